@@ -1,0 +1,16 @@
+import type { Wiring } from "../../runtime/activities/activity.ts";
+
+export type PinUse = "analog" | "input" | "interrupt" | "output";
+
+declare module "../../runtime/activities/activity.ts" {
+  interface Wiring {
+    /** The board's pin for each of the device's terminals, and what that pin must be able to do. */
+    readonly pins: Readonly<Record<string, { readonly pin: string; readonly use: PinUse }>>;
+    /** What the virtual board needs to know to emulate the device. */
+    readonly settings: Readonly<Record<string, number | boolean | string>>;
+  }
+}
+
+export function onePin(device: string, pin: string, use: PinUse, settings: Wiring["settings"]): Wiring {
+  return { device, pins: { signal: { pin, use } }, settings };
+}

@@ -1,0 +1,47 @@
+import { AnalogSensor, bool, coupled, DigitalInput, DigitalOutput, f64 } from "chipdevs";
+import { Climate } from "./climate.ts";
+import { MinMax, MovingAverage, Quantizer, Range } from "./filters.ts";
+import { Alarm, Operator } from "./supervision.ts";
+import { Thermostat } from "./thermostat.ts";
+
+export default coupled(
+  {
+    inputs: { setpoint: f64, openDoor: bool },
+    outputs: { celsius: f64, range: Range, heat: bool, door: bool, alarm: bool },
+  },
+  ({ add, connect, inputs, outputs }) => {
+    const on = "greenhouse";
+    // A TMP36 on a 3.3 V board: 10 mV a degree, from -50 °C at 0 V.
+    const probe = add("probe", AnalogSensor, { on, pin: "D28", every: 250, low: -50, high: 280, simulate: () => 19 });
+    const quantizer = add("quantizer", Quantizer, { on, step: 0.125 });
+    const average = add("average", MovingAverage, { on, length: 4 });
+    const extremes = add("extremes", MinMax, { on });
+    const thermostat = add("thermostat", Thermostat, { on, setpoint: 21 });
+    const heater = add("heater", DigitalOutput, { on, pin: "D1" });
+    const door = add("door", DigitalInput, { on, pin: "D2", pull: "up", debounce: 20, simulate: () => false });
+    connect(probe.value, quantizer.in);
+    connect(quantizer.out, average.in);
+    connect(average.out, extremes.in);
+    connect(average.out, thermostat.celsius);
+    connect(door.level, thermostat.doorOpen);
+    connect(thermostat.heat, heater.level);
+
+    const alarm = add("alarm", Alarm);
+    const operator = add("operator", Operator);
+    connect(average.out, alarm.celsius);
+    connect(operator.setpoint, thermostat.setpoint);
+    connect(inputs.setpoint, thermostat.setpoint);
+
+    const climate = add("climate", Climate, { on: "world" });
+    connect(climate.celsius, probe.sensed);
+    connect(heater.driven, climate.heat);
+    connect(inputs.openDoor, door.sensed);
+    connect(inputs.openDoor, climate.doorOpen);
+
+    connect(average.out, outputs.celsius);
+    connect(extremes.out, outputs.range);
+    connect(thermostat.heat, outputs.heat);
+    connect(door.level, outputs.door);
+    connect(alarm.raised, outputs.alarm);
+  },
+);

@@ -1,0 +1,23 @@
+export { activity, failure, type Activity, type Failure, type Job, type Signal } from "./activities/activity.ts";
+export { ModelError, ModelFault } from "./errors.ts";
+export { atomic, type Atomic } from "./model/atomic.ts";
+export type { Bag, ExternalContext, InternalContext, Output, OutputContext, Scheduler } from "./model/context.ts";
+export { coupled, type Coupled, type Model, type Sink, type Source } from "./model/coupled.ts";
+export { required } from "./model/params.ts";
+export {
+  array,
+  bag,
+  bool,
+  f32,
+  f64,
+  i16,
+  i32,
+  i8,
+  oneOf,
+  record,
+  text,
+  u16,
+  u32,
+  u8,
+  type PortType,
+} from "./model/port-types.ts";

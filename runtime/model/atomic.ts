@@ -1,0 +1,96 @@
+import type { AnyActivity } from "../activities/activity.ts";
+import { UserError } from "../errors.ts";
+import type { ExternalContext, InternalContext, OutputContext, Scheduler } from "./context.ts";
+import { declareInterface, type ModelInterface, type None, type Ports } from "./interface.ts";
+import type { Params, ParamValues } from "./params.ts";
+import type { PortType } from "./port-types.ts";
+
+export type Activities = Readonly<Record<string, AnyActivity>>;
+
+export interface AtomicDefinition<P, I, O, S, A> {
+  /** Each parameter's default, or `required()`. */
+  readonly params?: P;
+  readonly inputs?: I;
+  readonly outputs?: O;
+  /** The initial state, of which each component gets its own copy. */
+  readonly state?: S | ((params: ParamValues<P>) => S);
+  readonly activities?: (params: ParamValues<P>) => A;
+  /** Runs once, at the start. Without it the component starts passive. */
+  readonly start?: (m: InternalContext<ParamValues<P>, S, A>) => void;
+  /** λ: runs when the time advance ends, just before `internal` or `confluent`. */
+  readonly output?: (m: OutputContext<ParamValues<P>, S, O>) => void;
+  /** δint: runs when the time advance ends. If it schedules nothing, no event follows. The default passivates. */
+  readonly internal?: (m: InternalContext<ParamValues<P>, S, A>) => void;
+  /** δext: runs when messages or an activity's outcome arrive. If it schedules nothing, the deadline stands. */
+  readonly external?: (m: ExternalContext<ParamValues<P>, S, A, I>) => void;
+  /** δcon: runs when both happen at once. The default is `internal`, then `external` with no time elapsed. */
+  readonly confluent?: (m: ExternalContext<ParamValues<P>, S, A, I>) => void;
+}
+
+/** A handler as the engines see it: each passes its own context. */
+export type Handler = (m: never) => void;
+
+/** An atomic model with its types erased and its defaults filled in. */
+export interface AtomicModel extends ModelInterface {
+  readonly kind: "atomic";
+  readonly createState: (params: Params) => object;
+  readonly createActivities: ((params: Params) => Activities) | undefined;
+  readonly start: Handler | undefined;
+  readonly output: Handler | undefined;
+  readonly internal: Handler;
+  readonly external: Handler | undefined;
+  readonly confluent: Handler | undefined;
+}
+
+/** Carries a model's types from its definition to `add`. It is never set. */
+export interface Typed<P, I, O, A> {
+  readonly typing?: { readonly params: P; readonly inputs: I; readonly outputs: O; readonly activities: A };
+}
+
+export type Atomic<P = None, I = None, O = None, A = None> = AtomicModel & Typed<P, I, O, A>;
+
+const PARTS = "params inputs outputs state activities start output internal external confluent".split(" ");
+
+export function atomic<
+  P extends object = None,
+  I extends Readonly<Record<string, PortType>> = None,
+  O extends Ports = None,
+  S extends object = None,
+  A extends Activities = None,
+>(definition: AtomicDefinition<P, I, O, S, A>): Atomic<P, I, O, A> {
+  const unknown = Object.keys(definition).find((part) => !PARTS.includes(part));
+  if (unknown !== undefined) throw new UserError(`an atomic model has no "${unknown}"; it has ${PARTS.join(", ")}`);
+  const { state = {}, activities, start, output, internal = passivate, external, confluent } = definition;
+  return {
+    kind: "atomic",
+    ...declareInterface(definition),
+    createState: typeof state === "function" ? (state as AtomicModel["createState"]) : copier(state),
+    createActivities: activities as AtomicModel["createActivities"],
+    start,
+    output,
+    internal,
+    external,
+    confluent,
+  };
+}
+
+function passivate(m: Scheduler): void {
+  m.passivate();
+}
+
+function copier(state: object): () => object {
+  const nested = Object.values(state).some((value) => typeof value === "object" && value !== null);
+  if (!nested) return () => ({ ...state });
+  const instance = findInstance(state);
+  if (instance !== undefined) {
+    throw new UserError(`a ${instance} cannot be copied for each component; write state as a function: () => ({ … })`);
+  }
+  return () => structuredClone(state);
+}
+
+/** Cloning would silently drop the methods of a class instance. */
+function findInstance(value: unknown): string | undefined {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return undefined;
+  if (!Array.isArray(value) && value.constructor !== Object) return value.constructor.name;
+  return Object.values(value).map(findInstance).find(Boolean);
+}

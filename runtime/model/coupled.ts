@@ -1,0 +1,82 @@
+import type { Activity } from "../activities/activity.ts";
+import type { AtomicModel, Typed } from "./atomic.ts";
+import { declareInterface, type ModelInterface, type None, type Ports } from "./interface.ts";
+import type { ParamArguments, ParamValues } from "./params.ts";
+import type { HoldsOf } from "./port-types.ts";
+
+declare const sends: unique symbol;
+declare const takes: unique symbol;
+
+/** Where a coupling can start: a child's output, or the coupled model's own input. */
+export interface Source<Holds> {
+  readonly [sends]: Holds;
+}
+
+/** Where a coupling can end: a child's input, or the coupled model's own output. */
+export interface Sink<Holds> {
+  readonly [takes]: (message: Holds) => void;
+}
+
+type Sources<Declared> = { readonly [Name in keyof Declared]: Source<HoldsOf<Declared[Name]>> };
+type Sinks<Declared> = { readonly [Name in keyof Declared]: Sink<HoldsOf<Declared[Name]>> };
+
+/** The physical side of an activity: the simulated world supplies its result and feels its argument. */
+type WorldSide<Declared> =
+  Declared extends Activity<infer Argument, infer Result, infer ArgumentHolds, infer ResultHolds>
+    ? ([Argument] extends [undefined] ? unknown : Source<ArgumentHolds>) &
+        ([Result] extends [undefined] ? unknown : Sink<ResultHolds>)
+    : never;
+
+/** A component's ports, by name. */
+export type Handle<I, O, A> = Sinks<I> & Sources<O> & { readonly [Name in keyof A]: WorldSide<A[Name]> };
+
+export interface Placement {
+  /**
+   * Where the component runs: "host", a board's name, or "world" for a part of the simulated surroundings.
+   * By default it runs where its parent does, and the root is on the host.
+   */
+  readonly on?: string;
+}
+
+type Options<P> =
+  None extends ParamArguments<P> ? [options?: ParamArguments<P> & Placement] : [options: ParamArguments<P> & Placement];
+
+export interface Builder<P = None, I = None, O = None> {
+  readonly params: ParamValues<P>;
+  readonly inputs: Sources<I>;
+  readonly outputs: Sinks<O>;
+  readonly add: <ChildP, ChildI, ChildO, ChildA>(
+    name: string,
+    model: Model & Typed<ChildP, ChildI, ChildO, ChildA>,
+    ...options: Options<NoInfer<ChildP>>
+  ) => Handle<ChildI, ChildO, ChildA>;
+  readonly connect: <Holds>(from: Source<NoInfer<Holds>>, to: Sink<Holds>) => void;
+}
+
+export interface CoupledModel extends ModelInterface {
+  readonly kind: "coupled";
+  readonly build: (builder: never) => void;
+}
+
+export type Model = AtomicModel | CoupledModel;
+
+export type Coupled<P = None, I = None, O = None> = CoupledModel & Typed<P, I, O, None>;
+
+/** A model made of others. `build` runs once for each component made from it. */
+export function coupled(build: (builder: Builder) => void): Coupled;
+export function coupled<P extends object = None, I extends Ports = None, O extends Ports = None>(
+  declared: { readonly params?: P; readonly inputs?: I; readonly outputs?: O },
+  build: (builder: Builder<P, I, O>) => void,
+): Coupled<P, I, O>;
+export function coupled(declared: object, build?: CoupledModel["build"]): CoupledModel {
+  return {
+    kind: "coupled",
+    ...declareInterface(build ? declared : {}),
+    build: build ?? (declared as CoupledModel["build"]),
+  };
+}
+
+export function isModel(value: unknown): value is Model {
+  const kind = (value as Partial<Model> | null | undefined)?.kind;
+  return kind === "atomic" || kind === "coupled";
+}

@@ -1,0 +1,50 @@
+import { ModelError } from "../errors.ts";
+
+export type Params = Readonly<Record<string, unknown>>;
+
+const REQUIRED = Symbol("required");
+
+/** A parameter with no default. */
+export interface Mandatory<Value> {
+  readonly [REQUIRED]: Value;
+}
+
+/** Declares a parameter that `add` must be given. */
+export function required<Value>(): Mandatory<Value> {
+  return REQUIRED as unknown as Mandatory<Value>;
+}
+
+type MandatoryNames<Declared> = {
+  [Name in keyof Declared]-?: Declared[Name] extends Mandatory<unknown> ? Name : never;
+}[keyof Declared];
+
+/** The parameters as a model reads them. */
+export type ParamValues<Declared> = {
+  readonly [Name in keyof Declared]: Declared[Name] extends Mandatory<infer Value> ? Value : Declared[Name];
+};
+
+/** The parameters as `add` takes them. */
+export type ParamArguments<Declared> = Partial<ParamValues<Declared>> &
+  Pick<ParamValues<Declared>, MandatoryNames<Declared>>;
+
+/** Fills in the defaults. `path` is a function because only an error needs it. */
+export function resolveParams(declared: Params, given: Params, path: () => string): Params {
+  let params: Record<string, unknown> = declared;
+  for (const name in given) {
+    const value = given[name];
+    if (name === "on" || value === undefined) continue;
+    if (!Object.hasOwn(declared, name)) {
+      throw new ModelError(path(), `has no parameter "${name}"; it has ${Object.keys(declared).join(", ") || "none"}`);
+    }
+    const expected = typeof declared[name];
+    if (["number", "boolean", "string"].includes(expected) && typeof value !== expected) {
+      throw new ModelError(path(), `parameter "${name}" must be a ${expected}, not a ${typeof value}`);
+    }
+    if (params === declared) params = { ...declared };
+    params[name] = value;
+  }
+  for (const name in params) {
+    if (params[name] === REQUIRED) throw new ModelError(path(), `needs the parameter "${name}"`);
+  }
+  return params;
+}

@@ -1,0 +1,90 @@
+import { UserError } from "../errors.ts";
+import { describeType, type Shape } from "./port-types.ts";
+
+/**
+ * The value that a port of this type carries when `value` is sent on it. Integers are cut toward zero and
+ * stop at the ends of their range, because a duty of 256 that wrapped to 0 would be the opposite command.
+ * Records and arrays are copied and frozen, so that no two components share state.
+ */
+export function narrow(type: Shape, value: unknown): unknown {
+  switch (type.kind) {
+    case "bool":
+      return Boolean(value);
+    case "integer":
+      return narrowInteger(value as number, type.min, type.max);
+    case "float":
+      return type.bits === 32 ? Math.fround(value as number) : value;
+    case "enum":
+      return narrowMember(value as string, type.members);
+    case "text":
+      return narrowText(value as string, type.length);
+    case "array":
+      return Object.freeze(narrowItems(value as unknown[], type.length, (item) => narrow(type.item, item)));
+    case "record": {
+      const copy: Record<string, unknown> = {};
+      for (const name in type.fields) copy[name] = narrow(type.fields[name]!, (value as typeof copy)[name]);
+      return Object.freeze(copy);
+    }
+  }
+}
+
+export function narrowInteger(value: number, min: number, max: number): number {
+  return Math.trunc(Math.min(Math.max(value, min), max)) || 0;
+}
+
+// The next three also run on the board.
+
+export function narrowMember(value: string, members: readonly string[]): string {
+  if (members.indexOf(value) < 0) throw new Error(`${value} is not one of ${members.join(", ")}`);
+  return value;
+}
+
+export function narrowText(value: string, length: number): string {
+  const kept = value.substring(0, length);
+  for (let index = 0; index < kept.length; index++) {
+    if (kept.charCodeAt(index) > 127) throw new Error("a text port carries ASCII only");
+  }
+  return kept;
+}
+
+export function narrowItems(
+  items: readonly unknown[],
+  length: number,
+  narrowItem: (item: unknown) => unknown,
+): unknown[] {
+  if (items.length !== length) throw new Error(`expected ${length} items, not ${items.length}`);
+  const copy = [];
+  for (let index = 0; index < length; index++) copy.push(narrowItem(items[index]));
+  return copy;
+}
+
+/** Checks a value that comes from outside the model, where a silent change would hide a mistake. */
+export function checkValue(port: string, type: Shape, value: unknown): unknown {
+  if (isValue(type, value)) return narrow(type, value);
+  const given = typeof value === "number" || value === undefined ? String(value) : JSON.stringify(value);
+  throw new UserError(`${port} takes ${describeType(type)}, not ${given}`);
+}
+
+function isValue(type: Shape, value: unknown): boolean {
+  switch (type.kind) {
+    case "bool":
+      return typeof value === "boolean";
+    case "integer":
+      return typeof value === "number" && narrowInteger(value, type.min, type.max) === value;
+    case "float":
+      return typeof value === "number" && Number.isFinite(narrow(type, value)) === Number.isFinite(value);
+    case "enum":
+      return type.members.includes(value as string);
+    case "text":
+      return typeof value === "string" && value.length <= type.length && /^\p{ASCII}*$/u.test(value);
+    case "array":
+      return Array.isArray(value) && value.length === type.length && value.every((item) => isValue(type.item, item));
+    case "record":
+      return (
+        typeof value === "object" &&
+        value !== null &&
+        Object.keys(value).length === Object.keys(type.fields).length &&
+        Object.entries(type.fields).every(([name, field]) => isValue(field, (value as Record<string, unknown>)[name]))
+      );
+  }
+}

@@ -1,0 +1,135 @@
+import { TASK_OUTPUT } from "../activities/task.ts";
+import { ModelError } from "../errors.ts";
+import { describeType, holds } from "../model/port-types.ts";
+import { isAtom, isTask, pathOf, portPath, WORLD, type Component, type Network, type Port } from "./network.ts";
+
+const MAX_ROUTES = 20_000_000;
+
+/** Checks and records one coupling of `within`. The types are loose because JavaScript can pass anything. */
+export function couple(within: Component, from: Port | undefined, to: Port | undefined): void {
+  if (from?.owner === undefined || to?.owner === undefined) {
+    const known = from?.owner ? `from ${portPath(from)} to` : to?.owner ? `to ${portPath(to)} from` : "with";
+    throw new ModelError(pathOf(within), `cannot connect ${known} a port that does not exist`);
+  }
+  const source = isTask(from.owner) ? from.owner.outputs[TASK_OUTPUT.effect]! : from;
+  const problem = checkEnd(within, source, "start") ?? checkEnd(within, to, "end") ?? checkTypes(source, to);
+  if (problem !== undefined) {
+    throw new ModelError(pathOf(within), `cannot connect ${portPath(source)} to ${portPath(to)}: ${problem}`);
+  }
+  if (source.targets.length === 0) source.targets = [to];
+  else (source.targets as Port[]).push(to);
+}
+
+function checkEnd(within: Component, port: Port, end: "start" | "end"): string | undefined {
+  const { owner } = port;
+  if (isTask(owner) && !owner.activity[end === "start" ? "argument" : "result"]) {
+    return `the activity ${pathOf(owner)} has no ${end === "start" ? "argument" : "result"}`;
+  }
+  const own = owner === within;
+  if (!own && (isTask(owner) ? owner.parent : owner).parent !== within) {
+    return `${portPath(port)} belongs to neither this model nor one of its children`;
+  }
+  const sends = own === (port.direction === "input");
+  return sends === (end === "start")
+    ? undefined
+    : `a coupling cannot ${end} at ${own ? "the model's own" : "a child's"} ${port.direction}`;
+}
+
+function checkTypes(source: Port, sink: Port): string | undefined {
+  return holds(sink.type, source.type)
+    ? undefined
+    : `${describeType(source.type)} does not fit in ${describeType(sink.type)}`;
+}
+
+/** Replaces the couplings of every sender by the receivers that they lead to, and sizes those receivers' bags. */
+export function resolveRoutes(network: Network): void {
+  const relays = new Relays(network.portCount);
+  const senders = [...network.inlets, ...network.atoms.flatMap((atom) => atom.outputs)];
+  let routes = 0;
+  for (const sender of senders) {
+    routes += relays.shorten(sender);
+    if (routes > MAX_ROUTES)
+      throw new ModelError(portPath(sender), `takes the model past ${MAX_ROUTES} paths between ports`);
+  }
+  for (const atom of network.atoms) for (const input of atom.inputs) input.capacity = 0;
+  for (const outlet of network.outlets) outlet.capacity = 0;
+  for (const sender of senders) {
+    if (!sender.targets.every(isReceiver)) sender.targets = receiversOf(sender);
+    for (const receiver of sender.targets) {
+      receiver.capacity += sender.capacity;
+      checkWorld(sender, receiver);
+    }
+  }
+}
+
+function isReceiver(port: Port): boolean {
+  return port.direction === "input" ? isAtom(port.owner) : port.owner.parent === undefined;
+}
+
+function receiversOf(sender: Port): Port[] {
+  const receivers = [];
+  const pending = sender.targets.toReversed();
+  for (let port = pending.pop(); port; port = pending.pop()) {
+    if (isReceiver(port)) receivers.push(port);
+    else for (let index = port.targets.length; index--;) pending.push(port.targets[index]!);
+  }
+  return receivers;
+}
+
+const UNVISITED = -1;
+const VISITING = -2;
+
+/** The ports of coupled models, which only pass messages on. Each is visited once, however many paths cross it. */
+class Relays {
+  private readonly paths: Float64Array;
+  private readonly lastCoupledFrom: Int32Array;
+
+  constructor(portCount: number) {
+    this.paths = new Float64Array(portCount).fill(UNVISITED);
+    this.lastCoupledFrom = new Int32Array(portCount).fill(UNVISITED);
+  }
+
+  /** Drops dead ends and skips relays that do not branch. Returns how many paths lead on from `sender`. */
+  shorten(sender: Port): number {
+    const { paths } = this;
+    const pending = [sender];
+    for (let port = pending.at(-1); port; port = pending.at(-1)) {
+      if (paths[port.id] === UNVISITED) this.enter(port, pending);
+      else if (paths[pending.pop()!.id] === VISITING) this.leave(port);
+    }
+    return paths[sender.id]!;
+  }
+
+  private enter(port: Port, pending: Port[]): void {
+    this.paths[port.id] = VISITING;
+    for (const target of port.targets) {
+      if (this.lastCoupledFrom[target.id] === port.id)
+        throw new ModelError(portPath(port), `is connected to ${portPath(target)} twice`);
+      this.lastCoupledFrom[target.id] = port.id;
+      if (isReceiver(target)) this.paths[target.id] = 1;
+      else if (this.paths[target.id] === UNVISITED) pending.push(target);
+      else if (this.paths[target.id] === VISITING)
+        throw new ModelError(portPath(target), "is on a loop of couplings with no component in it");
+    }
+  }
+
+  private leave(port: Port): void {
+    const { paths } = this;
+    paths[port.id] = port.targets.reduce((sum, target) => sum + paths[target.id]!, 0);
+    if (port.targets.every(isReceiver)) return;
+    port.targets = port.targets
+      .filter((target) => paths[target.id]! > 0)
+      .map((target) => (target.targets.length === 1 ? target.targets[0]! : target));
+  }
+}
+
+/** A model that heard the simulated world directly would lose those messages on real hardware. */
+function checkWorld(sender: Port, receiver: Port): void {
+  const isPhysical = ({ owner, name }: Port): boolean =>
+    owner.node === WORLD || (isTask(owner) && (name === "world" || name === "effect"));
+  if (isPhysical(sender) === isPhysical(receiver) || !sender.owner.parent || !receiver.owner.parent) return;
+  throw new ModelError(
+    portPath(sender),
+    `cannot reach ${portPath(receiver)}: components on "${WORLD}" meet the others only through activities`,
+  );
+}

@@ -1,0 +1,177 @@
+import { TASK_OUTPUT } from "../activities/task.ts";
+import { twinTask } from "../activities/twin.ts";
+import { messageOf, ModelError } from "../errors.ts";
+import type { AnyActivity } from "../activities/activity.ts";
+import type { AtomicModel } from "../model/atomic.ts";
+import { isModel, type CoupledModel, type Model, type Placement } from "../model/coupled.ts";
+import type { PortSpec } from "../model/interface.ts";
+import { resolveParams, type Params } from "../model/params.ts";
+import { couple, resolveRoutes } from "./couplings.ts";
+import { HOST, pathOf, type Atom, type Component, type Network, type Port, type Task } from "./network.ts";
+
+const MAX_DEPTH = 1500;
+const MAX_ATOMS = 4_000_000;
+const ROOT_INPUT_CAPACITY = 16;
+const NAME = /^[\p{L}\p{N}_$-]+$/u;
+const NONE: readonly never[] = [];
+
+type Handle = Record<string, Port>;
+type Unfinished<Part> = { -readonly [Name in keyof Part]: Part[Name] };
+
+/** Builds a model and resolves its hierarchy into atoms and direct routes, refusing whatever is wrongly wired. */
+export function flatten(model: Model, params: Params = {}): Network {
+  const root: Component = { name: "root", parent: undefined, node: HOST };
+  if (!isModel(model)) throw new ModelError(root.name, "is not a model; make one with atomic() or coupled()");
+  const flattener = new Flattener();
+  const ports =
+    model.kind === "coupled" ? flattener.expand(root, model, params) : flattener.expand(root, wrap(model, params), {});
+  const inlets = Object.values(ports).filter((port) => port.direction === "input");
+  const outlets = Object.values(ports).filter((port) => port.direction === "output");
+  for (const [index, inlet] of inlets.entries()) inlet.capacity = model.inputs[index]!.capacity ?? ROOT_INPUT_CAPACITY;
+  const network = { atoms: flattener.atoms, inlets, outlets, portCount: flattener.portCount };
+  resolveRoutes(network);
+  return network;
+}
+
+interface UntypedBuilder {
+  readonly params: Params;
+  readonly inputs: Handle;
+  readonly outputs: Handle;
+  readonly add: (name: string, model: Model, options?: Params & Placement) => Handle;
+  readonly connect: (from: Port, to: Port) => void;
+}
+
+/** Lets an atomic model be the root, by giving it a parent with the same ports. */
+function wrap(model: AtomicModel, params: Params): CoupledModel {
+  const build = ({ add, connect, inputs, outputs }: UntypedBuilder): void => {
+    const only = add("model", model, params);
+    for (const { name } of model.inputs) connect(inputs[name]!, only[name]!);
+    for (const { name } of model.outputs) connect(only[name]!, outputs[name]!);
+  };
+  return { kind: "coupled", params: {}, inputs: model.inputs, outputs: model.outputs, build };
+}
+
+class Flattener {
+  readonly atoms: Atom[] = [];
+  portCount = 0;
+  private depth = 0;
+
+  expand(component: Component, model: CoupledModel, given: Params): Handle {
+    if (++this.depth > MAX_DEPTH) {
+      throw new ModelError(component.name, `is nested more than ${MAX_DEPTH} deep; does a model add itself?`);
+    }
+    const inputs = byName(this.createPorts(component, "input", model.inputs));
+    const outputs = byName(this.createPorts(component, "output", model.outputs));
+    const names = new Set<string>();
+    const builder: UntypedBuilder = {
+      params: resolveParams(model.params, given, () => pathOf(component)),
+      inputs,
+      outputs,
+      add: (name, child, options = {}) => {
+        const placed = { name, parent: component, node: options.on ?? component.node };
+        checkChild(placed, child, names);
+        return child.kind === "coupled" ? this.expand(placed, child, options) : this.addAtom(placed, child, options);
+      },
+      connect: (from, to) => couple(component, from, to),
+    };
+    try {
+      model.build(builder as never);
+    } catch (error) {
+      throw blame(component, error);
+    }
+    this.depth--;
+    return { ...inputs, ...outputs };
+  }
+
+  private addAtom(component: Component, model: AtomicModel, given: Params): Handle {
+    const params = resolveParams(model.params, given, () => pathOf(component));
+    const atom = this.createAtom(component, model, params, undefined);
+    const handle = byName(atom.outputs, byName(atom.inputs));
+    try {
+      if (!model.createActivities) return handle;
+      for (const [name, activity] of Object.entries(model.createActivities(params))) {
+        if (Object.hasOwn(handle, name)) throw new Error(`"${name}" names both a port and an activity`);
+        handle[name] = this.addTask(atom, name, activity).inputs[0]!;
+      }
+      return handle;
+    } catch (error) {
+      throw blame(atom, error);
+    }
+  }
+
+  private addTask(owner: Unfinished<Atom>, name: string, activity: AnyActivity): Task {
+    if ("perform" in activity === "start" in activity)
+      throw new Error(`activity "${name}" needs either perform or start`);
+    const task = this.createAtom({ name, parent: owner, node: owner.node }, twinTask(activity), {}, activity) as Task;
+    const outcomes = [task.outputs[TASK_OUTPUT.result]!, task.outputs[TASK_OUTPUT.failure]!];
+    const receivers = this.createPorts(
+      owner,
+      "input",
+      outcomes.map((port) => ({ ...port, name: `${name}.${port.name}` })),
+    );
+    for (const [index, port] of outcomes.entries()) port.targets = [receivers[index]!];
+    owner.inputs = [...owner.inputs, ...receivers];
+    owner.tasks = [...owner.tasks, task];
+    return task;
+  }
+
+  private createAtom(
+    component: Component,
+    model: AtomicModel,
+    params: Params,
+    activity?: AnyActivity,
+  ): Unfinished<Atom> {
+    const { name, parent, node } = component;
+    const id = this.atoms.length;
+    if (id === MAX_ATOMS) throw new ModelError(pathOf(component), `a model has at most ${MAX_ATOMS} atomic components`);
+    const atom: Unfinished<Atom> = {
+      name,
+      parent,
+      node,
+      id,
+      model,
+      params,
+      inputs: NONE,
+      outputs: NONE,
+      tasks: NONE,
+      activity,
+    };
+    atom.inputs = this.createPorts(atom, "input", model.inputs);
+    atom.outputs = this.createPorts(atom, "output", model.outputs);
+    this.atoms.push(atom);
+    return atom;
+  }
+
+  private createPorts(owner: Component, direction: Port["direction"], specs: readonly PortSpec[]): Port[] {
+    return specs.map(({ name, type, capacity = 1 }) => ({
+      id: this.portCount++,
+      name,
+      owner,
+      direction,
+      type,
+      capacity,
+      targets: NONE,
+    }));
+  }
+}
+
+function byName(ports: readonly Port[], handle: Handle = {}): Handle {
+  for (const port of ports) handle[port.name] = port;
+  return handle;
+}
+
+function checkChild(child: Component & { parent: Component }, model: unknown, siblings: Set<string>): void {
+  const isName = (name: unknown): boolean => typeof name === "string" && NAME.test(name);
+  const rule = "use letters, digits, _, $ and -";
+  if (!isName(child.name))
+    throw new ModelError(pathOf(child.parent), `${JSON.stringify(child.name)} cannot name a component; ${rule}`);
+  if (child.node !== child.parent.node && !isName(child.node)) {
+    throw new ModelError(pathOf(child), `${JSON.stringify(child.node)} cannot name a node; ${rule}`);
+  }
+  if (!isModel(model)) throw new ModelError(pathOf(child), "is not a model; make one with atomic() or coupled()");
+  if (siblings.size === siblings.add(child.name).size) throw new ModelError(pathOf(child), "is added twice");
+}
+
+function blame(component: Component, error: unknown): ModelError {
+  return error instanceof ModelError ? error : new ModelError(pathOf(component), messageOf(error), { cause: error });
+}

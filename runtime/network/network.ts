@@ -1,0 +1,83 @@
+import type { AnyActivity } from "../activities/activity.ts";
+import type { AtomicModel } from "../model/atomic.ts";
+import type { Params } from "../model/params.ts";
+import type { Shape } from "../model/port-types.ts";
+
+/** The node that components run on unless they are placed. */
+export const HOST = "host";
+/** The node of components that only simulate the surroundings, and that real hardware replaces. */
+export const WORLD = "world";
+
+/** A use of a model, in its place in the hierarchy. */
+export interface Component {
+  readonly name: string;
+  readonly parent: Component | undefined;
+  readonly node: string;
+}
+
+/** An atomic component. */
+export interface Atom extends Component {
+  /** Its place in the whole model, which orders the messages in a bag. */
+  readonly id: number;
+  /** For a task this is the twin. */
+  readonly model: AtomicModel;
+  readonly params: Params;
+  /** The model's inputs, then the result and the failure of each task. */
+  readonly inputs: readonly Port[];
+  readonly outputs: readonly Port[];
+  readonly tasks: readonly Task[];
+  readonly activity: AnyActivity | undefined;
+}
+
+/** The hidden atom that carries out one of its parent's activities. It has the activity's name. */
+export interface Task extends Atom {
+  readonly parent: Atom;
+  readonly activity: AnyActivity;
+}
+
+export interface Port {
+  /** Unique in the whole model, and below its `portCount`. */
+  readonly id: number;
+  readonly name: string;
+  readonly owner: Component;
+  readonly direction: "input" | "output";
+  readonly type: Shape;
+  /** The most messages in one step. For a receiver, that is the sum over every path that leads to it. */
+  capacity: number;
+  /** The atoms' inputs and root outputs that a message sent here reaches, once for each path. */
+  targets: readonly Port[];
+}
+
+/**
+ * What an engine runs: a whole flattened model, or one node's share of it. A message reaches those of
+ * its port's targets that belong to these atoms or are outlets.
+ */
+export interface Network {
+  /** In order of `id`. */
+  readonly atoms: readonly Atom[];
+  /** Ports whose messages come from outside: root inputs, or other nodes' outputs. They come first in a bag. */
+  readonly inlets: readonly Port[];
+  /** Ports whose messages are also handed to the outside: root outputs, or any port that sends. */
+  readonly outlets: readonly Port[];
+  readonly portCount: number;
+}
+
+export function isAtom(component: Component): component is Atom {
+  return "model" in component;
+}
+
+export function isTask(component: Component): component is Task {
+  return isAtom(component) && component.activity !== undefined;
+}
+
+/** Such as `bay.probe`. The root's name is left out, except for the root itself. */
+export function pathOf(component: Component): string {
+  const names = [component.name];
+  for (let above = component.parent; above?.parent; above = above.parent) names.push(above.name);
+  return names.reverse().join(".");
+}
+
+/** Such as `bay.probe.value`, or the bare name of a root port. */
+export function portPath(port: Port): string {
+  return port.owner.parent ? `${pathOf(port.owner)}.${port.name}` : port.name;
+}
