@@ -42,9 +42,7 @@ export function digitalOutput(options: {
     argument: bool,
     wiring: onePin("digital output", pin, "output", {}),
     makeSafe: () => digitalWrite(pin, safe),
-    perform(level) {
-      digitalWrite(pin, level);
-    },
+    perform: (level) => digitalWrite(pin, level),
   });
 }
 

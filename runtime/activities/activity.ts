@@ -57,7 +57,7 @@ interface ActivityBase<Argument, Result, ArgumentHolds, ResultHolds> {
 
 /** Work that is over at once, such as reading a pin. Its result arrives in the next step of the same instant. */
 export interface Instant<Argument, Result> {
-  readonly perform: (argument: Argument) => Result;
+  readonly perform: (argument: Argument) => [Result] extends [undefined] ? unknown : Result;
 }
 
 /** Work that finishes later. */
