@@ -1,6 +1,10 @@
 import type { Wiring } from "../../runtime/activities/activity.ts";
 
-export type PinUse = "analog" | "input" | "interrupt" | "output";
+/** A line of a bus, which any number of devices may share. A chip select is an "output". */
+export type BusLine = "i2c-scl" | "i2c-sda" | "spi-sck" | "spi-mosi" | "spi-miso" | "one-wire";
+
+/** A "bidirectional" pin is driven, and then watched for the answer. */
+export type PinUse = "analog" | "input" | "interrupt" | "output" | "pwm" | "bidirectional" | BusLine;
 
 declare module "../../runtime/activities/activity.ts" {
   interface Wiring {

@@ -1,0 +1,74 @@
+import { DOWNLOADS, MINIMUM_FIRMWARE, pins, takenBy, uartConsole, type BoardProfile } from "./profile.ts";
+
+const ESP = {
+  jit: false,
+  tcp: true,
+  roughTrigonometry: false,
+  console: uartConsole("D1", "D3", 115_200),
+  minimumFirmware: MINIMUM_FIRMWARE,
+};
+
+const FLASH_PINS = takenBy("the flash memory", "D6-11");
+
+export const esp32: BoardProfile = {
+  ...ESP,
+  name: "esp32",
+  title: "ESP32",
+  id: "ESP32",
+  // The heap is sized at boot from what the radios leave, up to 16,383 blocks. This is a cautious floor.
+  blocks: 2300,
+  blockBytes: 14,
+  storageBytes: 896 * 1024,
+  receiveBuffer: 4096,
+  transmitBuffer: 256,
+  megahertz: 240,
+  watchdog: true,
+  pins: {
+    free: pins("D4-5 D13-19 D21-23 D25-27 D32-36 D39 D0-3 D12"),
+    builtIn: { LED: "D2", LED1: "D2", BTN: "D0", BTN1: "D0" },
+    analog: pins("D32-36 D39"),
+    inputOnly: pins("D34-36 D39"),
+    noInterrupt: pins("D12"),
+    // `analogWrite` gives these two a steady voltage.
+    noPwm: pins("D25-26"),
+    interrupts: 40,
+    taken: FLASH_PINS,
+  },
+  install: `Write the bootloader, the partition table and the ESP32 firmware from ${DOWNLOADS} with esptool.`,
+};
+
+export const esp8266: BoardProfile = {
+  ...ESP,
+  name: "esp8266",
+  title: "ESP8266 (4 MB)",
+  id: "ESP8266_4MB",
+  blocks: 1600,
+  blockBytes: 12,
+  storageBytes: 192 * 1024,
+  receiveBuffer: 512,
+  transmitBuffer: 128,
+  megahertz: 160,
+  watchdog: false,
+  pins: {
+    free: pins("D4-5 D12-16 D0-3 A0"),
+    builtIn: {},
+    analog: pins("A0"),
+    analogOnly: pins("A0"),
+    noInterrupt: pins("D16"),
+    noPwm: pins("D16"),
+    interrupts: 16,
+    taken: FLASH_PINS,
+  },
+  install: `Write the ESP8266 4 MB firmware from ${DOWNLOADS} with esptool.`,
+};
+
+export const esp8266Small: BoardProfile = {
+  ...esp8266,
+  name: "esp8266-512k",
+  title: "ESP8266 (512 kB)",
+  id: "ESP8266_BOARD",
+  blocks: 1700,
+  storageBytes: 16 * 1024,
+  roughTrigonometry: true,
+  install: `Write the ESP8266 firmware from ${DOWNLOADS} with esptool. If the module has 4 MB of flash, take the 4 MB build.`,
+};

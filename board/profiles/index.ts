@@ -1,0 +1,49 @@
+import { UserError } from "../../runtime/errors.ts";
+import { esp32, esp8266, esp8266Small } from "./esp.ts";
+import { joltjs, mdbt42q, microbit2, pixljs, puckjs } from "./nrf52.ts";
+import type { BoardProfile } from "./profile.ts";
+import { rp2040 } from "./rp2040.ts";
+import { pico, wifi } from "./stm32.ts";
+import { virtual } from "./virtual.ts";
+
+export type { BoardProfile, ConsolePort, Pinout } from "./profile.ts";
+export { virtual as VIRTUAL_PROFILE };
+
+export const PROFILES: readonly BoardProfile[] = [
+  pico,
+  wifi,
+  puckjs,
+  pixljs,
+  mdbt42q,
+  joltjs,
+  microbit2,
+  esp32,
+  esp8266,
+  esp8266Small,
+  rp2040,
+  virtual,
+];
+
+const plain = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, "");
+
+/** Takes a name as people write it: `puckjs`, `Puck.js`, `micro:bit 2`. */
+export function profileNamed(name: string): BoardProfile {
+  const named = PROFILES.find((profile) => [profile.name, profile.title, profile.id].map(plain).includes(plain(name)));
+  if (named) return named;
+  throw new UserError(`there is no board "${name}"; choose from ${PROFILES.map((known) => known.name).join(", ")}`);
+}
+
+/** The profile of a board that gives this as its `process.env.BOARD`. */
+export function profileWithId(id: string): BoardProfile | undefined {
+  return PROFILES.find((profile) => profile.id === id);
+}
+
+/** Whether a `process.env.VERSION`, such as "2v29.277", is new enough. */
+export function supportsFirmware(profile: BoardProfile, version: string): boolean {
+  return release(version) >= release(profile.minimumFirmware);
+}
+
+function release(version: string): number {
+  const [, major, minor] = /^(\d+)v(\d+)/.exec(version) ?? [];
+  return Number(major) * 1000 + Number(minor);
+}

@@ -1,0 +1,109 @@
+import { DOWNLOADS, MINIMUM_FIRMWARE, pins, takenBy, uartConsole, USB_CONSOLE, type BoardProfile } from "./profile.ts";
+
+const NRF52 = {
+  blockBytes: 13,
+  storageBytes: 40 * 1024,
+  receiveBuffer: 1024,
+  transmitBuffer: 128,
+  megahertz: 64,
+  jit: true,
+  watchdog: true,
+  tcp: false,
+  roughTrigonometry: false,
+  minimumFirmware: MINIMUM_FIRMWARE,
+  install: `Hold the button briefly as you power the board, then send it its firmware zip from ${DOWNLOADS} by Bluetooth DFU.`,
+};
+
+const ANALOG = pins("D2-5 D28-31");
+const INTERRUPTS = 8;
+const NFC_PINS = takenBy("the NFC antenna", "D9-10");
+
+export const puckjs: BoardProfile = {
+  ...NRF52,
+  name: "puckjs",
+  title: "Puck.js",
+  id: "PUCKJS",
+  blocks: 2630,
+  console: uartConsole("D28", "D29", 9600),
+  pins: {
+    free: pins("D1-2 D28-31"),
+    builtIn: { LED: "D5", LED1: "D5", LED2: "D4", LED3: "D3", BTN: "D0", BTN1: "D0" },
+    analog: ANALOG,
+    interrupts: INTERRUPTS,
+    taken: NFC_PINS,
+  },
+};
+
+export const pixljs: BoardProfile = {
+  ...NRF52,
+  name: "pixljs",
+  title: "Pixl.js",
+  id: "PIXLJS",
+  blocks: 2950,
+  storageBytes: 36 * 1024,
+  roughTrigonometry: true,
+  console: uartConsole("D1", "D0", 9600),
+  pins: {
+    free: pins("D0-13 A0-5"),
+    builtIn: { LED: "H0", LED1: "H0", BTN: "H1", BTN1: "H1", BTN2: "H2", BTN3: "H3", BTN4: "H4" },
+    analog: pins("A0-5 D3-4"),
+    interrupts: INTERRUPTS,
+    taken: takenBy("the display", "H5-9"),
+  },
+};
+
+export const mdbt42q: BoardProfile = {
+  ...NRF52,
+  name: "mdbt42q",
+  title: "MDBT42Q",
+  id: "MDBT42Q",
+  blocks: 2950,
+  console: uartConsole("D6", "D8", 9600),
+  pins: {
+    free: pins("D3-8 D11-20 D22-31"),
+    builtIn: { LED: "D1", LED1: "D1", LED2: "D2", BTN: "D0", BTN1: "D0" },
+    analog: ANALOG,
+    interrupts: INTERRUPTS,
+    taken: { ...NFC_PINS, D21: "the reset line" },
+  },
+};
+
+export const joltjs: BoardProfile = {
+  ...NRF52,
+  name: "joltjs",
+  title: "Jolt.js",
+  id: "JOLTJS",
+  blocks: 12_000,
+  blockBytes: 14,
+  storageBytes: 400 * 1024,
+  receiveBuffer: 2048,
+  transmitBuffer: 256,
+  console: USB_CONSOLE,
+  pins: {
+    free: pins("H0-7 D1-3 D7 D26-27 D29 D31 D36-39 D42-47"),
+    builtIn: { LED: "D6", LED1: "D6", LED2: "D8", LED3: "D41", BTN: "D0", BTN1: "D0" },
+    analog: pins("D2-3 D29 D31 H0 H2 H4 H6"),
+    // The terminals are outputs of the motor drivers, and the other two switch a connector's ground.
+    outputOnly: pins("H0-7 D7 D27"),
+    interrupts: INTERRUPTS,
+    taken: { ...NFC_PINS, ...takenBy("the motor drivers", "D4-5 D12-17 D19-25 D28 D30 D32 D34-35") },
+  },
+};
+
+export const microbit2: BoardProfile = {
+  ...NRF52,
+  name: "microbit2",
+  title: "micro:bit 2",
+  id: "MICROBIT2",
+  blocks: 6000,
+  transmitBuffer: 256,
+  console: uartConsole("H1", "H0", 9600),
+  pins: {
+    free: pins("D0-4 D6-10 D12-16 D19-20"),
+    builtIn: { BTN: "D5", BTN1: "D5", BTN2: "D11" },
+    analog: pins("D0-2"),
+    interrupts: INTERRUPTS,
+    taken: takenBy("the 3 V supply", "D17-18"),
+  },
+  install: `Copy the micro:bit 2 .hex file from ${DOWNLOADS} to the board's USB drive.`,
+};

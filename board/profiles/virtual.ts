@@ -1,0 +1,29 @@
+import { MINIMUM_FIRMWARE, pins, USB_CONSOLE, type BoardProfile } from "./profile.ts";
+
+const PINS = pins("D0-47 A0-15 B0-15 C0-15 H0-9");
+
+/** It takes any board's pin names and is as roomy as the largest, so that it runs a model written for any of them. */
+export const virtual: BoardProfile = {
+  name: "virtual",
+  title: "virtual board",
+  id: "LINUX",
+  blocks: 16_383,
+  blockBytes: 14,
+  storageBytes: 256 * 1024,
+  receiveBuffer: 1024,
+  transmitBuffer: 256,
+  megahertz: 2000,
+  jit: false,
+  watchdog: false,
+  tcp: true,
+  roughTrigonometry: false,
+  console: USB_CONSOLE,
+  pins: {
+    free: [...PINS, "LED", "LED1", "LED2", "LED3", "BTN", "BTN1", "BTN2", "BTN3", "BTN4"],
+    builtIn: {},
+    analog: PINS,
+    interrupts: PINS.length,
+  },
+  minimumFirmware: MINIMUM_FIRMWARE,
+  install: "Start it with `chipdevs board`.",
+};
