@@ -1,0 +1,76 @@
+import { statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, relative, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Script } from "node:vm";
+import { build, type BuildFailure, type Message } from "esbuild";
+import * as chipdevs from "../index.ts";
+import { messageOf, UserError } from "../runtime/errors.ts";
+import { isModel, type Model } from "../runtime/model/coupled.ts";
+import { locate, registerScript } from "./source-location.ts";
+
+const PACKAGE = "chipdevs";
+let loads = 0;
+
+/**
+ * Evaluates a model's file, with everything it imports, as one script with an inline source map.
+ * The script is not minified, because the compiler reads handlers back from it.
+ */
+export async function loadModel(file: string): Promise<Model> {
+  const path = resolve(file);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new UserError(`${file} does not exist`);
+  if (!stats.isFile()) throw new UserError(`${file} is not a file; name the model's .ts file`);
+
+  const { code, map } = await bundleModel(path);
+  const filename = `${path}.${++loads}.js`;
+  registerScript(filename, map);
+  const mapUrl = `data:application/json;base64,${Buffer.from(map).toString("base64")}`;
+  const module = { exports: {} as { default?: unknown } };
+  const requireBeside = createRequire(path);
+  try {
+    // The wrapper shares its line with the banner, so the map stays true.
+    const script = new Script(`(function (module, require) {${code}})\n//# sourceMappingURL=${mapUrl}`, { filename });
+    const evaluate = script.runInThisContext() as (target: typeof module, require: (name: string) => unknown) => void;
+    evaluate(module, (name) => (name === PACKAGE ? chipdevs : (requireBeside(name) as unknown)));
+  } catch (error) {
+    throw new UserError(`${locate(error) ?? file}: ${messageOf(error)}`, { cause: error });
+  }
+
+  const model = module.exports.default;
+  if (isModel(model)) return model;
+  const problem = model === undefined ? "has no default export" : "has a default export that is not a model";
+  throw new UserError(`${file} ${problem}; write: export default coupled(…)`);
+}
+
+async function bundleModel(path: string): Promise<{ code: string; map: string }> {
+  const folder = dirname(path);
+  try {
+    const { outputFiles } = await build({
+      entryPoints: [path],
+      outfile: `${path}.js`,
+      write: false,
+      bundle: true,
+      format: "cjs",
+      platform: "node",
+      target: "es2022",
+      external: [PACKAGE],
+      tsconfigRaw: {},
+      banner: { js: '"use strict";' },
+      define: { "import.meta.url": JSON.stringify(pathToFileURL(path).href) },
+      sourcemap: "external",
+      logLevel: "silent",
+    });
+    const textOf = (extension: string): string => outputFiles.find((output) => output.path.endsWith(extension))!.text;
+    const map = JSON.parse(textOf(".map")) as { sources: string[] };
+    map.sources = map.sources.map((source) => resolve(folder, source));
+    return { code: textOf(".js"), map: JSON.stringify(map) };
+  } catch (error) {
+    const { errors } = error as Partial<BuildFailure>;
+    throw errors ? new UserError(errors.map(describe).join("\n"), { cause: error }) : error;
+  }
+}
+
+function describe({ location, text }: Message): string {
+  return location ? `${relative(".", location.file)}:${location.line}:${location.column + 1}: ${text}` : text;
+}
