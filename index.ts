@@ -1,3 +1,3 @@
-// What a model imports. All of it runs on a board as well as on the host.
+// What a model imports. All of it but `Simulation` runs on a board as well as on the host.
 export * from "./board/devices/index.ts";
 export * from "./runtime/index.ts";

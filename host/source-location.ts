@@ -1,11 +1,18 @@
 import { relative } from "node:path";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { messageOf, ModelError, ModelFault } from "../runtime/errors.ts";
 
 /** The source maps of the loaded models, by script name. */
 const maps = new Map<string, string>();
 
 export function registerScript(name: string, map: string): void {
   maps.set(name, map);
+}
+
+/** An error's message, followed by the line of TypeScript where the model went wrong, if there is one. */
+export function explain(error: unknown): string {
+  const place = error instanceof ModelError || error instanceof ModelFault ? locate(error) : undefined;
+  return place === undefined ? messageOf(error) : `${messageOf(error)}\n    at ${place}`;
 }
 
 /** The innermost place in a model's own files that an error or its cause came through, as `file:line:column`. */

@@ -1,14 +1,17 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { UserError } from "../../runtime/errors.ts";
+import { simCommand } from "./sim.ts";
 
 // A command's module only declares it, and imports its work inside the action, so that --help stays quick.
 const program = new Command("chipdevs").description("Simulate Parallel DEVS models and run them on Espruino boards.");
+program.addCommand(simCommand);
 
 try {
   await program.parseAsync();
 } catch (error) {
   if (!(error instanceof UserError)) throw error;
-  console.error(`error: ${error.message}`);
+  const { explain } = await import("../source-location.ts");
+  console.error(`error: ${explain(error)}`);
   process.exitCode = 1;
 }

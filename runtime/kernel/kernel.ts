@@ -29,6 +29,8 @@ export interface AtomStatus {
   readonly due: Ticks;
 }
 
+const NO_INPUT = { next: Infinity };
+
 /** Runs a network, and defines what a model means. After a fault it only throws that fault again. */
 export class Kernel {
   /** As `network.inlets`. Values must be valid for their ports. */
@@ -91,14 +93,19 @@ export class Kernel {
   }
 
   readonly advance: Advance = (limit) => {
+    this.advanceBefore(NO_INPUT, limit);
+    return this.engine.next;
+  };
+
+  /** Runs every step up to `limit` that comes before the next input, which an observer may bring forward. */
+  advanceBefore(input: { readonly next: Ticks }, limit: Ticks): void {
     const { engine } = this;
     if (this.fault) throw this.fault;
-    while (engine.next <= limit && engine.next < Infinity) {
+    while (engine.next <= limit && engine.next < input.next) {
       this.runOutputs();
       this.endStep();
     }
-    return engine.next;
-  };
+  }
 
   /** Runs one step at `time`, which is from `now` to `next`, with whatever has been injected. */
   step(time: Ticks): void {

@@ -1,0 +1,44 @@
+import type { Ticks } from "../time.ts";
+
+export interface TimedInput {
+  readonly inlet: number;
+  readonly value: unknown;
+  readonly time: Ticks;
+}
+
+/** The inputs that are still to come, by time and then in the order given. */
+export class Timetable {
+  /** The time of the first, or Infinity. */
+  next: Ticks = Infinity;
+
+  private inputs: TimedInput[] = [];
+  private taken = 0;
+  private ordered = true;
+  /** By time: how many inputs each inlet has. */
+  private readonly counts = new Map<Ticks, number[]>();
+
+  /** Returns false, and adds nothing, if the inlet already has `capacity` inputs at that time. */
+  add(input: TimedInput, capacity: number): boolean {
+    const { inlet, time } = input;
+    const counts = this.counts.get(time) ?? [];
+    if (counts[inlet] === capacity) return false;
+    counts[inlet] = (counts[inlet] ?? 0) + 1;
+    this.counts.set(time, counts);
+    this.ordered &&= time >= (this.inputs.at(-1)?.time ?? 0);
+    this.inputs.push(input);
+    this.next = Math.min(this.next, time);
+    return true;
+  }
+
+  take(): TimedInput {
+    if (!this.ordered || 2 * this.taken > this.inputs.length) {
+      this.inputs = this.inputs.slice(this.taken).sort((first, second) => first.time - second.time);
+      this.taken = 0;
+      this.ordered = true;
+    }
+    const input = this.inputs[this.taken++]!;
+    this.counts.delete(input.time);
+    this.next = this.inputs[this.taken]?.time ?? Infinity;
+    return input;
+  }
+}
