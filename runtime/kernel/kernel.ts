@@ -93,18 +93,23 @@ export class Kernel {
   }
 
   readonly advance: Advance = (limit) => {
-    this.advanceBefore(NO_INPUT, limit);
+    this.advanceBefore(NO_INPUT, limit, Infinity);
     return this.engine.next;
   };
 
-  /** Runs every step up to `limit` that comes before the next input, which an observer may bring forward. */
-  advanceBefore(input: { readonly next: Ticks }, limit: Ticks): void {
+  /**
+   * Runs up to `count` steps that are due by `limit` and before the next input, which an observer may bring
+   * forward. Returns how many it ran.
+   */
+  advanceBefore(input: { readonly next: Ticks }, limit: Ticks, count: number): number {
     const { engine } = this;
     if (this.fault) throw this.fault;
-    while (engine.next <= limit && engine.next < input.next) {
+    let steps = 0;
+    for (; steps < count && engine.next <= limit && engine.next < input.next; steps++) {
       this.runOutputs();
       this.endStep();
     }
+    return steps;
   }
 
   /** Runs one step at `time`, which is from `now` to `next`, with whatever has been injected. */

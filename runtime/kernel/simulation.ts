@@ -18,6 +18,7 @@ export interface PortEvent {
 }
 
 export interface ComponentStatus {
+  readonly path: string;
   readonly phase: string;
   /** The component's own object, not a copy. */
   readonly state: Readonly<Record<string, unknown>>;
@@ -27,7 +28,6 @@ export interface ComponentStatus {
 
 export interface Transition extends ComponentStatus {
   readonly time: number;
-  readonly path: string;
   readonly kind: TransitionKind;
 }
 
@@ -62,32 +62,15 @@ export class Simulation {
 
   /** Runs every step up to and including `time`. With no time, runs until nothing more will happen. */
   run(time = Infinity): this {
-    const { kernel, timetable } = this;
     const limit = this.ticksFromNowOn(time, "run to");
-    this.enter();
-    try {
-      for (;;) {
-        kernel.advanceBefore(timetable, limit);
-        if (timetable.next > limit || timetable.next === Infinity) break;
-        this.runStep();
-      }
-    } finally {
-      this.running = false;
-    }
+    this.runSteps(limit, Infinity);
     if (limit < Infinity) this.reached = limit;
     return this;
   }
 
-  /** Runs one step: every output that is due, then every transition. Returns false if there is none. */
-  step(): boolean {
-    if (this.next === Infinity) return false;
-    this.enter();
-    try {
-      this.runStep();
-    } finally {
-      this.running = false;
-    }
-    return true;
+  /** Runs `count` steps, each being every output that is due and then every transition. Returns how many there were. */
+  step(count = 1): number {
+    return this.runSteps(Infinity, count);
   }
 
   /** Sends a value to one of the root's inputs. It arrives in the first step at `time` that has not begun. */
@@ -113,7 +96,7 @@ export class Simulation {
   /** Reports each transition, with the status that it left, once its step is over. */
   onTransition(listener: (transition: Transition) => void): Stop {
     return this.kernel.observeTransitions((atom, kind, time) => {
-      if (!atom.activity) listener({ time: toMilliseconds(time), path: pathOf(atom), kind, ...this.statusOf(atom) });
+      if (!atom.activity) listener({ time: toMilliseconds(time), kind, ...this.statusOf(atom) });
     });
   }
 
@@ -122,9 +105,22 @@ export class Simulation {
     return this.statusOf(this.directory.atom(path));
   }
 
+  /** Every atomic component's present status, in the order in which they were added. */
+  *components(): Generator<ComponentStatus> {
+    for (const atom of this.kernel.network.atoms) if (!atom.activity) yield this.statusOf(atom);
+  }
+
   private statusOf(atom: Atom): ComponentStatus {
     const { phase, state, due } = this.kernel.statusOf(atom);
-    return { phase, state: state as ComponentStatus["state"], next: toMilliseconds(due) };
+    return {
+      // Only on demand, because it costs as much as the component is deep.
+      get path() {
+        return pathOf(atom);
+      },
+      phase,
+      state: state as ComponentStatus["state"],
+      next: toMilliseconds(due),
+    };
   }
 
   private watch(watched: Port, listener: (event: PortEvent) => void): Stop {
@@ -132,19 +128,24 @@ export class Simulation {
     return this.kernel.observe(watched, (value, time) => listener({ time: toMilliseconds(time), port, value }));
   }
 
-  private runStep(): void {
+  private runSteps(limit: Ticks, count: number): number {
     const { kernel, timetable } = this;
-    const time = Math.min(kernel.next, timetable.next);
-    while (timetable.next === time) {
-      const { inlet, value } = timetable.take();
-      kernel.inject(inlet, value);
-    }
-    kernel.step(time);
-  }
-
-  private enter(): void {
     if (this.running) throw new UserError("a listener cannot run or step the simulation that called it");
     this.running = true;
+    try {
+      for (let steps = 0; ; steps++) {
+        steps += kernel.advanceBefore(timetable, limit, count - steps);
+        const time = timetable.next;
+        if (!(steps < count) || time > limit || time === Infinity) return steps;
+        while (timetable.next === time) {
+          const { inlet, value } = timetable.take();
+          kernel.inject(inlet, value);
+        }
+        kernel.step(time);
+      }
+    } finally {
+      this.running = false;
+    }
   }
 
   private nowTicks(): Ticks {

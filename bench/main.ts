@@ -1,0 +1,28 @@
+// npm run -s bench -- [--json] [SUITE...]
+import { Argument, Command } from "commander";
+import type { Figures } from "./figures.ts";
+import { measureHost } from "./host/index.ts";
+
+const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = { host: measureHost };
+
+const command = new Command("bench")
+  .addArgument(new Argument("[suites...]", "what to measure; by default everything").choices(Object.keys(SUITES)))
+  .option("--json", "print one JSON object")
+  .parse();
+
+const results: Record<string, Figures> = {};
+for (const suite of command.args.length > 0 ? command.args : Object.keys(SUITES)) {
+  const figures = Object.entries(await SUITES[suite]!());
+  results[suite] = Object.fromEntries(figures.map(([key, value]) => [key, round(value)]));
+}
+
+if (command.opts().json) console.log(JSON.stringify(results));
+else {
+  for (const [suite, figures] of Object.entries(results)) {
+    for (const [key, value] of Object.entries(figures)) console.log(`${suite}.${key}`.padEnd(36), value);
+  }
+}
+
+function round(value: number): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(4));
+}
