@@ -1,6 +1,7 @@
 export { activity, failure, type Activity, type Failure, type Job, type Signal } from "./activities/activity.ts";
 export { ModelError, ModelFault } from "./errors.ts";
 export { Simulation, type ComponentStatus, type PortEvent, type Transition } from "./kernel/simulation.ts";
+export { LinkStatus, linkState, type LinkState } from "./link/link-status.ts";
 export { atomic, type Atomic } from "./model/atomic.ts";
 export type { Bag, ExternalContext, InternalContext, Output, OutputContext, Scheduler } from "./model/context.ts";
 export { coupled, type Coupled, type Model, type Sink, type Source } from "./model/coupled.ts";

@@ -29,8 +29,9 @@ export default coupled(
     const alarm = add("alarm", Alarm);
     const operator = add("operator", Operator);
     connect(average.out, alarm.celsius);
-    connect(operator.setpoint, thermostat.setpoint);
-    connect(inputs.setpoint, thermostat.setpoint);
+    // A board that reboots is sent its setpoint again.
+    connect(operator.setpoint, thermostat.setpoint, { keep: "latest" });
+    connect(inputs.setpoint, thermostat.setpoint, { keep: "latest" });
 
     const climate = add("climate", Climate, { on: "world" });
     connect(climate.celsius, probe.sensed);

@@ -49,6 +49,8 @@ interface ActivityBase<Argument, Result, ArgumentHolds, ResultHolds> {
   readonly twin?: NoInfer<Twin<Argument, Result>>;
   /** Present when the activity needs a board. */
   readonly wiring?: Wiring;
+  /** Present when the activity reports the state of the link to this node, which the link then supplies. */
+  readonly peer?: string;
   /** Runs once, before the model starts. */
   readonly setup?: () => void;
   /** Puts what the activity drives in its safe state: before the model starts, and whenever it stops. */

@@ -38,6 +38,21 @@ export interface Placement {
   readonly on?: string;
 }
 
+/** How a coupling carries its messages. Times are in milliseconds. */
+export interface CouplingOptions {
+  /** Messages take effect exactly this long after they are sent, in a simulation and between nodes alike. */
+  readonly latency?: number;
+  /** How many messages can be within the latency at once. The default is 64. */
+  readonly capacity?: number;
+  /**
+   * Between nodes, "all" (the default) queues every message and delivers it once. "latest" is for a setting
+   * or a level: only the newest waits, and it is delivered again when the link comes back or a board reboots.
+   */
+  readonly keep?: "all" | "latest";
+  /** Between nodes, a message this late is reported rather than delivered. Towards a board the default is 3,000. */
+  readonly expires?: number;
+}
+
 type Options<P> =
   None extends ParamArguments<P> ? [options?: ParamArguments<P> & Placement] : [options: ParamArguments<P> & Placement];
 
@@ -50,7 +65,7 @@ export interface Builder<P = None, I = None, O = None> {
     model: Model & Typed<ChildP, ChildI, ChildO, ChildA>,
     ...options: Options<NoInfer<ChildP>>
   ) => Handle<ChildI, ChildO, ChildA>;
-  readonly connect: <Holds>(from: Source<NoInfer<Holds>>, to: Sink<Holds>) => void;
+  readonly connect: <Holds>(from: Source<NoInfer<Holds>>, to: Sink<Holds>, options?: CouplingOptions) => void;
 }
 
 export interface CoupledModel extends ModelInterface {

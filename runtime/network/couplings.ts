@@ -5,8 +5,11 @@ import { isAtom, isTask, pathOf, portPath, WORLD, type Component, type Network, 
 
 const MAX_ROUTES = 20_000_000;
 
-/** Checks and records one coupling of `within`. The types are loose because JavaScript can pass anything. */
-export function couple(within: Component, from: Port | undefined, to: Port | undefined): void {
+/**
+ * Checks and records one coupling of `within`, and returns the port at which it starts.
+ * The types are loose because JavaScript can pass anything.
+ */
+export function couple(within: Component, from: Port | undefined, to: Port | undefined): Port {
   if (from?.owner === undefined || to?.owner === undefined) {
     const known = from?.owner ? `from ${portPath(from)} to` : to?.owner ? `to ${portPath(to)} from` : "with";
     throw new ModelError(pathOf(within), `cannot connect ${known} a port that does not exist`);
@@ -18,6 +21,7 @@ export function couple(within: Component, from: Port | undefined, to: Port | und
   }
   if (source.targets.length === 0) source.targets = [to];
   else (source.targets as Port[]).push(to);
+  return source;
 }
 
 function checkEnd(within: Component, port: Port, end: "start" | "end"): string | undefined {
@@ -62,7 +66,7 @@ export function resolveRoutes(network: Network): void {
   }
 }
 
-function isReceiver(port: Port): boolean {
+export function isReceiver(port: Port): boolean {
   return port.direction === "input" ? isAtom(port.owner) : port.owner.parent === undefined;
 }
 

@@ -3,10 +3,12 @@ import { twinTask } from "../activities/twin.ts";
 import { messageOf, ModelError } from "../errors.ts";
 import type { AnyActivity } from "../activities/activity.ts";
 import type { AtomicModel } from "../model/atomic.ts";
-import { isModel, type CoupledModel, type Model, type Placement } from "../model/coupled.ts";
+import { isModel, type CoupledModel, type CouplingOptions, type Model, type Placement } from "../model/coupled.ts";
 import type { PortSpec } from "../model/interface.ts";
 import { resolveParams, type Params } from "../model/params.ts";
 import { couple, resolveRoutes } from "./couplings.ts";
+import { delay } from "./delay.ts";
+import { checkCouplingOptions, Deliveries } from "./deliveries.ts";
 import { HOST, pathOf, type Atom, type Component, type Network, type Port, type Task } from "./network.ts";
 
 const MAX_DEPTH = 1500;
@@ -28,7 +30,8 @@ export function flatten(model: Model, params: Params = {}): Network {
   const inlets = Object.values(ports).filter((port) => port.direction === "input");
   const outlets = Object.values(ports).filter((port) => port.direction === "output");
   for (const [index, inlet] of inlets.entries()) inlet.capacity = model.inputs[index]!.capacity ?? ROOT_INPUT_CAPACITY;
-  const network = { atoms: flattener.atoms, inlets, outlets, portCount: flattener.portCount };
+  const { atoms, portCount } = flattener;
+  const network = { atoms, inlets, outlets, portCount, deliveries: flattener.deliveries.resolve(inlets, atoms) };
   resolveRoutes(network);
   return network;
 }
@@ -38,7 +41,7 @@ interface UntypedBuilder {
   readonly inputs: Handle;
   readonly outputs: Handle;
   readonly add: (name: string, model: Model, options?: Params & Placement) => Handle;
-  readonly connect: (from: Port, to: Port) => void;
+  readonly connect: (from: Port, to: Port, options?: CouplingOptions) => void;
 }
 
 /** Lets an atomic model be the root, by giving it a parent with the same ports. */
@@ -53,6 +56,7 @@ function wrap(model: AtomicModel, params: Params): CoupledModel {
 
 class Flattener {
   readonly atoms: Atom[] = [];
+  readonly deliveries = new Deliveries();
   portCount = 0;
   private depth = 0;
 
@@ -72,7 +76,10 @@ class Flattener {
         checkChild(placed, child, names);
         return child.kind === "coupled" ? this.expand(placed, child, options) : this.addAtom(placed, child, options);
       },
-      connect: (from, to) => couple(component, from, to),
+      connect: (from, to, options) => {
+        const source = couple(component, from, to);
+        if (options !== undefined) this.refine(component, source, to, options);
+      },
     };
     try {
       model.build(builder as never);
@@ -81,6 +88,21 @@ class Flattener {
     }
     this.depth--;
     return { ...inputs, ...outputs };
+  }
+
+  /** Applies its options to the coupling just made. A latency puts a hidden atom before the receiver. */
+  private refine(within: Component, source: Port, to: Port, options: CouplingOptions): void {
+    checkCouplingOptions(within, source, to, options);
+    let next = to;
+    if (options.latency !== undefined) {
+      const name = `latency(${source.owner.name}/${source.name}>${to.owner.name}/${to.name})`;
+      const model = delay(source, options.latency, options.capacity);
+      const atom = this.createAtom({ name, parent: within, node: to.owner.node }, model, {});
+      atom.outputs[0]!.targets = [to];
+      next = atom.inputs[0]!;
+      source.targets = source.targets.with(-1, next);
+    }
+    this.deliveries.declare(source, next, options);
   }
 
   private addAtom(component: Component, model: AtomicModel, given: Params): Handle {

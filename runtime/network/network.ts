@@ -1,5 +1,6 @@
 import type { AnyActivity } from "../activities/activity.ts";
 import type { AtomicModel } from "../model/atomic.ts";
+import type { CouplingOptions } from "../model/coupled.ts";
 import type { Params } from "../model/params.ts";
 import type { Shape } from "../model/port-types.ts";
 
@@ -60,7 +61,11 @@ export interface Network {
   /** Ports whose messages are also handed to the outside: root outputs, or any port that sends. */
   readonly outlets: readonly Port[];
   readonly portCount: number;
+  /** By sender and then receiver, for the paths on which a coupling declares it. */
+  readonly deliveries?: ReadonlyMap<Port, ReadonlyMap<Port, Delivery>>;
 }
+
+export type Delivery = Pick<CouplingOptions, "keep" | "expires">;
 
 export function isAtom(component: Component): component is Atom {
   return "model" in component;

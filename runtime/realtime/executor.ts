@@ -28,6 +28,8 @@ export interface Executor {
   readonly timeAt: (stamp?: number) => Ticks;
   /** Brings a value into the model, no earlier than `stamp`. Returns false if it is lost. */
   readonly post: <Value>(inlet: Inlet<Value>, value: Value, stamp?: number) => boolean;
+  /** Makes `origin` the clock's reading at the start time. If that sets the present back, the model waits for it. */
+  readonly retime: (origin: number, rate: number) => void;
   readonly stop: () => void;
   readonly health: Health;
 }
@@ -37,9 +39,10 @@ const SLICE = 1 / 64;
 
 /** Runs a model against a clock. Every timer aims at an absolute time, so lateness never becomes drift. */
 export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor {
-  const { advance, onFault, rate, startTime, capacity } = options;
+  const { advance, onFault, startTime, capacity } = options;
   const { now, setTimer, clearTimer } = options.clock;
-  const origin = now();
+  let { rate } = options;
+  let origin = now();
   const health = { worstLateness: 0, lostInputs: 0, lateOutcomes: 0 };
   const inputs: { inlet: Inlet; value: never; time: Ticks }[] = [];
   let done = startTime - 1;
@@ -84,17 +87,25 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
     timer = undefined;
   }
 
+  function wakeSoon(): void {
+    disarm();
+    timer = setTimer(wake, 0);
+  }
+
   function post<Value>(inlet: Inlet<Value>, value: Value, stamp?: number): boolean {
     if (stopped) return false;
     if (inputs.length >= capacity) {
       health.lostInputs++;
       return false;
     }
-    if (inputs.push({ inlet, value: value as never, time: timeAt(stamp) }) === 1) {
-      disarm();
-      timer = setTimer(wake, 0);
-    }
+    if (inputs.push({ inlet, value: value as never, time: timeAt(stamp) }) === 1) wakeSoon();
     return true;
+  }
+
+  function retime(newOrigin: number, newRate: number): void {
+    origin = newOrigin;
+    rate = newRate;
+    wakeSoon();
   }
 
   function stop(): void {
@@ -102,5 +113,5 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
     disarm();
   }
 
-  return { timeAt, post, stop, health };
+  return { timeAt, post, retime, stop, health };
 }

@@ -1,0 +1,54 @@
+// A frame is a line of 7-bit text, `CHECK,BODY`. Whatever damage does to one line, the next starts clean.
+
+/** Makes and tests the check of each frame. */
+export interface Seal {
+  readonly sign: (body: string) => string | number;
+  readonly verify: (check: string, body: string) => boolean;
+}
+
+/** Splits any fragments of a stream into frames. It holds at most `longest` characters between calls. */
+export function createReader(longest: number, onFrame: (check: string, body: string) => void): (text: string) => void {
+  let unfinished = "";
+  return (text) => {
+    let start = 0;
+    for (let end; (end = text.indexOf("\n", start)) >= 0; start = end + 1) {
+      const line = unfinished + text.substring(start, end);
+      const comma = line.indexOf(",");
+      unfinished = "";
+      if (comma > 0) onFrame(line.substring(0, comma), line.substring(comma + 1));
+    }
+    unfinished += text.substring(start);
+    if (unfinished.length > longest) unfinished = "";
+  };
+}
+
+/** Guards against accidents. */
+export function checksumSeal(crc32: (text: string) => number): Seal {
+  return { sign: crc32, verify: (check, body) => check === crc32(body).toString() };
+}
+
+/** Characters of a base64 digest that a frame carries: 96 bits. */
+const TAG_LENGTH = 16;
+
+/**
+ * Guards against forgery. The session, to which both ends gave a nonce, stops frames from an earlier one; the
+ * sender's letter stops reflected frames; and the count, which must rise, stops replayed and reordered ones.
+ */
+export function keyedSeal(hmac: (text: string) => string, session: string, own: string, other: string): Seal {
+  let sent = 0;
+  let heard = 0;
+  const checkOf = (sender: string, count: number, body: string): string =>
+    `${count}:${hmac(`${session},${sender},${count},${body}`).substring(0, TAG_LENGTH)}`;
+  return {
+    sign: (body) => checkOf(own, ++sent, body),
+    verify(check, body) {
+      const count = parseInt(check, 10);
+      const genuine = count > heard && check === checkOf(other, count, body);
+      if (genuine) heard = count;
+      return genuine;
+    },
+  };
+}
+
+export const FROM_HOST = "h";
+export const FROM_BOARD = "b";

@@ -1,0 +1,25 @@
+// The link's constants. docs/protocol.md describes the frames.
+
+export const PROTOCOL = 1;
+
+/** A link on which nothing has been heard for this many seconds is down. */
+export const SILENCE = 3;
+
+// From the host. A frame that starts with a number carries a message, in either direction.
+export const HELLO = "H";
+export const ACKNOWLEDGE = "A";
+export const REWIND = "N";
+export const POLL = "P";
+export const READ = "R";
+
+// From the board, which speaks only when spoken to.
+export const GREETING = "G";
+export const STATUS = "S";
+export const TEXT = "T";
+
+// What the host can read.
+export const MANIFEST = "M";
+export const HEALTH = "H";
+
+/** No hello is longer. It is the one frame that a keyed board takes from anybody. */
+export const LONGEST_HELLO = 24;

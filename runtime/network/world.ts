@@ -1,0 +1,31 @@
+import { TASK_OUTPUT } from "../activities/task.ts";
+import { HOST, isTask, WORLD, type Component, type Network, type Port } from "./network.ts";
+
+/** Whether a port is the physical side of an activity: what its sensor reads, or what its output drives. */
+export function isDevicePort(port: Port): boolean {
+  const { owner } = port;
+  return isTask(owner) && (port === owner.inputs[0] || port === owner.outputs[TASK_OUTPUT.effect]);
+}
+
+/**
+ * The simulated components that take part in a real-time run: those coupled, however indirectly, to a virtual
+ * board. Those that touch no board take part only if nothing in the run is real.
+ */
+export function liveWorld(network: Network, virtual: ReadonlySet<string>, allVirtual: boolean): Set<Component> {
+  const world = network.atoms.filter(({ node }) => node === WORLD);
+  if (allVirtual) return new Set(world);
+  const neighbours = new Map<Component, Component[]>(world.map((atom) => [atom, []]));
+  const live = new Set<Component>();
+  const meet = (one: Component, other: Component): void => {
+    if (other.node === WORLD) neighbours.get(one)?.push(other);
+    else if (one.node === WORLD && other.node !== HOST && virtual.has(other.node)) live.add(one);
+  };
+  for (const atom of network.atoms) {
+    for (const { owner } of atom.outputs.flatMap((port) => port.targets)) {
+      meet(atom, owner);
+      meet(owner, atom);
+    }
+  }
+  for (const atom of live) for (const neighbour of neighbours.get(atom)!) live.add(neighbour);
+  return live;
+}

@@ -1,0 +1,38 @@
+import { atomic, f64, Simulation } from "chipdevs";
+
+/** Sends 0, 1, 2, … */
+export const Counter = atomic({
+  params: { every: 100, last: Infinity },
+  outputs: { out: f64, Simulation },
+  state: { count: 0 },
+  start(m) {
+    m.holdIn("counting", m.params.every);
+  },
+  output(m) {
+    m.outputs.out.send(m.state.count);
+  },
+  internal(m) {
+    if (m.state.count++ < m.params.last) m.holdIn("counting", m.params.every);
+  },
+});
+
+export const Relay = atomic({
+  inputs: { in: f64, Simulation },
+  outputs: { out: f64, Simulation },
+  state: { value: 0 },
+  external(m) {
+    m.state.value = m.inputs.in.last;
+    m.holdIn("relaying", 0);
+  },
+  output(m) {
+    m.outputs.out.send(m.state.value);
+  },
+});
+
+export function simulate(model, until) {
+  const events = [];
+  const simulation = new Simulation(model);
+  simulation.onOutput((event) => events.push(event));
+  simulation.run(until);
+  return events;
+}
