@@ -1,0 +1,48 @@
+// What the loader, the supervisor and the transports use of Espruino beyond pins and time.
+
+export interface Stream {
+  write(text: string): void;
+}
+
+export interface SerialPort extends Stream {
+  on(event: "data", listener: (text: string) => void): void;
+}
+
+export interface Socket extends SerialPort {
+  on(event: "data" | "close", listener: (text: string) => void): void;
+  end(): void;
+}
+
+export interface Storage {
+  /** The text stays in flash, and so does any function that is evaluated from it. */
+  read(name: string, offset?: number, length?: number): string | undefined;
+  readJSON(name: string, undefinedIfBroken: true): unknown;
+  /** Writes nothing if the file is already so. Anything but text and arrays is stored as JSON. */
+  write(name: string, content: string | object): void;
+}
+
+interface Modules {
+  Storage: Storage;
+  TelnetServer: { setOptions(options: { mode: "off" }): void };
+  Wifi: { connect(ssid: string, options: { password: string }, done: (error?: unknown) => void): void };
+  net: { connect(address: { host: string; port: number }, connected: () => void): Socket };
+  crypto: { SHA1(data: string): ArrayBuffer };
+}
+
+/** The type of Espruino's `require`, for a module to declare it with. */
+export type Require = <Name extends keyof Modules>(name: Name) => Modules[Name];
+
+declare global {
+  interface EspruinoUtilities {
+    setConsole(port: string | null, options?: { force: boolean }): void;
+    /** Unless `automatic` is false, the interpreter kicks it whenever it is idle. */
+    enableWatchdog(seconds: number, automatic?: boolean): void;
+    kickWatchdog(): void;
+    /** Also clears them. */
+    getErrorFlags(): string[];
+    on(event: "errorFlag", listener: () => void): void;
+    hwRand(): number;
+  }
+  /** Restarts the interpreter from Storage. The clock runs on. */
+  function load(): void;
+}

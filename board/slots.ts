@@ -1,0 +1,48 @@
+// How programs lie in Storage, and how the flasher gets a running one's attention. Every version of the
+// flasher must be able to replace every version of the firmware, so none of this may ever change.
+
+/** A slot holds a header, a program and a seal. The seal is the CRC-32 of the rest, in decimal, and is written last. */
+export const SLOTS = ["devs0", "devs1"] as const;
+export const HEADER_SIZE = 96;
+export const SEAL_SIZE = 16;
+
+/** A slot's header, which is JSON. */
+export interface SlotHeader {
+  readonly slot: string;
+  /** Of two sealed slots, the one with the higher generation runs. */
+  readonly generation: number;
+  /** The serial port that the board was flashed through, which carries the link. */
+  readonly port: string;
+  /** Where the user wants Espruino's console left open, if anywhere. */
+  readonly console: string | null;
+}
+
+/** Stops the program and opens the console. No link sends its first byte, and to a console it is a comment. */
+export const ESCAPE = "\x10//chipdevs:flash\n";
+
+/** A stopped program starts again after this many milliseconds, unless the flasher keeps putting that off. */
+export const RESUME_DELAY = 8000;
+
+/** Counts watchdog resets. */
+export const BOOT_RECORD = "devs.boot";
+
+/** After a slot's name, names the file that holds its `NetworkSettings`. */
+export const NETWORK_SUFFIX = ".net";
+
+export interface NetworkSettings {
+  readonly ssid: string;
+  readonly password: string;
+  /** What the board dials. */
+  readonly host: string;
+  readonly port: number;
+  readonly key: string;
+}
+
+declare global {
+  /** The running slot's header, and what the flasher and the firmware leave there for each other. */
+  var chipdevs: SlotHeader & {
+    manifest(): string;
+    /** The timer that restarts a halted program. */
+    resume?: unknown;
+  };
+}

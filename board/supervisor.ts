@@ -1,0 +1,111 @@
+// Keeps a board safe and reachable, whatever becomes of the program on it.
+import { CRASH_LOOP, OUT_OF_MEMORY } from "./faults.ts";
+import type { Require, SerialPort, Stream } from "./platform.ts";
+import { BOOT_RECORD, ESCAPE, RESUME_DELAY } from "./slots.ts";
+
+declare const require: Require;
+declare const process: { on(event: "uncaughtException", listener: (thrown: unknown) => void): void };
+declare const NRF: { sleep(): void };
+declare function clearTimeout(): void;
+declare function clearWatch(): void;
+
+export interface Program {
+  /** Stops the model for good, if it has started, and puts every output in its safe state. */
+  readonly makeSafe: () => void;
+  /** Starts the model, a moment after boot. In safe mode it is never called. */
+  readonly start: () => void;
+  /** Takes any fragment of what the host sent, also before the start and after a fault. */
+  readonly receive: (text: string) => void;
+  /** Reports an uncaught exception, `OUT_OF_MEMORY` or `CRASH_LOOP`. The outputs are already safe. */
+  readonly fault: (thrown: unknown) => void;
+}
+
+const WATCHDOG_SECONDS = 5;
+/** This many watchdog resets, each within so many seconds of the boot before it, are a crash loop. */
+const CRASH_LIMIT = 3;
+const CRASH_SECONDS = 60;
+/** Milliseconds in which a flasher can get in ahead of a model that hangs as it starts. */
+const GRACE = 250;
+
+/** Runs a program on the serial port that the board was flashed through, and returns that port. */
+export function supervise(program: Program): Stream {
+  const port = (globalThis as unknown as Record<string, SerialPort>)[chipdevs.port]!;
+  let tail = "";
+
+  function fail(thrown: unknown): void {
+    program.makeSafe();
+    program.fault(thrown);
+  }
+
+  function checkMemory(): void {
+    if (E.getErrorFlags().indexOf("MEMORY") >= 0) fail(OUT_OF_MEMORY);
+  }
+
+  program.makeSafe();
+  process.on("uncaughtException", fail);
+  E.on("errorFlag", checkMemory);
+
+  // With no memory left even to fail in, Espruino deletes this interval, and the watchdog resets the board.
+  E.enableWatchdog(WATCHDOG_SECONDS, false);
+  setInterval(() => {
+    checkMemory();
+    E.kickWatchdog();
+  }, 1000);
+
+  port.on("data", (text) => {
+    tail += text;
+    if (tail.indexOf(ESCAPE) < 0) {
+      tail = tail.slice(-ESCAPE.length);
+      program.receive(text);
+    } else {
+      halt(program);
+      E.setConsole(chipdevs.port, { force: true });
+    }
+  });
+  closeConsoles();
+  startUnlessCrashing(program.start, fail);
+  return port;
+}
+
+/** Stops everything for an upload. If that is abandoned, the board starts again from Storage. */
+export function halt(program: Program): void {
+  try {
+    program.makeSafe();
+  } catch {
+    // A program that cannot be stopped cleanly is the one most in need of replacing.
+  }
+  clearTimeout();
+  clearWatch();
+  E.enableWatchdog(WATCHDOG_SECONDS);
+  chipdevs.resume = setTimeout(load, RESUME_DELAY);
+}
+
+function closeConsoles(): void {
+  // Being the console is what sets a UART up, on the pins and at the rate that the flasher found it with.
+  E.setConsole(chipdevs.port);
+  E.setConsole(chipdevs.console, { force: true });
+  // A board has either, both or neither.
+  try {
+    if (chipdevs.console !== "Bluetooth") NRF.sleep();
+  } catch {
+    // No Bluetooth.
+  }
+  try {
+    if (chipdevs.console !== "Telnet") require("TelnetServer").setOptions({ mode: "off" });
+  } catch {
+    // No telnet.
+  }
+}
+
+/**
+ * The clock runs on through a watchdog reset and starts again after a power cut, so the time since the last
+ * boot tells them apart. Nothing has to be written during a run, and one power-up writes the same as the last.
+ */
+function startUnlessCrashing(start: () => void, fail: (thrown: unknown) => void): void {
+  const storage = require("Storage");
+  const last = storage.readJSON(BOOT_RECORD, true) as { at: number; crashes: number } | undefined;
+  const at = Math.floor(getTime());
+  const crashes = last && at - last.at > WATCHDOG_SECONDS - 2 && at - last.at < CRASH_SECONDS ? last.crashes + 1 : 0;
+  storage.write(BOOT_RECORD, { at, crashes });
+  setTimeout(crashes < CRASH_LIMIT ? start : () => fail(CRASH_LOOP), last ? GRACE : 0);
+}

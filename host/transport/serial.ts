@@ -1,0 +1,64 @@
+import { ConnectionError, connectionOver, type Connection } from "./connection.ts";
+
+export interface PortInfo {
+  readonly path: string;
+  readonly description: string;
+  /** Whether its USB identity is that of an Espruino board, or of a serial adapter that such boards carry. */
+  readonly likelyBoard: boolean;
+}
+
+/** By USB vendor and product. */
+const KNOWN_DEVICES: Readonly<Record<string, string>> = {
+  "0483:5740": "Espruino board",
+  "1915:520f": "Espruino nRF52 board",
+  "2e8a:000a": "RP2040",
+  "0d28:0204": "micro:bit",
+  "303a:1001": "ESP32 USB serial",
+  "10c4:ea60": "CP210x serial adapter",
+  "1a86:7523": "CH340 serial adapter",
+  "1a86:55d4": "CH9102 serial adapter",
+  "0403:6001": "FTDI serial adapter",
+  "0403:6015": "FTDI serial adapter",
+};
+
+/** Lists the serial ports, likely boards first, without opening any. */
+export async function listPorts(): Promise<PortInfo[]> {
+  const { SerialPort } = await import("serialport");
+  const found = await SerialPort.list().catch((cause: unknown) => {
+    throw new ConnectionError("missing", "cannot list the serial ports (Linux needs udevadm); name one with --port", {
+      cause,
+    });
+  });
+  const ports = found.map(({ path, vendorId = "", productId = "", manufacturer = "" }) => {
+    const known = KNOWN_DEVICES[`${vendorId}:${productId}`.toLowerCase()];
+    return { path, description: known ?? manufacturer, likelyBoard: known !== undefined };
+  });
+  return ports.sort((a, b) => Number(b.likelyBoard) - Number(a.likelyBoard));
+}
+
+export async function connectSerial(path: string, baudRate: number): Promise<Connection> {
+  const { SerialPort } = await import("serialport");
+  // Dropping DTR on closing would reset some boards, and stop their models.
+  const port = new SerialPort({ path, baudRate, hupcl: false, autoOpen: false });
+  await new Promise<void>((resolve, reject) => {
+    port.open((error) => (error ? reject(openError(path, error)) : resolve()));
+  });
+  return connectionOver(port, path, () => port.close(() => port.destroy()));
+}
+
+/** serialport gives only the operating system's words. */
+export function openError(path: string, cause: Error): ConnectionError {
+  const named = (reason: ConnectionError["reason"], message: string): ConnectionError =>
+    new ConnectionError(reason, message, { cause });
+  // Windows says "Access denied" of a port that is in use.
+  if (/cannot lock|resource busy|access denied/i.test(cause.message)) {
+    return named("busy", `${path} is in use; close the other program (a Web IDE, a monitor, another chipdevs)`);
+  }
+  if (/permission denied|not permitted/i.test(cause.message)) {
+    return named("permission", `no permission to open ${path}; join its group (dialout or uucp) and log in again`);
+  }
+  if (/no such|not found/i.test(cause.message)) {
+    return named("missing", `there is no port ${path}; check the cable, and see "chipdevs ports"`);
+  }
+  return named("unreachable", `cannot open ${path} as a serial port: ${cause.message}`);
+}
