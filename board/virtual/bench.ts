@@ -1,0 +1,33 @@
+// What passes between a virtual board's simulated hardware, which runs inside its interpreter, and the host.
+import type { Wiring } from "../../runtime/activities/activity.ts";
+
+/** What the hardware finds around it at every boot. */
+export interface Bench {
+  /** When the power came on, in seconds on the interpreter's own clock. */
+  poweredAt: number;
+  devices: Readonly<Record<string, Wiring>>;
+  /** The physical quantity at each device. */
+  values: Record<string, unknown>;
+  /** The one Wi-Fi network in range. Without it, any network can be joined. */
+  network?: { readonly ssid: string; readonly password: string } | undefined;
+}
+
+export type Command =
+  | { readonly kind: "attach"; readonly devices: Bench["devices"] }
+  | { readonly kind: "set"; readonly id: string; readonly value: unknown };
+
+export type Report =
+  | { readonly kind: "boot" }
+  | { readonly kind: "effect"; readonly id: string; readonly value: unknown }
+  | { readonly kind: "kick"; readonly seconds: number };
+
+/** The files through which the host reaches the real interpreter, in its working directory. */
+export const HARDWARE_FILE = "hardware.js";
+export const BENCH_FILE = "bench.json";
+/** A folder of numbered files. Each holds bytes for the serial port or a `Command`, after a letter that says which. */
+export const INBOX = "inbox";
+export const SERIAL_MAIL = "s";
+export const COMMAND_MAIL = "c";
+
+/** In the real interpreter's output, begins a line that is a `Report` and not from the serial port. */
+export const REPORT_MARK = "\x1c\x1d\x1e\x1fbench";

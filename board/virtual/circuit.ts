@@ -1,0 +1,127 @@
+// A virtual board's pins, with the firmware on one side of them and emulated devices on the other.
+
+/** The devices' side. A voltage is a fraction of the supply. */
+export interface Circuit {
+  readonly drive: (pin: string, voltage: number) => void;
+  /** Hears each level that the firmware writes, beginning with the present one if there is one. */
+  readonly onWrite: (pin: string, listener: (level: number) => void) => void;
+  /** Takes every device off the pins. */
+  readonly detachAll: () => void;
+}
+
+/** The interpreter's globals: those that the hardware uses, and any that it defines. */
+export interface Globals extends Record<string, unknown> {
+  getTime: () => number;
+  readonly setTimeout: (action: () => void, milliseconds: number) => unknown;
+  readonly E: Record<string, unknown>;
+  readonly Modules: { addCached(name: string, source: string): void };
+  readonly require: (name: string) => Record<string, unknown>;
+}
+
+interface PinState {
+  mode: string;
+  written?: number;
+  driven?: number | undefined;
+  listeners: ((level: number) => void)[];
+  /** The level that watches have seen, and since when. */
+  high: boolean;
+  changedAt: number;
+}
+
+interface Watch {
+  readonly id: number;
+  readonly pin: PinState;
+  readonly onEdge: (edge: PinEdge & { lastTime: number | undefined }) => void;
+  readonly options: { readonly repeat?: boolean; readonly edge?: string | number; readonly debounce?: number };
+  settled: boolean;
+  lastTime?: number;
+}
+
+/** Defines Espruino's pin functions. */
+export function createCircuit(globals: Globals): Circuit {
+  const pins: Record<string, PinState> = {};
+  let watches: Watch[] = [];
+  let watchCount = 0;
+
+  function pinNamed(name: string): PinState {
+    return pins[name] ?? (pins[name] = { mode: "input", listeners: [], high: false, changedAt: 0 });
+  }
+
+  function voltageAt(pin: PinState): number {
+    const released = pin.mode.indexOf("opendrain") === 0 && pin.written === 1;
+    if (pin.written !== undefined && !released) return pin.written;
+    return pin.driven ?? (released || pin.mode.indexOf("pullup") >= 0 ? 1 : 0);
+  }
+
+  function notifyWatches(pin: PinState): void {
+    const high = voltageAt(pin) >= 0.5;
+    if (high === pin.high) return;
+    const time = globals.getTime();
+    pin.high = high;
+    pin.changedAt = time;
+    watches.forEach((watch) => {
+      if (watch.pin === pin) globals.setTimeout(() => settle(watch, high, time), watch.options.debounce ?? 0);
+    });
+  }
+
+  /** A debounced edge arrives late, with the time at which it happened, and only if the level has held. */
+  function settle(watch: Watch, state: boolean, time: number): void {
+    const { debounce, edge, repeat } = watch.options;
+    if (watches.indexOf(watch) < 0 || state === watch.settled || (debounce && watch.pin.changedAt !== time)) return;
+    const lastTime = watch.lastTime;
+    watch.settled = state;
+    watch.lastTime = time;
+    if (state ? edge === "falling" || edge === -1 : edge === "rising" || edge === 1) return;
+    if (!repeat) removeWatch(watch.id);
+    watch.onEdge({ state, time, lastTime });
+  }
+
+  function removeWatch(id?: number): void {
+    watches = watches.filter((watch) => id !== undefined && watch.id !== id);
+  }
+
+  function write(name: string, level: number): void {
+    const pin = pinNamed(name);
+    pin.written = level;
+    pin.listeners.forEach((listener) => listener(level));
+    notifyWatches(pin);
+  }
+
+  // The real interpreter has few pins, so a pin is its name.
+  globals.Pin = (name: string) => name;
+  globals.analogRead = (name: string) => voltageAt(pinNamed(name));
+  globals.digitalRead = (name: string) => (voltageAt(pinNamed(name)) >= 0.5 ? 1 : 0);
+  globals.digitalWrite = (name: string, level: unknown) => write(name, level ? 1 : 0);
+  globals.analogWrite = (name: string, duty: number) => write(name, Math.min(Math.max(duty, 0), 1));
+  globals.clearWatch = removeWatch;
+  globals.pinMode = (name: string, mode: string) => {
+    const pin = pinNamed(name);
+    pin.mode = mode;
+    if (mode.indexOf("input") === 0) delete pin.written;
+    notifyWatches(pin);
+  };
+  globals.setWatch = (onEdge: Watch["onEdge"], name: string, options?: Watch["options"]) => {
+    const pin = pinNamed(name);
+    watches.push({ id: ++watchCount, pin, onEdge, options: options ?? {}, settled: pin.high });
+    return watchCount;
+  };
+
+  return {
+    drive(name, voltage) {
+      const pin = pinNamed(name);
+      pin.driven = Math.min(Math.max(voltage, 0), 1);
+      notifyWatches(pin);
+    },
+    onWrite(name, listener) {
+      const pin = pinNamed(name);
+      pin.listeners.push(listener);
+      if (pin.written !== undefined) listener(pin.written);
+    },
+    detachAll() {
+      Object.keys(pins).forEach((name) => {
+        pins[name]!.listeners = [];
+        pins[name]!.driven = undefined;
+      });
+    },
+  };
+}

@@ -1,0 +1,77 @@
+// The simulated hardware of a virtual board, for both interpreters. It is installed afresh at every boot.
+import type { Bench, Command, Report } from "./bench.ts";
+import { createCircuit, type Globals } from "./circuit.ts";
+import type { EmulatedDevice } from "./devices/emulator.ts";
+import { EMULATORS } from "./devices/index.ts";
+
+export interface Hardware {
+  readonly obey: (command: Command) => void;
+  /** The interpreter calls this a few times a second, unless it is stuck. */
+  readonly idle: () => void;
+}
+
+/** Milliseconds. */
+const JOIN_TIME = 50;
+
+export function installHardware(globals: Globals, bench: Bench, report: (report: Report) => void): Hardware {
+  const circuit = createCircuit(globals);
+  let devices: Record<string, EmulatedDevice> = {};
+
+  function attach(wirings: Bench["devices"]): void {
+    circuit.detachAll();
+    devices = {};
+    Object.keys(wirings).forEach((id) => {
+      const wiring = wirings[id]!;
+      devices[id] = EMULATORS[wiring.device]!(wiring, circuit, (value) => report({ kind: "effect", id, value }));
+      if (id in bench.values) set(id, bench.values[id]);
+    });
+  }
+
+  function set(id: string, value: unknown): void {
+    bench.values[id] = value;
+    devices[id]?.set?.(value as never);
+  }
+
+  report({ kind: "boot" });
+  installClock(globals, bench.poweredAt);
+  installWifi(globals, bench.network);
+  attach(bench.devices);
+  return {
+    obey: (command) => (command.kind === "set" ? set(command.id, command.value) : attach(command.devices)),
+    idle: installWatchdog(globals, report),
+  };
+}
+
+/** As on a board, the clock starts when the power comes on and runs on through a reset. */
+function installClock(globals: Globals, poweredAt: number): void {
+  const interpreterTime = globals.getTime;
+  globals.getTime = () => interpreterTime() - poweredAt;
+}
+
+function installWifi(globals: Globals, network: Bench["network"]): void {
+  globals.Modules.addCached("Wifi", "");
+  globals.require("Wifi").connect = (ssid: string, options: { password: string }, done: (error: unknown) => void) => {
+    const joins = !network || (network.ssid === ssid && network.password === options.password);
+    globals.setTimeout(() => done(joins ? null : "cannot join"), JOIN_TIME);
+  };
+}
+
+/** The timer itself is the host's, because it must fire when the interpreter is stuck. */
+function installWatchdog(globals: Globals, report: (report: Report) => void): () => void {
+  let seconds = 0;
+  let kicksWhenIdle = false;
+
+  function kick(): void {
+    if (seconds) report({ kind: "kick", seconds });
+  }
+
+  globals.E.kickWatchdog = kick;
+  globals.E.enableWatchdog = (timeout: number, automatic?: boolean) => {
+    seconds = timeout;
+    kicksWhenIdle = automatic !== false;
+    kick();
+  };
+  return () => {
+    if (kicksWhenIdle) kick();
+  };
+}

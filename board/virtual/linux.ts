@@ -1,0 +1,74 @@
+// Makes Espruino's Linux interpreter into a board. It runs before the boot code, at every boot.
+//
+// That interpreter looks at its input only every 50 ms and exits on 0x04, and an open socket keeps it from ever
+// sleeping. So the host leaves files in a folder instead, and a timer feeds them to the serial port's own queue.
+import type { Storage, Stream } from "../platform.ts";
+import { BENCH_FILE, INBOX, REPORT_MARK, SERIAL_MAIL, type Bench, type Command } from "./bench.ts";
+import type { Globals } from "./circuit.ts";
+import { installHardware } from "./hardware.ts";
+
+interface FileSystem {
+  readdirSync(folder: string): string[];
+  readFileSync(file: string): string;
+  unlinkSync(file: string): void;
+}
+
+declare function require(name: "fs"): FileSystem;
+declare function require(name: "Storage"): Storage;
+declare const USB: Stream & { inject(text: string): void };
+declare const E: { toFlatString(text: string): string };
+
+/** Milliseconds. The interpreter spins rather than sleep for less than one. */
+const POLL_PERIOD = 2.5;
+const POLLS_PER_IDLE = 100;
+
+const globals = globalThis as unknown as Globals;
+const files = require("fs");
+const hardware = installHardware(globals, JSON.parse(files.readFileSync(BENCH_FILE)) as Bench, (report) =>
+  USB.write(REPORT_MARK + JSON.stringify(report) + "\n"),
+);
+let polls = 0;
+
+function poll(): void {
+  if (++polls % POLLS_PER_IDLE === 0) hardware.idle();
+  const names = files.readdirSync(INBOX);
+  if (names.length <= 2) return;
+  // After "." and "..". It stops at serial input, which must leave the queue before more is added.
+  names
+    .sort()
+    .slice(2)
+    .some((name) => {
+      const mail = files.readFileSync(INBOX + "/" + name);
+      files.unlinkSync(INBOX + "/" + name);
+      if (mail[0] === SERIAL_MAIL) USB.inject(mail.slice(1));
+      else hardware.obey(JSON.parse(mail.slice(1)) as Command);
+      return mail[0] === SERIAL_MAIL;
+    });
+}
+
+/** Firmware may cancel every timer, and real hardware would not notice. */
+function keepPolling(): void {
+  const clear = clearTimeout as (timer?: unknown) => void;
+  setInterval(poll, POLL_PERIOD);
+  globals.clearTimeout = globals.clearInterval = (timer?: unknown) => {
+    if (timer !== undefined) {
+      clear(timer);
+      return;
+    }
+    clear();
+    setInterval(poll, POLL_PERIOD);
+  };
+}
+
+/** Text that is left in this interpreter's flash costs a file's opening for every few bytes that are run. */
+function readStorageIntoMemory(): void {
+  const storage = require("Storage");
+  const read = storage.read.bind(storage);
+  storage.read = (name, offset, length) => {
+    const text = read(name, offset, length);
+    return text && E.toFlatString(text);
+  };
+}
+
+keepPolling();
+readStorageIntoMemory();

@@ -1,0 +1,69 @@
+// The contents of the files that the flasher writes. board/slots.ts gives the layout.
+import { crc32 } from "node:zlib";
+import { HEADER_SIZE, SEAL_SIZE, type SlotHeader } from "../../board/slots.ts";
+import { boardScript } from "../board-scripts.ts";
+
+export const BOOT_CODE = ".bootcde";
+
+/** What is flashed. */
+export interface StoredProgram {
+  readonly code: string;
+  /** Kept beside the code, for the firmware to show to a host. */
+  readonly manifest?: string | undefined;
+}
+
+/** A file that does nothing until its seal has been written, after the rest has been checked. */
+export interface Image {
+  readonly body: string;
+  readonly seal: string;
+}
+
+/** Some flash can be written only once in each word of this size, so a seal starts on a new one. */
+const WORD = 8;
+
+/** The same as the board's `E.CRC32`. */
+export function checksum(text: string): number {
+  return crc32(Buffer.from(text, "latin1"));
+}
+
+/** A string literal that means the same to every build of Espruino: one character is one byte. */
+export function literal(text: string): string {
+  const escape = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  return `"${text.replace(/["\\]/g, "\\$&").replace(/[^ -~]/g, escape)}"`;
+}
+
+/** The bytes of some text, as a board holds it. */
+export function utf8(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
+function padded(text: string): string {
+  return text.padEnd(Math.ceil(text.length / WORD) * WORD);
+}
+
+export function slotImage(header: SlotHeader, { code, manifest = "" }: StoredProgram): Image {
+  // As a function's text, the manifest stays in flash.
+  const text = utf8(`${code}\n;chipdevs.manifest=function(){return${literal(utf8(manifest))}}`);
+  const body = padded(JSON.stringify(header).padEnd(HEADER_SIZE) + text);
+  return { body, seal: sealOf(checksum(body)) };
+}
+
+export function sealOf(bodyChecksum: number): string {
+  return String(bodyChecksum).padStart(SEAL_SIZE);
+}
+
+export function loaderScript(): Promise<string> {
+  return boardScript("board/loader.ts");
+}
+
+export const INSTALLER_START = "(function(chipdevs){";
+
+/**
+ * Storage cannot rename, so the boot code is replaced by way of a journal: a script that Espruino runs earlier in
+ * every boot. Unsealed it is a syntax error, and sealed it does the whole job, however often it is interrupted.
+ */
+export function installerImage(file: string, loader: string): Image {
+  const erasures = [".bootrst", ".varimg", file].map((name) => `chipdevs.erase(${literal(name)})`);
+  const body = `${INSTALLER_START}chipdevs.write(${literal(BOOT_CODE)},${literal(loader)});${erasures.join(";")}}`;
+  return { body: padded(body), seal: ')(require("Storage"))' };
+}

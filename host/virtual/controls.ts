@@ -1,0 +1,106 @@
+// The physical side of a virtual board, and the socket that carries it to another process as lines of JSON.
+import type { Bench, Command } from "../../board/virtual/bench.ts";
+import { EMULATORS } from "../../board/virtual/devices/index.ts";
+import { UserError } from "../../runtime/errors.ts";
+import { utf8 } from "../flash/image.ts";
+import { connect, listen, type Connection, type Listener } from "../transport/index.ts";
+
+export type EffectListener = (id: string, value: unknown) => void;
+
+export interface Controls {
+  /** Wires these devices to the board, in place of any others. They and their values outlast a power cycle. */
+  readonly attach: (devices: Bench["devices"]) => void;
+  /** Sets the physical quantity at a device, such as degrees or a level. */
+  readonly set: (id: string, value: unknown) => void;
+  /**
+   * Hears what each output does now, and then each change. The value is null while a reset leaves it undriven.
+   * Returns a function that removes the listener.
+   */
+  readonly onEffect: (listener: EffectListener) => () => void;
+  readonly powerCycle: () => Promise<void>;
+}
+
+type Request = Command | { readonly kind: "power cycle" };
+type Notice = { readonly kind: "effect"; readonly id: string; readonly value: unknown } | { readonly kind: "powered" };
+
+const LINE_LIMIT = 1 << 20;
+
+export function checkEmulated(devices: Bench["devices"]): void {
+  for (const [id, { device }] of Object.entries(devices)) {
+    if (!Object.hasOwn(EMULATORS, device)) throw new UserError(`${id}: the virtual board cannot emulate a "${device}"`);
+  }
+}
+
+/** Remembers what each output last did, and tells listeners of changes only. */
+export function createEffects(): Pick<Controls, "onEffect"> & { announce: EffectListener; release(): void } {
+  const listeners = new Set<EffectListener>();
+  const present = new Map<string, unknown>();
+
+  function announce(id: string, value: unknown): void {
+    if (present.get(id) === value) return;
+    present.set(id, value);
+    for (const listener of listeners) listener(id, value);
+  }
+
+  return {
+    announce,
+    release: () => present.forEach((_, id) => announce(id, null)),
+    onEffect(listener) {
+      listeners.add(listener);
+      present.forEach((value, id) => listener(id, value));
+      return () => listeners.delete(listener);
+    },
+  };
+}
+
+/** Returns the function that sends. A peer that says anything else is hung up on. */
+function exchangeJson(connection: Connection, take: (message: never) => void): (message: Request | Notice) => void {
+  let pending = "";
+  const stopListening = connection.onData((text) => {
+    const lines = (pending + text).split("\n");
+    pending = lines.pop()!;
+    try {
+      if (pending.length > LINE_LIMIT) throw new RangeError("too long");
+      for (const line of lines) take(JSON.parse(Buffer.from(line, "latin1").toString()) as never);
+    } catch {
+      stopListening();
+      void connection.close();
+    }
+  });
+  return (message) => connection.write(utf8(`${JSON.stringify(message)}\n`));
+}
+
+export function serveControls(controls: Controls, port: number): Promise<Listener> {
+  return listen(String(port), (connection) => {
+    const send = exchangeJson(connection, (request: Request) => {
+      if (request.kind === "attach") controls.attach(request.devices);
+      if (request.kind === "set") controls.set(request.id, request.value);
+      if (request.kind === "power cycle") void controls.powerCycle().then(() => send({ kind: "powered" }));
+    });
+    void connection.closed.then(controls.onEffect((id, value) => send({ kind: "effect", id, value })));
+  });
+}
+
+/** The controls of a virtual board in another process. */
+export async function connectControls(address: string): Promise<Controls & Pick<Connection, "close">> {
+  const connection = await connect(address);
+  const effects = createEffects();
+  const awaitingPower: (() => void)[] = [];
+  const send = exchangeJson(connection, (notice: Notice) => {
+    if (notice.kind === "effect") effects.announce(notice.id, notice.value);
+    else awaitingPower.shift()?.();
+  });
+  return {
+    onEffect: effects.onEffect,
+    close: connection.close,
+    set: (id, value) => send({ kind: "set", id, value }),
+    attach(devices) {
+      checkEmulated(devices);
+      send({ kind: "attach", devices });
+    },
+    powerCycle() {
+      send({ kind: "power cycle" });
+      return Promise.race([connection.closed, new Promise<void>((resolve) => awaitingPower.push(resolve))]);
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Bench, Command, Report } from "../../board/virtual/bench.ts";
+
+export type InterpreterName = "espruino" | "node";
+
+/** An interpreter with its Storage, which outlasts the power. */
+export interface Machine {
+  readonly powerOn: () => void;
+  readonly powerOff: () => Promise<void>;
+  /** Bytes for its serial port. */
+  readonly receive: (text: string) => void;
+  /** The bench has changed, as the command says. */
+  readonly obey: (command: Command) => void;
+  /** Seconds on the clock that `Bench.poweredAt` is read from. */
+  readonly now: () => number;
+}
+
+/** What a machine is plugged into. */
+export interface Surroundings {
+  readonly bench: Bench;
+  /** Bytes from its serial port. */
+  readonly transmit: (text: string) => void;
+  readonly report: (report: Report) => void;
+  /** The interpreter has died or is stuck, and needs a reset. */
+  readonly crashed: () => void;
+}
+
+/** Files to put in Storage before the first boot, by name. */
+export type Files = Readonly<Record<string, string>>;

@@ -1,0 +1,119 @@
+// One boot of a stand-in for Espruino: a context of Node's with the globals that firmware and flasher use.
+import { EventEmitter } from "node:events";
+import { constants, createContext, runInContext, Script } from "node:vm";
+import { VIRTUAL_PROFILE } from "../../../board/profiles/index.ts";
+import type { Command } from "../../../board/virtual/bench.ts";
+import type { Globals } from "../../../board/virtual/circuit.ts";
+import { installHardware } from "../../../board/virtual/hardware.ts";
+import { BOOT_CODE } from "../../flash/image.ts";
+import type { Surroundings } from "../machine.ts";
+import { CRYPTO, FUNCTIONS, textOf, UTILITIES } from "./builtins.ts";
+import { createConsole } from "./console.ts";
+import { createEventLoop } from "./event-loop.ts";
+import type { SimulatedStorage } from "./storage.ts";
+
+export interface Interpreter {
+  readonly receive: (text: string) => void;
+  readonly obey: (command: Command) => void;
+  readonly stop: () => void;
+}
+
+export interface InterpreterOptions {
+  readonly surroundings: Surroundings;
+  readonly storage: SimulatedStorage;
+  /** Whether to break out of code that is stuck, which costs a little on every callback. */
+  readonly watchdog: boolean;
+  /** A file to run in place of the boot code. */
+  readonly file: string | undefined;
+  /** The program has called `load`. */
+  readonly load: (file?: string) => void;
+}
+
+const PORT = VIRTUAL_PROFILE.console.device;
+const STUCK_AFTER = 5000;
+const IDLE_PERIOD = 250;
+const RUN_CALLBACK = new Script("__callback()");
+
+export const interpreterTime = (): number => performance.now() / 1000;
+
+export function bootInterpreter({ surroundings, storage, watchdog, file, load }: InterpreterOptions): Interpreter {
+  const { transmit } = surroundings;
+  // An ordinary global object, on which the firmware's variables are many times faster.
+  const { DONT_CONTEXTIFY } = constants as unknown as { DONT_CONTEXTIFY: object };
+  const globals = createContext(DONT_CONTEXTIFY) as Globals;
+  const evaluate = (code: string): unknown => runInContext(code, globals);
+  const loop = createEventLoop(enter);
+  const port = Object.assign(new EventEmitter(), { write: (...data: unknown[]) => transmit(textOf(...data)) });
+  const boardProcess = Object.assign(new EventEmitter(), {
+    env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT },
+  });
+  const modules = new Map<string, object>(Object.entries({ Storage: storage, crypto: CRYPTO, net: loop.net }));
+  const type = createConsole({ evaluate, storage, write: transmit });
+  let consolePort: string | null = PORT;
+  let stopped = false;
+
+  function print(...values: unknown[]): void {
+    if (consolePort === PORT) transmit(`${values.map(String).join(" ")}\r\n`);
+  }
+
+  function enter(callback: () => void): void {
+    if (stopped) return;
+    if (!watchdog) {
+      reportUncaught(callback);
+      return;
+    }
+    globals.__callback = () => reportUncaught(callback);
+    try {
+      RUN_CALLBACK.runInContext(globals, { timeout: STUCK_AFTER });
+    } catch {
+      stop();
+      surroundings.crashed();
+    }
+  }
+
+  function reportUncaught(callback: () => void): void {
+    try {
+      callback();
+    } catch (thrown) {
+      try {
+        if (!boardProcess.emit("uncaughtException", thrown)) print("Uncaught", thrown);
+      } catch (again) {
+        print("Uncaught", again);
+      }
+    }
+  }
+
+  function stop(): void {
+    stopped = true;
+    clearInterval(idling);
+    loop.stop();
+  }
+
+  Object.assign(globals, FUNCTIONS, loop.timers, {
+    [PORT]: port,
+    global: globals,
+    process: boardProcess,
+    console: { log: print },
+    print,
+    load,
+    getTime: interpreterTime,
+    E: Object.assign(new EventEmitter(), UTILITIES, { setConsole: (name: string | null) => void (consolePort = name) }),
+    Modules: { addCached: (name: string) => modules.set(name, {}) },
+    require(name: string): object {
+      if (!modules.has(name)) throw new Error(`Module "${name}" not found`);
+      return modules.get(name)!;
+    },
+  });
+  const hardware = installHardware(globals, surroundings.bench, surroundings.report);
+  const idling = setInterval(hardware.idle, IDLE_PERIOD);
+  for (const name of [".boot0", ".boot1", ".boot2", ".boot3", file ?? BOOT_CODE]) {
+    const code = storage.read(name);
+    if (code) enter(() => evaluate(code));
+  }
+
+  return {
+    stop,
+    obey: (command) => enter(() => hardware.obey(command)),
+    receive: (text) => enter(() => (consolePort === PORT ? type(text) : port.emit("data", text))),
+  };
+}

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import type { Report } from "../../../board/virtual/bench.ts";
+import type { Files, Machine, Surroundings } from "../machine.ts";
+import { bootInterpreter, interpreterTime, type Interpreter } from "./interpreter.ts";
+import { createStorage } from "./storage.ts";
+
+/** A machine that needs nothing but Node. Without a folder, its Storage lasts as long as it does. */
+export function createNodeMachine(
+  folder: string | undefined,
+  files: Files,
+  surroundings: Surroundings,
+  watchdog: boolean,
+): Machine {
+  const storage = createStorage(folder === undefined ? undefined : join(folder, "storage.json"));
+  // As with a separate process, whoever hears a report is never called from inside the firmware.
+  const report = (event: Report): void => queueMicrotask(() => surroundings.report(event));
+  let interpreter: Interpreter | undefined;
+  let restart: NodeJS.Immediate | undefined;
+
+  function boot(file?: string): void {
+    interpreter?.stop();
+    interpreter = bootInterpreter({ surroundings: { ...surroundings, report }, storage, watchdog, file, load });
+  }
+
+  function load(file?: string): void {
+    clearImmediate(restart);
+    restart = setImmediate(boot, file);
+  }
+
+  for (const [name, content] of Object.entries(files)) storage.write(name, content);
+  return {
+    now: interpreterTime,
+    powerOn: () => boot(),
+    powerOff() {
+      clearImmediate(restart);
+      interpreter?.stop();
+      interpreter = undefined;
+      return Promise.resolve();
+    },
+    receive: (text) => interpreter?.receive(text),
+    obey: (command) => interpreter?.obey(command),
+  };
+}

@@ -1,0 +1,101 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { onePin } from "../../board/devices/wiring.ts";
+import { connect, diagnose } from "../../host/transport/index.ts";
+import { hear } from "../../host/transport/probe.ts";
+import { spawnVirtualBoard, startVirtualBoard } from "../../host/virtual/index.ts";
+import { ask, heater, heaterBoard, INTERPRETERS, statusAt, withConnection } from "../support/boards.ts";
+
+describe.for(INTERPRETERS)("a virtual board on $interpreter", ({ interpreter, skip }) => {
+  const test = it.skipIf(skip).concurrent;
+
+  test("turns a physical quantity into a voltage, and reports what outputs do", async (context) => {
+    const board = await heaterBoard(context, { interpreter, program: await heater("one") });
+    await board.heaterIs(true);
+    board.set("probe", 50.5);
+    await board.heaterIs(false);
+    board.set("probe", 49.5);
+    await board.heaterIs(true);
+    expect(board.levels).toEqual([false, true, false, true]);
+  });
+
+  test("delivers one edge for a bouncing contact, late and with its own time", async (context) => {
+    const board = await heaterBoard(context, { interpreter, program: await heater("one") });
+    await board.heaterIs(true);
+    const heard = await withConnection(board.address, async (connection) => {
+      await ask(connection, "hello", /(running)/);
+      for (const level of [false, true, false]) board.set("door", level);
+      return (await hear(connection, /door.*\n/, 60_000)) + (await hear(connection, /door/, 300));
+    });
+    const edges = [...heard.matchAll(/door (\w+) (\S+)/g)];
+    expect(edges.map((edge) => edge[1])).toEqual(["false"]);
+    expect(Number(edges[0][2])).toBeGreaterThan(0.15);
+  });
+
+  test("keeps its program and its surroundings through a power cycle, and restarts its clock", async (context) => {
+    const board = await heaterBoard(context, { interpreter, link: "pty", program: await heater("one") });
+    await board.heaterIs(true);
+    board.set("probe", 100);
+    await board.heaterIs(false);
+    const before = performance.now();
+    await board.powerCycle();
+    expect(await statusAt(board.address)).toBe("one running");
+    const time = await withConnection(board.address, (connection) => ask(connection, "time", /time (\S+)\n/));
+    expect(Number(time) * 1000).toBeLessThan(performance.now() - before + 2);
+    expect(board.levels).toEqual([false, true, false, null, false]);
+  });
+
+  test("keeps its storage in a folder", async (context) => {
+    const folder = await mkdtemp(join(tmpdir(), "my board "));
+    context.onTestFinished(() => rm(folder, { recursive: true }));
+    await (await startVirtualBoard({ interpreter, folder, program: await heater("kept") })).close();
+    const board = await heaterBoard(context, { interpreter, folder });
+    expect(await statusAt(board.address)).toBe("kept running");
+  });
+
+  test("is a bare console until it is flashed", async (context) => {
+    const board = await heaterBoard(context, { interpreter });
+    const error = await withConnection(board.address, (connection) => diagnose(connection, 60_000));
+    expect(error.reason).toBe("no program");
+  });
+
+  test("is controlled the same way in a process of its own", async (context) => {
+    const board = await heaterBoard(context, { interpreter, program: await heater("one") }, spawnVirtualBoard);
+    expect(board.interpreter).toBe(interpreter);
+    await board.heaterIs(true);
+    board.set("probe", 100);
+    await board.heaterIs(false);
+    await board.powerCycle();
+    await board.heaterIs(false);
+    expect(board.levels).toEqual([false, true, false, null, false]);
+  });
+});
+
+describe("a virtual board", () => {
+  it("serves one host at a time", async (context) => {
+    const board = await heaterBoard(context, { interpreter: "node", program: await heater("one") });
+    await withConnection(board.address, async (first) => {
+      await ask(first, "hello", /(running)/);
+      const second = await connect(board.address);
+      second.onData(() => {});
+      await second.closed;
+      expect(await ask(first, "hello", /(running)/)).toBe("running");
+    });
+  });
+
+  it("does not run what a web page posts to it", async (context) => {
+    const board = await heaterBoard(context, { interpreter: "node" });
+    const body = '\ndigitalWrite("D1",1)\n';
+    for (const address of [board.address, board.controlAddress]) {
+      await expect(fetch(address.replace("tcp", "http"), { method: "POST", body })).rejects.toThrow();
+    }
+    expect(board.levels).toEqual([]);
+  });
+
+  it("names a device that it cannot emulate", async () => {
+    const devices = { "bay.gauge": onePin("strain gauge", "D3", "analog", {}) };
+    await expect(startVirtualBoard({ devices })).rejects.toThrow(/bay\.gauge.*strain gauge/);
+  });
+});
