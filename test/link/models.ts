@@ -3,7 +3,7 @@ import { atomic, f64, Simulation } from "chipdevs";
 /** Sends 0, 1, 2, … */
 export const Counter = atomic({
   params: { every: 100, last: Infinity },
-  outputs: { out: f64, Simulation },
+  outputs: { out: f64 },
   state: { count: 0 },
   start(m) {
     m.holdIn("counting", m.params.every);
@@ -17,8 +17,8 @@ export const Counter = atomic({
 });
 
 export const Relay = atomic({
-  inputs: { in: f64, Simulation },
-  outputs: { out: f64, Simulation },
+  inputs: { in: f64 },
+  outputs: { out: f64 },
   state: { value: 0 },
   external(m) {
     m.state.value = m.inputs.in.last;
