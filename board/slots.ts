@@ -21,7 +21,7 @@ export interface SlotHeader {
 export const ESCAPE = "\x10//chipdevs:flash\n";
 
 /** A stopped program starts again after this many milliseconds, unless the flasher keeps putting that off. */
-export const RESUME_DELAY = 8000;
+export const RESUME_DELAY = 10_000;
 
 /** Counts watchdog resets. */
 export const BOOT_RECORD = "devs.boot";
@@ -41,6 +41,7 @@ export interface NetworkSettings {
 declare global {
   /** The running slot's header, and what the flasher and the firmware leave there for each other. */
   var chipdevs: SlotHeader & {
+    code: string;
     manifest(): string;
     /** The timer that restarts a halted program. */
     resume?: unknown;

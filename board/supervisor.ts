@@ -54,7 +54,8 @@ export function supervise(program: Program): Stream {
 
   port.on("data", (text) => {
     tail += text;
-    if (tail.indexOf(ESCAPE) < 0) {
+    // Without the space, Espruino would also find the first part of the escape at the end of the text.
+    if ((tail + " ").indexOf(ESCAPE) < 0) {
       tail = tail.slice(-ESCAPE.length);
       program.receive(text);
     } else {

@@ -21,6 +21,9 @@ export type Report =
   | { readonly kind: "effect"; readonly id: string; readonly value: unknown }
   | { readonly kind: "kick"; readonly seconds: number };
 
+/** In Storage, what installs the hardware in the real interpreter. */
+export const HARDWARE_BOOT_FILE = ".boot0";
+
 /** The files through which the host reaches the real interpreter, in its working directory. */
 export const HARDWARE_FILE = "hardware.js";
 export const BENCH_FILE = "bench.json";

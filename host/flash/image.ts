@@ -1,6 +1,6 @@
 // The contents of the files that the flasher writes. board/slots.ts gives the layout.
 import { crc32 } from "node:zlib";
-import { HEADER_SIZE, SEAL_SIZE, type SlotHeader } from "../../board/slots.ts";
+import { HEADER_SIZE, SEAL_SIZE, type NetworkSettings, type SlotHeader } from "../../board/slots.ts";
 import { boardScript } from "../board-scripts.ts";
 
 export const BOOT_CODE = ".bootcde";
@@ -45,15 +45,17 @@ export function slotImage(header: SlotHeader, { code, manifest = "" }: StoredPro
   // As a function's text, the manifest stays in flash.
   const text = utf8(`${code}\n;chipdevs.manifest=function(){return${literal(utf8(manifest))}}`);
   const body = padded(JSON.stringify(header).padEnd(HEADER_SIZE) + text);
-  return { body, seal: sealOf(checksum(body)) };
+  return { body, seal: String(checksum(body)).padStart(SEAL_SIZE) };
 }
 
-export function sealOf(bodyChecksum: number): string {
-  return String(bodyChecksum).padStart(SEAL_SIZE);
+/** It needs no seal, because nothing reads it until its slot has one. */
+export function networkImage(settings: NetworkSettings): Image {
+  return { body: utf8(JSON.stringify(settings)), seal: "" };
 }
 
-export function loaderScript(): Promise<string> {
-  return boardScript("board/loader.ts");
+export async function loaderScript(): Promise<string> {
+  // The loader's names must not meet the program's, and Espruino evaluates in the caller's scope.
+  return `(function(){${await boardScript("board/loader.ts")}})();global.chipdevs&&eval(chipdevs.code)`;
 }
 
 export const INSTALLER_START = "(function(chipdevs){";

@@ -8,6 +8,7 @@ export interface Connection {
   readonly write: (text: string) => void;
   /** Returns a function that removes the listener. Nothing is read until there has been one. */
   readonly onData: (listener: (text: string) => void) => () => void;
+  readonly isOpen: () => boolean;
   /** Settles when either end has closed it, or the device has gone. */
   readonly closed: Promise<void>;
   readonly close: () => Promise<void>;
@@ -60,6 +61,7 @@ export function connectionOver(stream: Duplex, address: string, hangUp: () => vo
     address,
     closed,
     close,
+    isOpen: () => open,
     write(text) {
       if (open) stream.write(text, "latin1");
     },

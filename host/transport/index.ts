@@ -5,7 +5,7 @@ import { connectTcp, isTcp } from "./tcp.ts";
 export { ConnectionError, type Connection, type FailureReason } from "./connection.ts";
 export { diagnose } from "./probe.ts";
 export { listPorts, type PortInfo } from "./serial.ts";
-export { isTcp, listen, parseTcp, type Listener } from "./tcp.ts";
+export { formatTcp, isTcp, listen, parseTcp, type Listener } from "./tcp.ts";
 
 export const DEFAULT_BAUD = 115200;
 

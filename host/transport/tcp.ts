@@ -24,7 +24,7 @@ export function parseTcp(address: string): { host: string; port: number } {
   throw new ConnectionError("address", `"${address}" is not a network address; write it like tcp://192.168.1.20:7420`);
 }
 
-function formatTcp(host: string, port: number): string {
+export function formatTcp(host: string, port: number): string {
   return `tcp://${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 

@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import {
   BENCH_FILE,
   COMMAND_MAIL,
+  HARDWARE_BOOT_FILE,
   HARDWARE_FILE,
   INBOX,
   REPORT_MARK,
@@ -103,7 +104,7 @@ function killAll(): void {
 async function provision(executable: string, folder: string, files: Files): Promise<void> {
   const hardware = join(folder, HARDWARE_FILE);
   const script = join(folder, "provision.js");
-  const all = { ".boot0": `eval(require("fs").readFileSync(${literal(HARDWARE_FILE)}))`, ...files };
+  const all = { [HARDWARE_BOOT_FILE]: `eval(require("fs").readFileSync(${literal(HARDWARE_FILE)}))`, ...files };
   const writes = Object.entries(all).map(
     ([name, text]) => `require("Storage").write(${literal(name)},${literal(text)});`,
   );

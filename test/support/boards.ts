@@ -1,7 +1,10 @@
 import { expect } from "vitest";
 import { onePin } from "../../board/devices/wiring.ts";
 import { boardScript } from "../../host/board-scripts.ts";
-import { connect, type Connection } from "../../host/transport/index.ts";
+import { leaveConsole, openConsole } from "../../host/flash/console.ts";
+import { flash, type FlashOptions } from "../../host/flash/index.ts";
+import { startUploader } from "../../host/flash/uploader.ts";
+import { connect, listen, type Connection } from "../../host/transport/index.ts";
 import { hear } from "../../host/transport/probe.ts";
 import { startVirtualBoard, type VirtualBoardOptions } from "../../host/virtual/index.ts";
 import { hasEspruino } from "./espruino.ts";
@@ -38,9 +41,7 @@ export async function heaterBoard(context, options: VirtualBoardOptions, start =
 
 /** Repeats a command until the answer matches, and returns the first group. */
 export async function ask(connection: Connection, command: string, answer: RegExp, attempts = 600) {
-  let open = true;
-  void connection.closed.then(() => (open = false));
-  for (let attempt = 0; open && attempt < attempts; attempt++) {
+  for (let attempt = 0; connection.isOpen() && attempt < attempts; attempt++) {
     connection.write(`\n${command}\n`);
     const match = answer.exec(await hear(connection, answer, 100));
     if (match) return match[1];
@@ -64,3 +65,53 @@ export const greetedBy = (name: string) => async (connection: Connection) => {
   const status = await ask(connection, "hello", GREETING);
   if (status !== `${name} running`) throw new Error(status);
 };
+
+/** Flashes the heater program of that name. */
+export async function flashHeater(
+  address: string,
+  name: string,
+  options: Partial<FlashOptions> & { size?: number } = {},
+) {
+  return flash({
+    address,
+    ...(await heater(name, options)),
+    greeted: greetedBy(name),
+    greetingTimeout: 60_000,
+    ...options,
+  });
+}
+
+/** Evaluates an expression at the board's console, and lets its program start again. */
+export async function evaluateAt(address: string, expression: string) {
+  const uploader = startUploader();
+  const { connection } = await openConsole(address);
+  try {
+    return await uploader.attach(connection, 0).evaluate(expression);
+  } finally {
+    uploader.stop();
+    await leaveConsole(connection);
+    await connection.close();
+  }
+}
+
+type Filter = (text: string, hangUp?: () => void) => string;
+
+/**
+ * An address that leads to a board through a pair of filters, which return what to pass on. `hangUp` closes
+ * both ends after that has gone.
+ */
+export async function relay(context, address: string, filters: { toBoard?: Filter; toHost?: Filter }) {
+  const { toBoard = (text) => text, toHost = (text) => text } = filters;
+  let free = Promise.resolve();
+  const listener = await listen("0", (host) => {
+    free = free.then(async () => {
+      const board = await connect(address);
+      host.onData((text) => board.write(toBoard(text, () => queueMicrotask(host.close))));
+      board.onData((text) => host.write(toHost(text)));
+      await Promise.race([host.closed, board.closed]);
+      await Promise.all([host.close(), board.close()]);
+    });
+  });
+  context.onTestFinished(listener.close);
+  return listener.address;
+}

@@ -2,7 +2,7 @@
 import { EventEmitter } from "node:events";
 import { connect, type Socket } from "node:net";
 
-type Callback = (...values: unknown[]) => void;
+type Action = string | ((...values: unknown[]) => unknown);
 
 export interface EventLoop {
   /** Espruino's timer functions. */
@@ -13,27 +13,39 @@ export interface EventLoop {
 }
 
 /** @param enter Runs a callback as the interpreter does. */
-export function createEventLoop(enter: (callback: () => void) => void): EventLoop {
-  const timers = new Map<number, NodeJS.Timeout>();
+export function createEventLoop(enter: (callback: () => void) => void, evaluate: (code: string) => unknown): EventLoop {
+  const timers = new Map<number, { timeout: NodeJS.Timeout; callback: () => void }>();
   const sockets = new Set<Socket>();
   let timerCount = 0;
 
-  function starter(repeats: boolean): (callback: Callback, milliseconds: number, ...values: unknown[]) => number {
-    return (callback, milliseconds, ...values) => {
-      const id = ++timerCount;
-      const fire = (): void => {
-        if (!repeats) timers.delete(id);
-        enter(() => callback(...values));
-      };
-      // Node would fire a longer one at once.
-      timers.set(id, (repeats ? setInterval : setTimeout)(fire, Math.min(milliseconds, 2 ** 31 - 1)));
-      return id;
+  function arm(id: number, callback: () => void, milliseconds: number, repeats: boolean): void {
+    const fire = (): void => {
+      if (!repeats) timers.delete(id);
+      enter(callback);
     };
+    // Node would fire a longer one at once.
+    const timeout = (repeats ? setInterval : setTimeout)(fire, Math.min(milliseconds, 2 ** 31 - 1));
+    timers.set(id, { timeout, callback });
+  }
+
+  function starter(repeats: boolean): (action: Action, milliseconds: number, ...values: unknown[]) => number {
+    return (action, milliseconds, ...values) => {
+      const callback = (): unknown => (typeof action === "string" ? evaluate(action) : action(...values));
+      arm(++timerCount, callback, milliseconds, repeats);
+      return timerCount;
+    };
+  }
+
+  function changeInterval(id: number, milliseconds: number): void {
+    const timer = timers.get(id);
+    if (!timer) throw new Error("Unknown Interval");
+    clearTimeout(timer.timeout);
+    arm(id, timer.callback, milliseconds, true);
   }
 
   function clear(id?: number): void {
     for (const cleared of id === undefined ? [...timers.keys()] : [id]) {
-      clearTimeout(timers.get(cleared));
+      clearTimeout(timers.get(cleared)?.timeout);
       timers.delete(cleared);
     }
   }
@@ -55,7 +67,13 @@ export function createEventLoop(enter: (callback: () => void) => void): EventLoo
   }
 
   return {
-    timers: { setTimeout: starter(false), setInterval: starter(true), clearTimeout: clear, clearInterval: clear },
+    timers: {
+      setTimeout: starter(false),
+      setInterval: starter(true),
+      clearTimeout: clear,
+      clearInterval: clear,
+      changeInterval,
+    },
     net: { connect: dial },
     stop() {
       clear();

@@ -42,7 +42,7 @@ export function bootInterpreter({ surroundings, storage, watchdog, file, load }:
   const { DONT_CONTEXTIFY } = constants as unknown as { DONT_CONTEXTIFY: object };
   const globals = createContext(DONT_CONTEXTIFY) as Globals;
   const evaluate = (code: string): unknown => runInContext(code, globals);
-  const loop = createEventLoop(enter);
+  const loop = createEventLoop(enter, evaluate);
   const port = Object.assign(new EventEmitter(), { write: (...data: unknown[]) => transmit(textOf(...data)) });
   const boardProcess = Object.assign(new EventEmitter(), {
     env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT },

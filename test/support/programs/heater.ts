@@ -4,7 +4,6 @@ import type { Program } from "../../../board/supervisor.ts";
 
 export function heaterProgram(stream: () => Stream): Program {
   const say = (text: string) => stream().write("\n" + text + "\n");
-  const hoard = [];
   let state = "waiting";
   let line = "";
   let timer;
@@ -13,7 +12,7 @@ export function heaterProgram(stream: () => Stream): Program {
     if (command === "hello") say("hello " + chipdevs.manifest() + " " + state);
     if (command === "time") say("time " + getTime());
     if (command === "throw") throw new Error("thrown on request");
-    if (command === "hang") for (;;) hoard.pop();
+    if (command === "hang") for (;;) getTime();
     if (command === "exhaust") {
       // Neither interpreter has a heap that can run out, so this does what a board's would.
       E.getErrorFlags = () => ["LOW_MEMORY", "MEMORY"];

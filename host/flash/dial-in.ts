@@ -1,0 +1,39 @@
+import type { NetworkSettings } from "../../board/slots.ts";
+import { formatTcp, listen, type Connection } from "../transport/index.ts";
+
+/** Milliseconds in which a board joins its network and dials, even from its longest back-off. */
+export const NETWORK_TIMEOUT = 45_000;
+
+export interface DialIn<Result> {
+  /** The outcome for the first connection from now on that passes the test. */
+  readonly expect: () => Promise<Result>;
+  /** Why the last connection to fail the test did so. */
+  readonly lastFailure: () => unknown;
+  readonly close: () => Promise<void>;
+}
+
+/** Listens where a board dials. Other boards may dial there too, so one that fails the test is only hung up on. */
+export async function awaitBoard<Result>(
+  { host, port }: Pick<NetworkSettings, "host" | "port">,
+  test: (connection: Connection) => Promise<Result>,
+): Promise<DialIn<Result>> {
+  let pass: ((result: Result) => void) | undefined;
+  let lastFailure: unknown;
+
+  async function admit(connection: Connection): Promise<void> {
+    try {
+      if (pass) {
+        const passed = pass;
+        passed(await test(connection));
+        pass = undefined;
+        return;
+      }
+    } catch (error) {
+      lastFailure = error;
+    }
+    await connection.close();
+  }
+
+  const { close } = await listen(formatTcp(host, port), (connection) => void admit(connection));
+  return { close, lastFailure: () => lastFailure, expect: () => new Promise((resolve) => (pass = resolve)) };
+}

@@ -1,0 +1,2 @@
+export { flash, type FlashOptions } from "./cable.ts";
+export type { FlashResult } from "./options.ts";
