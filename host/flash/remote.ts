@@ -5,8 +5,8 @@ export interface Remote {
   /** The value of an expression. Any promise here rejects with a `TransferError` if the board does not answer. */
   readonly evaluate: (expression: string) => Promise<unknown>;
   /** Replaces a file in Storage with one of this size, whose bytes are then appended. */
-  readonly create: (file: string, size: number) => Promise<void>;
-  readonly append: (bytes: string) => Promise<void>;
+  readonly create: (file: string, size: number) => Promise<unknown>;
+  readonly append: (bytes: string) => Promise<unknown>;
   /** The most bytes that `append` takes. */
   readonly chunkSize: number;
 }

@@ -49,8 +49,8 @@ export function startUploader(): Uploader {
       return {
         chunkSize,
         evaluate: (expression) => exchange(connection, "EVAL", expression),
-        create: async (fn, s) => void (await exchange(connection, "FILE_SEND", JSON.stringify({ fn, s }))),
-        append: async (bytes) => void (await exchange(connection, "DATA", bytes)),
+        create: (fn, s) => exchange(connection, "FILE_SEND", JSON.stringify({ fn, s })),
+        append: (bytes) => exchange(connection, "DATA", bytes),
       };
     },
     stop() {

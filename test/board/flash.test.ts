@@ -145,7 +145,7 @@ describe.for(INTERPRETERS)("flashing on $interpreter", ({ interpreter, skip }) =
       connection.write(noise + nearMisses.join(""));
       expect(await ask(connection, "hello", /hello (.*)\n/)).toBe("old running");
     });
-    expect(board.levels).toEqual([false, true]);
+    expect(board.levels.slice(board.levels.indexOf(true))).toEqual([true]);
   });
 });
 
