@@ -12,7 +12,7 @@ export default coupled(
   ({ add, connect, inputs, outputs }) => {
     const on = "greenhouse";
     // A TMP36 on a 3.3 V board: 10 mV a degree, from -50 °C at 0 V.
-    const probe = add("probe", AnalogSensor, { on, pin: "D28", every: 250, low: -50, high: 280, simulate: () => 19 });
+    const probe = add("probe", AnalogSensor, { on, pin: "D30", every: 250, low: -50, high: 280, simulate: () => 19 });
     const quantizer = add("quantizer", Quantizer, { on, step: 0.125 });
     const average = add("average", MovingAverage, { on, length: 4 });
     const extremes = add("extremes", MinMax, { on });

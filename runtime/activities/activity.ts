@@ -1,10 +1,10 @@
-import { oneOf, type PortType } from "../model/port-types.ts";
+import type { PortType } from "../model/port-types.ts";
 
 const FAILURES = ["error", "timeout", "disconnected", "checksum", "range", "unready"] as const;
 
 /** Why an activity gave no result. */
 export type Failure = (typeof FAILURES)[number];
-export const failure = oneOf(...FAILURES);
+export const failure: PortType<Failure, `one of ${Failure}`> = { kind: "enum", members: FAILURES };
 
 /** A driver names the cause by throwing `new Error(cause)`. Anything else that it throws is an "error". */
 export function failureOf(thrown: unknown): Failure {

@@ -1,0 +1,130 @@
+import type { Network, Port } from "../../../runtime/network/network.ts";
+import { packageFile } from "../../package-files.ts";
+import type { GeneratedModule } from "../bundle.ts";
+import { Agenda } from "./schedule/agenda.ts";
+import { fuseInlet, fuseSoloStep } from "./schedule/fused-step.ts";
+import { GeneralStep } from "./schedule/general-step.ts";
+import { Handlers, statement } from "./schedule/handlers.ts";
+import type { Module, ProgramOptions } from "./schedule/module.ts";
+import { Plan, type AtomPlan } from "./schedule/plan.ts";
+import { outcomePorts, survey } from "./schedule/survey.ts";
+import { literal, weigh } from "./source-text.ts";
+import { createLinker } from "./specialise/rewrite.ts";
+
+export type { ProgramOptions };
+
+/** Fused code repeats handlers, so it may weigh only this much beside the general step, which has each once. */
+const FUSED_SHARE = 1;
+const FUSED_ALLOWANCE = 100;
+
+/**
+ * Specialises a network into a module that runs it and nothing else. The module exports:
+ *
+ * - `start(time, executor)`, which sets up the activities and runs the start handlers
+ * - `advance` and `inlets`, as the executor takes them
+ * - `makeSafe(only?)`, for every activity or for the tasks with these atom ids
+ * - `faultOf()`, which after a throw gives the atom's id, the time, and the fault's code or -1
+ */
+export function compileProgram(network: Network, options: ProgramOptions): GeneratedModule {
+  const linker = createLinker();
+  const module = { linker, agenda: new Agenda(linker), plan: new Plan(network, linker), options };
+  survey(module);
+  const exports = new Program(module).exports();
+  const imports = `import { createDriver as $createDriver } from ${literal(packageFile("runtime/activities/driver.ts"))};`;
+  return linker.origins.toModule([imports, options.preamble ?? "", linker.toString(), exports].join("\n"));
+}
+
+class Program {
+  private readonly scheduled: readonly AtomPlan[];
+  private readonly general: GeneralStep;
+  private budget: number;
+
+  constructor(private readonly module: Module) {
+    this.scheduled = module.agenda.enrol(module.plan);
+    this.general = new GeneralStep(module, this.scheduled);
+    this.budget = module.options.lockStep ? 0 : this.general.weight * FUSED_SHARE + FUSED_ALLOWANCE;
+  }
+
+  exports(): string {
+    const { linker, agenda, plan, options } = this.module;
+    const { general } = this;
+    const { now } = agenda;
+    // In this order, the budget goes to what runs most often.
+    const soloSteps = this.scheduled.map((atom) => this.soloStep(atom));
+    const drivers = plan.atoms.map((atom) => this.driver(atom));
+    const inlets = plan.network.inlets.map((port) => this.inlet(port));
+    linker.run(agenda.declare(general.step, soloSteps, plan.atoms.length));
+
+    const setups = plan.atoms.flatMap(({ atom }) =>
+      atom.activity?.setup ? [`${linker.link(atom.activity.setup)}();`] : [],
+    );
+    const starts = plan.atoms.map((atom) => new Handlers(this.module, atom).start(general.hold).text);
+    const halves = `
+      export function beginStep($time) { ${now} = $time; ${general.beginStep} }
+      export function endStep() { ${general.endStep}(); return ${now}; }`;
+    return `
+      export function start($time, $executor) {
+        ${now} = $time;
+        ${drivers.join("")}${setups.join("")}
+        makeSafe();
+        ${starts.join("")}
+        ${agenda.scan}();
+      }
+      export function advance($limit) { while (${now} <= $limit) ${agenda.front}(); return ${now}; }
+      export var inlets = [${inlets.join(", ")}];
+      export function makeSafe($only) { ${this.safeStates()} }
+      export function faultOf() { return { atom: ${agenda.culprit}, time: ${now}, code: ${agenda.faultCode} }; }
+      ${options.lockStep ? halves : ""}
+      ${options.inspect ? this.inspection() : ""}`;
+  }
+
+  private inspection(): string {
+    const { plan, agenda } = this.module;
+    const cases = plan.atoms.map((atom, index) => {
+      const status = `{ phase: ${atom.phase}, state: ${atom.snapshot()}, due: ${agenda.timeOf(atom) ?? agenda.never} }`;
+      return atom.atom.activity ? "" : `if ($index === ${index}) return ${status};`;
+    });
+    return `export function inspect($index) { ${cases.join("\n")} }`;
+  }
+
+  private soloStep(atom: AtomPlan): string {
+    const fused = atom.isTimed ? this.spend(fuseSoloStep(this.module, atom, this.budget)) : undefined;
+    return fused ? this.module.linker.hoist(`${atom.atom.name}_solo`, "", fused) : this.general.step;
+  }
+
+  private inlet(source: Port): string {
+    const { linker, agenda, options } = this.module;
+    const { general } = this;
+    const value = agenda.input;
+    const fused = this.spend(fuseInlet(this.module, source, value, this.budget));
+    const deliveries = (): string => general.deliver(source, "$value").map(statement).join("");
+    if (options.lockStep) return linker.hoist("inlet", "$value", deliveries());
+    const body = fused ? `${value} = $value; ${fused}` : `${deliveries()} ${general.step}();`;
+    return linker.hoist("inlet", "$value, $time", `${agenda.now} = $time; ${body}`);
+  }
+
+  private spend(fused: string | undefined): string | undefined {
+    this.budget -= weigh(fused ?? "");
+    return fused;
+  }
+
+  private driver(task: AtomPlan): string {
+    const { activity } = task.atom;
+    if (!task.driver || !activity || !("start" in activity)) return "";
+    const inlets = outcomePorts(task).map((port) => this.inlet(port));
+    return `${task.driver} = $createDriver(${this.module.linker.link(activity.start)}, ${activity.streaming === true}, $executor, ${inlets.join(", ")});`;
+  }
+
+  /** One output that fails must not leave the others driven. */
+  private safeStates(): string {
+    const { plan, linker } = this.module;
+    return plan.atoms
+      .map(
+        ({ atom: { id, activity } }) =>
+          activity?.makeSafe &&
+          `if (!$only || $only.indexOf(${id}) >= 0) try { ${linker.link(activity.makeSafe)}(); } catch ($error) {}`,
+      )
+      .filter(Boolean)
+      .join("\n");
+  }
+}

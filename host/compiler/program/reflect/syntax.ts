@@ -1,0 +1,70 @@
+import type { AnyNode, Function as FunctionNode } from "acorn";
+
+export function isFunction(node: AnyNode): node is AnyNode & FunctionNode {
+  return (
+    node.type === "FunctionExpression" || node.type === "ArrowFunctionExpression" || node.type === "FunctionDeclaration"
+  );
+}
+
+/** Such as `m.inputs.level`, which can be read twice. */
+export function isPath(node: AnyNode): boolean {
+  return node.type === "Identifier" || (node.type === "MemberExpression" && !node.computed && isPath(node.object));
+}
+
+/** In the order of the source. */
+export function childrenOf(node: AnyNode): AnyNode[] {
+  return (Object.values(node) as unknown[])
+    .flat()
+    .filter((child): child is AnyNode => typeof (child as Partial<AnyNode> | null | undefined)?.type === "string")
+    .sort((a, b) => a.start - b.start);
+}
+
+/** Whether anything under `node` matches. It does not look inside nested functions. */
+export function contains(node: AnyNode, matches: (node: AnyNode) => boolean): boolean {
+  return childrenOf(node).some((child) => matches(child) || (!isFunction(child) && contains(child, matches)));
+}
+
+export function hasReturn(node: AnyNode): boolean {
+  return (
+    node.type === "ReturnStatement" || (!isFunction(node) && contains(node, ({ type }) => type === "ReturnStatement"))
+  );
+}
+
+/** The statements of a block, or the one statement that stands in its place. */
+export function statementsOf(node: AnyNode | null | undefined): AnyNode[] {
+  return node?.type === "BlockStatement" ? node.body : node ? [node] : [];
+}
+
+function alwaysReturns(node: AnyNode | null | undefined): boolean {
+  return statementsOf(node).some(
+    (statement) =>
+      statement.type === "ReturnStatement" ||
+      (statement.type === "IfStatement" && alwaysReturns(statement.consequent) && alwaysReturns(statement.alternate)),
+  );
+}
+
+/**
+ * The same statements with no `return`, so that they can be pasted into another function:
+ * `if (a) return; rest` becomes `if (a) {} else { rest }`. Gives nothing if that would repeat code.
+ */
+export function withoutReturns(statements: readonly AnyNode[]): AnyNode[] | undefined {
+  const index = statements.findIndex(hasReturn);
+  if (index < 0) return [...statements];
+  const before = statements.slice(0, index);
+  const returning = statements[index]!;
+  const rest = statements.slice(index + 1);
+  const { start, end } = returning;
+  if (returning.type === "ReturnStatement") {
+    return returning.argument
+      ? [...before, { type: "ExpressionStatement", start, end, expression: returning.argument }]
+      : before;
+  }
+  if (returning.type !== "IfStatement") return undefined;
+  const branches = [returning.consequent, returning.alternate];
+  if (rest.length > 0 && !branches.some(alwaysReturns)) return undefined;
+  const [consequent, alternate] = branches.map((branch) => {
+    const body = withoutReturns([...statementsOf(branch), ...(alwaysReturns(branch) ? [] : rest)]);
+    return body && { type: "BlockStatement", start, end, body };
+  });
+  return consequent && alternate && [...before, { ...returning, consequent, alternate } as AnyNode];
+}

@@ -1,0 +1,161 @@
+// A handler's context, as the compiler sees it: each member turns into code for this one atom.
+import type { Port } from "../../../../runtime/network/network.ts";
+import { MISSING_MESSAGE } from "../../../../runtime/realtime/faults.ts";
+import { TICKS_PER_MS } from "../../../../runtime/time.ts";
+import {
+  code,
+  constant,
+  method,
+  namespace,
+  sequence,
+  type Caller,
+  type Value,
+  type Virtual,
+} from "../specialise/values.ts";
+import { Holding, type Hold } from "./holding.ts";
+import type { Module } from "./module.ts";
+import { narrowed } from "./narrowing.ts";
+import type { AtomPlan } from "./plan.ts";
+
+/** Where the messages on an input are, in the step that is being generated. */
+export type Messages =
+  | { readonly kind: "none" }
+  /** Only the last is kept. With no `count`, there is certainly one. */
+  | { readonly kind: "last"; readonly value: string; readonly count?: string }
+  | { readonly kind: "list"; readonly list: string };
+
+type Send = (port: Port, value: Value, caller: Caller) => string[];
+
+export interface Transition {
+  readonly hold: Hold;
+  readonly remaining: () => Value;
+  /** Present in an external or confluent transition. */
+  readonly messages?: (input: Port) => Messages;
+}
+
+type Members = Record<string, () => Value>;
+
+const UNDEFINED = constant(undefined);
+
+function byName<Item extends { readonly name: string }>(items: readonly Item[], value: (item: Item) => Value): Members {
+  return Object.fromEntries(items.map((item) => [item.name, () => value(item)]));
+}
+
+function situation({ agenda }: Module, plan: AtomPlan): Members {
+  const { params } = plan.atom;
+  return {
+    params: () => ({
+      kind: "virtual",
+      name: "m.params",
+      member: (name) => constant(params[name]),
+      materialise: () => constant(params),
+    }),
+    state: () => ({
+      kind: "virtual",
+      name: "m.state",
+      member: (name) => plan.field(name),
+      materialise: () => plan.wholeState(),
+    }),
+    now: () => code(`(${agenda.now} / ${TICKS_PER_MS})`),
+    phase() {
+      plan.usage.phase = true;
+      return code(plan.phase);
+    },
+  };
+}
+
+export function outputContext(module: Module, plan: AtomPlan, send: Send): Virtual {
+  const output = (port: Port): Value =>
+    namespace(`m.outputs.${port.name}`, {
+      send: () =>
+        method(`m.outputs.${port.name}.send`, ([value = UNDEFINED], caller) => {
+          caller.effects.sends.push({ port, site: caller.site });
+          return sequence(send(port, narrowed(port.type, value, module.linker, caller.effects), caller));
+        }),
+    });
+  return namespace("m", {
+    ...situation(module, plan),
+    outputs: () => namespace("m.outputs", byName(plan.atom.outputs, output)),
+  });
+}
+
+export function transitionContext(module: Module, plan: AtomPlan, transition: Transition): Virtual {
+  const { hold, remaining, messages } = transition;
+  const { inputs, tasks } = plan.atom;
+  const declared = inputs.slice(0, plan.model.inputs.length);
+  const bagOn = (input: Port): Value => bag(module, plan, input, messages?.(input) ?? { kind: "none" });
+  const holding = (caller: Caller): Holding => new Holding(module, plan, hold, caller);
+
+  const activity = (request: NonNullable<Virtual["request"]>): Virtual => {
+    const name = `m.activities.${request.task.name}`;
+    const outcome = (port: string) => () =>
+      bagOn(inputs.find((input) => input.name === `${request.task.name}.${port}`)!);
+    const members: Members = {
+      result: outcome("result"),
+      failure: outcome("failure"),
+      with: () => method(`${name}.with`, ([argument = UNDEFINED]) => activity({ ...request, argument })),
+      after: () => method(`${name}.after`, ([earliest = UNDEFINED]) => activity({ ...request, earliest })),
+    };
+    return namespace(name, members, { request, fleeting: "argument" in request || "earliest" in request });
+  };
+
+  return namespace("m", {
+    ...situation(module, plan),
+    ...(messages && { inputs: () => namespace("m.inputs", byName(declared, bagOn)) }),
+    activities: () =>
+      namespace(
+        "m.activities",
+        byName(tasks, (task) => activity({ task })),
+      ),
+    remaining,
+    elapsed() {
+      plan.usage.elapsed = true;
+      return code(`((${module.agenda.now} - ${plan.lastTransition}) / ${TICKS_PER_MS})`);
+    },
+    holdIn: () =>
+      method("m.holdIn", ([phase = UNDEFINED, duration = UNDEFINED, request], caller) =>
+        holding(caller).holdIn(phase, duration, request),
+      ),
+    passivate: () =>
+      method("m.passivate", ([phase = constant("passive")], caller) =>
+        holding(caller).holdIn(phase, constant(Infinity)),
+      ),
+  });
+}
+
+function bag({ agenda, linker }: Module, plan: AtomPlan, input: Port, messages: Messages): Virtual {
+  const name = `the bag ${input.name}`;
+  const missing = agenda.fault(plan, MISSING_MESSAGE);
+  const count =
+    messages.kind === "list" ? `${messages.list}.length` : messages.kind === "last" ? messages.count : undefined;
+  const size = count === undefined ? constant(messages.kind === "none" ? 0 : 1) : code(count);
+  const item = (index: string): string =>
+    messages.kind === "list" ? `${messages.list}[${index}]` : messages.kind === "last" ? messages.value : missing;
+  const useItems = (): void => void (plan.usage.items.add(input), plan.usage.sizes.add(input));
+
+  const members: Members = {
+    size() {
+      plan.usage.sizes.add(input);
+      return size;
+    },
+    last: () =>
+      count === undefined
+        ? code(item("0"), messages.kind === "last" ? { variable: "local" } : {})
+        : code(`(${count} ? ${item(`${count} - 1`)} : ${missing})`),
+    at: () =>
+      method(`${name}.at`, ([index = UNDEFINED], caller) => {
+        useItems();
+        const text = linker.textOf(index);
+        if (messages.kind !== "list")
+          return code(`(${text} === 0 && ${linker.textOf(size)} ? ${item("0")} : ${missing})`);
+        const found = caller.temporary();
+        return code(`((${found} = ${item(text)}) === undefined ? ${missing} : ${found})`);
+      }),
+  };
+  return namespace(name, members, {
+    items() {
+      useItems();
+      return { size, item };
+    },
+  });
+}

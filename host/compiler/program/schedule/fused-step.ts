@@ -1,0 +1,247 @@
+// Most instants start with one atom or one input, and what follows is known from the couplings. Such an
+// instant is written out as straight-line code: no bags, no marks, and no scan between its steps.
+// Wherever two steps could interfere, the code stops, and leaves the rest to the general step.
+import type { Atom, Port } from "../../../../runtime/network/network.ts";
+import { weigh } from "../source-text.ts";
+import type { Pasted } from "../specialise/rewrite.ts";
+import type { Due, Effects } from "../specialise/values.ts";
+import type { Messages } from "./context.ts";
+import { Handlers, sentCount, type CountedSend } from "./handlers.ts";
+import type { Hold } from "./holding.ts";
+import type { Module } from "./module.ts";
+import type { AtomPlan } from "./plan.ts";
+
+/** What is known of an atom at one point of the code. */
+interface Outlook {
+  /** "unchanged" is whatever it was before this instant, which is not now. */
+  readonly due: ReadonlySet<Due | "unchanged">;
+  /** It is certainly due now, and since the code knows that, the board has not recorded it. */
+  readonly implied?: boolean;
+}
+
+/** A port's one message. Without a `count`, it has certainly been sent. */
+interface Sent {
+  readonly value: string;
+  readonly count?: string;
+}
+
+const UNCHANGED: Outlook = { due: new Set(["unchanged"]) };
+
+/** The body of a function for an instant in which only `atom` is due, unless it would weigh more than `budget`. */
+export function fuseSoloStep(module: Module, atom: AtomPlan, budget: number): string | undefined {
+  const instant = new Instant(module, budget);
+  return instant.canRunInTurn([atom]) ? instant.fromAtom(atom) : undefined;
+}
+
+/** The same for an instant that starts with `value` on `source`. */
+export function fuseInlet(module: Module, source: Port, value: string, budget: number): string | undefined {
+  return isDirect(module, [source]) ? new Instant(module, budget).fromInlet(source, value) : undefined;
+}
+
+/** Whether the messages on these ports each have a bag to themselves. */
+function isDirect({ plan }: Module, sources: readonly Port[]): boolean {
+  const ends = sources.flatMap((source) => [...plan.receivers(source), ...plan.outlets(source)]);
+  return new Set(ends).size === ends.length;
+}
+
+class Instant {
+  private outlooks = new Map<AtomPlan, Outlook>();
+  private readonly fired = new Set<AtomPlan>();
+  private weight = 0;
+
+  constructor(
+    private readonly module: Module,
+    private readonly budget: number,
+  ) {}
+
+  fromAtom(atom: AtomPlan): string | undefined {
+    this.outlooks.set(atom, { due: new Set(["now"]), implied: true });
+    const text = this.steps();
+    const { agenda } = this.module;
+    const [only, ...others] = [...this.outlooks].filter(([, { due }]) => due.has("now") || due.has("later"));
+    const canPromote = only && others.length === 0 && only[1].due.has("later");
+    return this.within(text + (canPromote ? agenda.promote(only[0], only[1].due.has("now")) : `${agenda.scan}();`));
+  }
+
+  fromInlet(source: Port, value: string): string | undefined {
+    const text = this.announce() + this.route(new Map([[source, { value }]]), true) + this.steps();
+    return this.within(`${text}${this.module.agenda.scan}();`);
+  }
+
+  /** Whether one step of these atoms equals running them one after another, each with its receivers. */
+  canRunInTurn(atoms: readonly AtomPlan[]): boolean {
+    const { module } = this;
+    const touched = new Set<Atom | Port["owner"]>();
+    return atoms.every(({ atom, usage }) => {
+      const ports = [...usage.sends.keys()];
+      const receivers = new Set(
+        ports.flatMap((port) => module.plan.receivers(port)).map(({ owner }) => module.plan.of(owner)),
+      );
+      const interferes =
+        touched.has(atom) || [...receivers].some((receiver) => touched.has(receiver.atom) || atoms.includes(receiver));
+      for (const changed of [atom, ...[...receivers].map((receiver) => receiver.atom)]) {
+        for (const part of [changed, ...changed.tasks]) touched.add(part);
+      }
+      return !interferes && ports.every(({ capacity }) => capacity === 1) && isDirect(module, ports);
+    });
+  }
+
+  private within(text: string): string | undefined {
+    return weigh(text) <= this.budget ? text : undefined;
+  }
+
+  private outlook(atom: AtomPlan): Outlook {
+    return this.outlooks.get(atom) ?? UNCHANGED;
+  }
+
+  /** The rest of the instant. */
+  private steps(): string {
+    const isTask = ({ atom }: AtomPlan): number => Number(atom.activity !== undefined);
+    const due = this.module.plan.atoms
+      .filter((atom) => this.outlook(atom).due.has("now"))
+      .sort((a, b) => isTask(b) - isTask(a));
+    if (due.length === 0) return "";
+    if (this.weight > this.budget || due.some((atom) => this.fired.has(atom)) || !this.canRunInTurn(due)) {
+      return due.map((atom) => this.record(atom)).join("");
+    }
+    const [only] = due;
+    if (due.length === 1 && !this.outlook(only!).implied) return this.stepsIfDue(only!);
+    const guards = due.map((atom) => this.guard(atom));
+    const announcement = this.announce();
+    const opening =
+      announcement && !guards.includes(undefined) ? `if (${guards.join(" || ")}) { ${announcement} }` : announcement;
+    const turns = due.map((atom, index) =>
+      guards[index] ? `if (${guards[index]}) {\n${this.fire(atom, false)}}` : this.fire(atom, true),
+    );
+    return opening + turns.join("") + this.steps();
+  }
+
+  /** Everything that follows hangs on this one atom, so inside its guard it is certain. */
+  private stepsIfDue(atom: AtomPlan): string {
+    const skipped = new Map(this.outlooks).set(atom, { due: without(this.outlook(atom).due, "now") });
+    const text = `if (${this.guard(atom)!}) {\n${this.announce()}${this.fire(atom, true)}${this.steps()}}`;
+    for (const [other, { due }] of this.outlooks)
+      this.outlooks.set(other, { due: new Set([...due, ...(skipped.get(other) ?? UNCHANGED).due]) });
+    return text;
+  }
+
+  private announce(): string {
+    return this.module.options.onStep?.(this.module.agenda.now) ?? "";
+  }
+
+  /** An atom that only reacts is due by a flag, which is cheaper than its place in the agenda. */
+  private guard(atom: AtomPlan): string | undefined {
+    const { agenda } = this.module;
+    if (this.outlook(atom).implied) return undefined;
+    return atom.isTimed ? `${agenda.timeOf(atom)!} === ${agenda.now}` : atom.variable("flag");
+  }
+
+  /** Tells the agenda that an atom is due now, if it is. */
+  private record(atom: AtomPlan): string {
+    const { agenda } = this.module;
+    const guard = this.guard(atom);
+    const recording = `${agenda.timeOf(atom)!} = ${agenda.now};`;
+    return !guard ? recording : atom.isTimed ? "" : `if (${guard}) { ${guard} = 0; ${recording} }`;
+  }
+
+  /** An atom's output, its receivers' external transitions, and its internal one. */
+  private fire(atom: AtomPlan, certain: boolean): string {
+    const { linker } = this.module;
+    const { usage } = atom;
+    const handlers = new Handlers(this.module, atom);
+    const isTask = atom.atom.activity !== undefined;
+    const sent = new Map<Port, Sent>();
+    const send: CountedSend = (port, value, counting) => {
+      const { certain, mayOverflow } = usage.sends.get(port)!;
+      const isStable =
+        value.kind === "constant" ||
+        (value.kind === "code" && value.variable === "state" && !usage.outputAssigns && !isTask);
+      const isForwarded = isStable && !mayOverflow;
+      const message = isForwarded ? linker.textOf(value) : atom.variable(`message ${port.name}`);
+      sent.set(port, certain ? { value: message } : { value: message, count: sentCount(atom, port) });
+      return [isForwarded ? "" : `${message} = ${linker.textOf(value)}`, counting];
+    };
+    const flag = atom.isTimed ? undefined : this.guard(atom);
+    this.fired.add(atom);
+    this.outlooks.set(atom, { due: without(this.outlook(atom).due, "now") });
+    const output = (flag ? `${flag} = 0;` : "") + handlers.output(send, true).text;
+    const internal = (): string => this.transition((hold) => handlers.internal(hold), certain);
+    // A task's transition precedes its owner's. Any other comes last, as its state may be the message.
+    const text = output + (isTask ? internal() + this.route(sent, certain) : this.route(sent, certain) + internal());
+    this.weight += weigh(text);
+    return text;
+  }
+
+  private route(sent: ReadonlyMap<Port, Sent>, certain: boolean): string {
+    const { plan, options, agenda } = this.module;
+    const arrivals = new Map<AtomPlan, Map<Port, Sent>>();
+    let text = "";
+    for (const [port, message] of sent) {
+      text += guarded(
+        [message],
+        plan
+          .outlets(port)
+          .map((index) => options.outlet(index, message.value, agenda.now))
+          .join("\n"),
+      );
+      for (const input of plan.receivers(port)) {
+        const receiver = plan.of(input.owner);
+        arrivals.set(receiver, (arrivals.get(receiver) ?? new Map<Port, Sent>()).set(input, message));
+      }
+    }
+    for (const [receiver, inputs] of arrivals) {
+      const arrived = [...new Set(inputs.values())];
+      const messages = (input: Port): Messages => {
+        const message = inputs.get(input);
+        return !message
+          ? { kind: "none" }
+          : arrived.length === 1
+            ? { kind: "last", value: message.value }
+            : { kind: "last", ...message };
+      };
+      const isReached = certain && arrived.some(({ count }) => count === undefined);
+      text += guarded(
+        arrived,
+        this.transition((hold) => new Handlers(this.module, receiver).external(hold, messages), isReached),
+      );
+    }
+    return text;
+  }
+
+  /** A handler is rewritten twice: first to learn how it leaves each atom, so that no needless record is made. */
+  private transition(paste: (hold: Hold) => Pasted, certain: boolean): string {
+    const { agenda, plan } = this.module;
+    const { holds } = paste(() => "").effects;
+    this.foresee(holds, certain);
+    const holdsNow = new Set(holds.filter(({ due }) => due.includes("now")).map(({ atom }) => plan.of(atom)));
+    return paste((atom, due, time) => {
+      const place = agenda.timeOf(atom);
+      if (!place || this.outlook(atom).implied) return "";
+      if (atom.isTimed) return `${place} = ${time}`;
+      return holdsNow.has(atom) ? `${atom.variable("flag")} = ${Number(due.includes("now"))}` : "";
+    }).text;
+  }
+
+  private foresee(holds: Effects["holds"], certain: boolean): void {
+    const { plan } = this.module;
+    for (const { atom, due, site } of holds) {
+      const earlier = certain && site.certain ? [] : this.outlook(plan.of(atom)).due;
+      const outcomes = new Set([...earlier, ...due]);
+      const isSure = certain && holds.some((held) => held.atom === atom && held.site.certain);
+      this.outlooks.set(plan.of(atom), {
+        due: outcomes,
+        implied: isSure && outcomes.size === 1 && outcomes.has("now"),
+      });
+    }
+  }
+}
+
+function without<Item>(items: ReadonlySet<Item>, removed: Item): Set<Item> {
+  return new Set([...items].filter((item) => item !== removed));
+}
+
+/** Runs `text` if any of the messages was sent. */
+function guarded(messages: readonly Sent[], text: string): string {
+  const counts = messages.map(({ count }) => count);
+  return !text || counts.includes(undefined) ? text : `if (${counts.join(" || ")}) {\n${text}\n}`;
+}

@@ -1,0 +1,113 @@
+// Each of an atom's functions as statements, for whichever kind of step is being generated.
+import type { Handler } from "../../../../runtime/model/atomic.ts";
+import type { Port } from "../../../../runtime/network/network.ts";
+import { FULL_BAG } from "../../../../runtime/realtime/faults.ts";
+import { TICKS_PER_MS } from "../../../../runtime/time.ts";
+import { pasteHandler, type Pasted } from "../specialise/rewrite.ts";
+import { code, constant, Effects, ONCE, type Caller, type Value } from "../specialise/values.ts";
+import { outputContext, transitionContext, type Messages } from "./context.ts";
+import type { Hold } from "./holding.ts";
+import type { Module } from "./module.ts";
+import type { AtomPlan } from "./plan.ts";
+
+/** The expressions that send a narrowed value. `counting` must follow its evaluation, which may throw. */
+export type CountedSend = (port: Port, value: Value, counting: string, caller: Caller) => string[];
+
+export function statement(expression: string): string {
+  return expression && `${expression};`;
+}
+
+/** The variable that counts a port's messages in this step. */
+export function sentCount(plan: AtomPlan, port: Port): string {
+  return plan.variable(`sent ${port.name}`);
+}
+
+export class Handlers {
+  constructor(
+    private readonly module: Module,
+    private readonly plan: AtomPlan,
+  ) {}
+
+  /** `counts` asks for `sentCount` to be kept for every port that may stay silent. */
+  output(send: CountedSend, counts = false): Pasted {
+    const { module, plan } = this;
+    const counted = [...plan.usage.sends]
+      .filter(([, { certain, mayOverflow }]) => mayOverflow || (counts && !certain))
+      .map(([port]) => port);
+    const count = (port: Port): string => {
+      if (!counted.includes(port)) return "";
+      const sent = sentCount(plan, port);
+      return plan.usage.sends.get(port)!.mayOverflow
+        ? `++${sent} > ${port.capacity} && ${module.agenda.fault(plan, FULL_BAG)}`
+        : `${sent} = 1`;
+    };
+    const { text, effects } = this.paste(
+      plan.model.output,
+      outputContext(module, plan, (port, value, caller) => send(port, value, count(port), caller)),
+    );
+    return { text: counted.map((port) => `${sentCount(plan, port)} = 0;`).join("") + text, effects };
+  }
+
+  start(hold: Hold): Pasted {
+    const { module, plan } = this;
+    const { text, effects } = this.paste(
+      plan.model.start,
+      transitionContext(module, plan, { hold, remaining: () => constant(Infinity) }),
+    );
+    return { text: this.restartClock() + text, effects };
+  }
+
+  internal(hold: Hold): Pasted {
+    return this.expire(this.plan.model.internal, hold, undefined);
+  }
+
+  /** For a model that has its own confluent function. */
+  confluent(hold: Hold, messages: (input: Port) => Messages): Pasted {
+    return this.expire(this.plan.model.confluent, hold, messages);
+  }
+
+  external(hold: Hold, messages: (input: Port) => Messages): Pasted {
+    const { module, plan } = this;
+    const { agenda } = module;
+    let opening = "";
+    const remaining = (): Value => {
+      const time = agenda.timeOf(plan);
+      const left = plan.variable("remaining");
+      opening = `${left} = (${time ?? agenda.never} - ${agenda.now}) / ${TICKS_PER_MS};`;
+      return code(left, { variable: "local" });
+    };
+    const { text, effects } = this.paste(
+      plan.model.external,
+      transitionContext(module, plan, { hold, messages, remaining }),
+    );
+    return { text: opening + text + this.restartClock(), effects };
+  }
+
+  /** A transition at the end of the time advance, after which the atom is due only if it says so. */
+  private expire(handler: Handler | undefined, hold: Hold, messages: ((input: Port) => Messages) | undefined): Pasted {
+    const { module, plan } = this;
+    const { text, effects } = this.paste(
+      handler,
+      transitionContext(module, plan, { hold, remaining: () => constant(0), ...(messages && { messages }) }),
+    );
+    const alwaysHolds = effects.holds.some(({ atom, site }) => atom === plan.atom && site.certain);
+    if (!alwaysHolds) effects.holds.unshift({ atom: plan.atom, due: ["never"], site: ONCE });
+    return {
+      text: (alwaysHolds ? "" : statement(hold(plan, ["never"], module.agenda.never))) + text + this.restartClock(),
+      effects,
+    };
+  }
+
+  private restartClock(): string {
+    return this.plan.usage.elapsed ? `${this.plan.lastTransition} = ${this.module.agenda.now};` : "";
+  }
+
+  private paste(handler: Handler | undefined, context: Value): Pasted {
+    if (!handler) return { text: "", effects: new Effects() };
+    const { text, effects } = pasteHandler(handler, context, this.module.linker);
+    return {
+      text: `${effects.mayThrow ? `${this.module.agenda.culprit} = ${this.plan.atom.id};` : ""}${text}\n`,
+      effects,
+    };
+  }
+}

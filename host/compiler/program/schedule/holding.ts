@@ -1,0 +1,129 @@
+// What `holdIn` and `passivate` become.
+import { BAD_TIME_ADVANCE, BAD_TIME_WINDOW } from "../../../../runtime/realtime/faults.ts";
+import { TICKS_PER_MS, toTicks } from "../../../../runtime/time.ts";
+import { GENERATED } from "../source-text.ts";
+import {
+  code,
+  constant,
+  perhaps,
+  sequence,
+  Unsupported,
+  type Caller,
+  type Due,
+  type Value,
+  type Virtual,
+} from "../specialise/values.ts";
+import type { Module } from "./module.ts";
+import { narrowed } from "./narrowing.ts";
+import type { AtomPlan } from "./plan.ts";
+
+/** The expression, if one is needed, that makes an atom due at `time`. */
+export type Hold = (atom: AtomPlan, due: readonly Due[], time: string) => string;
+
+interface Delay {
+  /** Safe to read more than once. */
+  readonly milliseconds: Value;
+  readonly due: readonly Due[];
+  readonly time: string;
+}
+
+export class Holding {
+  private readonly parts: string[] = [];
+
+  constructor(
+    private readonly module: Module,
+    private readonly owner: AtomPlan,
+    private readonly hold: Hold,
+    private readonly caller: Caller,
+  ) {}
+
+  holdIn(phase: Value, duration: Value, activity: Value = constant(undefined)): Value {
+    const request = activity.kind === "virtual" ? activity.request : undefined;
+    if (!request && (activity.kind !== "constant" || activity.value !== undefined)) {
+      throw new Unsupported("holdIn takes one of m.activities, written out in the call");
+    }
+    this.enter(phase, request === undefined);
+    const delay = this.delay(duration, BAD_TIME_ADVANCE);
+    if (request) this.request(request, delay);
+    this.schedule(this.owner, delay);
+    return sequence(this.parts);
+  }
+
+  private enter(phase: Value, keepsActivity: boolean): void {
+    const { owner, parts, module } = this;
+    owner.usage.phases.add(phase.kind === "constant" ? phase.value : undefined);
+    const name = module.linker.textOf(this.repeatable(phase));
+    if (keepsActivity && owner.leavesActivities) {
+      const cancels = owner.atom.tasks.flatMap((task) => this.cancel(module.plan.of(task), perhaps(this.caller.site)));
+      if (cancels.length > 0) parts.push(`${owner.phase} !== ${name} && (${cancels.join(", ")})`);
+    }
+    if (owner.usage.phase || owner.leavesActivities) parts.push(`${owner.phase} = ${name}`);
+  }
+
+  private request({ task, argument, earliest = constant(0) }: NonNullable<Virtual["request"]>, deadline: Delay): void {
+    const { owner, parts, module, caller } = this;
+    const { linker, plan, agenda } = module;
+    const requested = plan.of(task);
+    const type = task.activity?.argument;
+    if (type)
+      parts.push(
+        `${requested.field("argument").text} = ${linker.textOf(narrowed(type, argument ?? constant(undefined), linker, caller.effects))}`,
+      );
+    const start = this.delay(earliest, BAD_TIME_WINDOW, deadline.milliseconds);
+    for (const other of owner.atom.tasks)
+      parts.push(...(other === task ? stopDriver(requested) : this.cancel(plan.of(other), caller.site)));
+    if (requested.driver) {
+      parts.push(
+        `${requested.field("deadline").text} = ${deadline.time === agenda.never ? agenda.never : `(${deadline.time}) / ${TICKS_PER_MS}`}`,
+      );
+    }
+    this.schedule(requested, start);
+  }
+
+  private cancel(task: AtomPlan, site: Caller["site"]): string[] {
+    this.caller.effects.holds.push({ atom: task.atom, due: ["never"], site });
+    return [this.hold(task, ["never"], this.module.agenda.never), ...stopDriver(task)].filter(Boolean);
+  }
+
+  private schedule(atom: AtomPlan, { due, time }: Delay): void {
+    this.caller.effects.holds.push({ atom: atom.atom, due, site: this.caller.site });
+    this.parts.push(this.hold(atom, due, time));
+  }
+
+  /** Checks that a duration is from 0 to `most`, and works out when it ends. */
+  private delay(duration: Value, fault: number, most: Value = constant(Infinity)): Delay {
+    const { linker, agenda } = this.module;
+    const milliseconds = this.repeatable(duration);
+    const known = milliseconds.kind === "constant" ? (milliseconds.value as number) : undefined;
+    const limit = most.kind === "constant" ? (most.value as number) : undefined;
+    const text = linker.textOf(milliseconds);
+    const checks = [
+      ...(known !== undefined && known >= 0 ? [] : [`${text} >= 0`]),
+      ...(limit === Infinity || known === 0 || known! <= limit! ? [] : [`${text} <= ${linker.textOf(most)}`]),
+    ];
+    if (checks.length > 0) this.parts.push(`${GENERATED}${checks.join(" && ")} || ${agenda.fault(this.owner, fault)}`);
+    if (known === undefined || !(known >= 0)) {
+      return {
+        milliseconds,
+        due: ["now", "later", "never"],
+        time: `${GENERATED}${agenda.now} + Math.floor(${text} * ${TICKS_PER_MS} + 0.5)`,
+      };
+    }
+    const ticks = toTicks(known);
+    if (ticks === 0) return { milliseconds, due: ["now"], time: agenda.now };
+    return ticks === Infinity
+      ? { milliseconds, due: ["never"], time: agenda.never }
+      : { milliseconds, due: ["later"], time: `${agenda.now} + ${ticks}` };
+  }
+
+  private repeatable(value: Value): Value {
+    if (value.kind !== "code" || value.variable) return value;
+    const temporary = this.caller.temporary();
+    this.parts.push(`${temporary} = ${value.text}`);
+    return code(temporary, { variable: "local" });
+  }
+}
+
+function stopDriver(task: AtomPlan): string[] {
+  return task.driver ? [`${task.field("running").text} = false`, `${task.driver}.stop()`] : [];
+}

@@ -1,0 +1,24 @@
+import type { Linker } from "../specialise/linker.ts";
+import type { Agenda } from "./agenda.ts";
+import type { Plan } from "./plan.ts";
+
+export interface ProgramOptions {
+  /** Text for the top of the module, such as imports. */
+  readonly preamble?: string;
+  /** The statements that hand over a message on `network.outlets[index]`. `value` may be read more than once. */
+  readonly outlet: (index: number, value: string, time: string) => string;
+  /** Statements that run as each step begins. */
+  readonly onStep?: (time: string) => string;
+  /** Keeps every atom's phase, and exports `inspect(index)`: the phase, state and next time of `network.atoms[index]`. */
+  readonly inspect?: boolean;
+  /** Lets a coordinator run the halves of each step: `beginStep(time)`, then the inlets, then `endStep()`. */
+  readonly lockStep?: boolean;
+}
+
+/** The module that is being generated. */
+export interface Module {
+  readonly linker: Linker;
+  readonly plan: Plan;
+  readonly agenda: Agenda;
+  readonly options: ProgramOptions;
+}

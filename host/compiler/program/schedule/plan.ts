@@ -1,0 +1,150 @@
+import { realTask } from "../../../../runtime/activities/task.ts";
+import type { AtomicModel } from "../../../../runtime/model/atomic.ts";
+import { pathOf, type Atom, type Network, type Port } from "../../../../runtime/network/network.ts";
+import { property, propertyKey } from "../source-text.ts";
+import type { Linker } from "../specialise/linker.ts";
+import { code, type Code, type Due } from "../specialise/values.ts";
+
+/** What an atom's handlers turn out to use. The board keeps nothing else. */
+export interface Usage {
+  phase: boolean;
+  elapsed: boolean;
+  /** Its state is used as an object, and not only field by field. */
+  wholeState: boolean;
+  /** The phases that it enters. One that is computed counts as undefined. */
+  readonly phases: Set<unknown>;
+  readonly due: Set<Due>;
+  readonly sizes: Set<Port>;
+  readonly items: Set<Port>;
+  /** Its output function changes a variable. */
+  outputAssigns: boolean;
+  readonly sends: Map<Port, { readonly certain: boolean; readonly mayOverflow: boolean }>;
+}
+
+/** One atom's place in the generated module. */
+export class AtomPlan {
+  readonly model: AtomicModel;
+  readonly usage: Usage;
+  /** The variable that holds a lasting activity's driver. */
+  readonly driver: string | undefined;
+  private readonly state: Record<string, unknown>;
+  private readonly variables = new Map<string, string>();
+
+  constructor(
+    readonly atom: Atom,
+    private readonly linker: Linker,
+  ) {
+    const { activity } = atom;
+    const driver = { start: (): void => undefined, stop: (): void => undefined };
+    this.driver = activity && "start" in activity ? linker.variable(`${atom.name}_driver`, undefined) : undefined;
+    if (this.driver) for (const [name, part] of Object.entries(driver)) linker.alias(part, `${this.driver}.${name}`);
+    this.model = activity ? realTask(activity, () => driver) : atom.model;
+    this.state = this.model.createState(atom.params) as Record<string, unknown>;
+    const isPlain =
+      Object.getPrototypeOf(this.state) === Object.prototype &&
+      Object.values(Object.getOwnPropertyDescriptors(this.state)).every(
+        (field) => "value" in field && typeof field.value !== "function",
+      );
+    this.usage = {
+      phase: false,
+      elapsed: false,
+      wholeState: !isPlain,
+      phases: new Set(),
+      due: new Set(),
+      sizes: new Set(),
+      items: new Set(),
+      outputAssigns: false,
+      sends: new Map(),
+    };
+  }
+
+  /** This atom's variable for a purpose, declared on first use. */
+  variable(purpose: string, initial: unknown = 0): string {
+    if (!this.variables.has(purpose))
+      this.variables.set(purpose, this.linker.variable(`${pathOf(this.atom)}_${purpose}`, initial));
+    return this.variables.get(purpose)!;
+  }
+
+  field(name: string): Code {
+    const { state } = this;
+    const isObject = this.usage.wholeState;
+    const key = `state ${name}`;
+    if (!isObject && !this.variables.has(key))
+      this.variables.set(key, this.linker.variable(`${this.atom.name}_${name}`, state[name]));
+    return code(isObject ? property(this.wholeState().text, name) : this.variables.get(key)!, { variable: "state" });
+  }
+
+  /** The state as one object. */
+  snapshot(): string {
+    if (this.usage.wholeState) return this.wholeState().text;
+    return `{ ${Object.keys(this.state)
+      .map((name) => `${propertyKey(name)}: ${this.field(name).text}`)
+      .join(", ")} }`;
+  }
+
+  wholeState(): Code {
+    this.usage.wholeState = true;
+    return code(this.linker.link(this.state));
+  }
+
+  get phase(): string {
+    return this.variable("phase", "passive");
+  }
+
+  get lastTransition(): string {
+    return this.variable("last");
+  }
+
+  /** Whether a change of phase can find an activity running. */
+  get leavesActivities(): boolean {
+    const { phases } = this.usage;
+    return this.atom.tasks.length > 0 && (phases.size > 1 || phases.has(undefined));
+  }
+
+  /** Whether it can wait for a later instant, rather than only react within one. */
+  get isTimed(): boolean {
+    return this.usage.due.has("later");
+  }
+}
+
+/** The atoms of a network, and the routes between them that are ever used. */
+export class Plan {
+  readonly atoms: readonly AtomPlan[];
+  private readonly byAtom: ReadonlyMap<unknown, AtomPlan>;
+  private readonly fed = new Map<Port, number>();
+
+  constructor(
+    readonly network: Network,
+    linker: Linker,
+  ) {
+    this.atoms = network.atoms.map((atom) => new AtomPlan(atom, linker));
+    this.byAtom = new Map(this.atoms.map((plan) => [plan.atom, plan]));
+  }
+
+  of(atom: Port["owner"]): AtomPlan {
+    return this.byAtom.get(atom)!;
+  }
+
+  /** The inputs that a message on `source` reaches, once for each path. */
+  receivers(source: Port): Port[] {
+    return source.targets.filter((target) => this.byAtom.has(target.owner));
+  }
+
+  /** The indexes of the outlets that it reaches. */
+  outlets(source: Port): number[] {
+    return [source, ...source.targets].map((port) => this.network.outlets.indexOf(port)).filter((index) => index >= 0);
+  }
+
+  /** Notes that up to `count` messages can be sent on `source` in one step. */
+  feed(source: Port, count: number): void {
+    for (const input of this.receivers(source)) this.fed.set(input, this.capacityOf(input) + count);
+  }
+
+  capacityOf(input: Port): number {
+    return this.fed.get(input) ?? 0;
+  }
+
+  fedInputs({ atom }: AtomPlan): Port[] {
+    return atom.inputs.filter((input) => this.fed.has(input));
+  }
+}

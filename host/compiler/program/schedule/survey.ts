@@ -1,0 +1,47 @@
+import type { Port } from "../../../../runtime/network/network.ts";
+import { TASK_OUTPUT } from "../../../../runtime/activities/task.ts";
+import type { Pasted } from "../specialise/rewrite.ts";
+import type { Messages } from "./context.ts";
+import { Handlers } from "./handlers.ts";
+import type { Module } from "./module.ts";
+import type { AtomPlan } from "./plan.ts";
+
+/** The ports on which a driver reports, if the atom has one. */
+export function outcomePorts({ atom, driver }: AtomPlan): Port[] {
+  return driver ? [atom.outputs[TASK_OUTPUT.result]!, atom.outputs[TASK_OUTPUT.failure]!] : [];
+}
+
+/** Rewrites every handler once, keeping not the text but what it uses. Outputs go first: they decide which inputs matter. */
+export function survey(module: Module): void {
+  const { plan, options } = module;
+  for (const inlet of plan.network.inlets) plan.feed(inlet, options.lockStep ? inlet.capacity : 1);
+  for (const atom of plan.atoms) surveyOutput(module, atom);
+  for (const atom of plan.atoms) surveyTransitions(module, atom);
+}
+
+function surveyOutput(module: Module, atom: AtomPlan): void {
+  const { sends, assigns } = new Handlers(module, atom).output(() => []).effects;
+  atom.usage.outputAssigns = assigns;
+  for (const port of new Set(sends.map((send) => send.port))) {
+    const sites = sends.filter((send) => send.port === port).map(({ site }) => site);
+    const most = sites.some(({ repeated }) => repeated) ? Infinity : sites.length;
+    atom.usage.sends.set(port, { certain: sites.some(({ certain }) => certain), mayOverflow: most > port.capacity });
+    module.plan.feed(port, Math.min(most, port.capacity));
+  }
+  for (const port of outcomePorts(atom)) module.plan.feed(port, 1);
+}
+
+function surveyTransitions(module: Module, atom: AtomPlan): void {
+  const { plan, options } = module;
+  if (options.inspect && !atom.atom.activity) atom.usage.phase = true;
+  const handlers = new Handlers(module, atom);
+  const hold = (): string => "";
+  const messages = (input: Port): Messages =>
+    plan.capacityOf(input) > 0 ? { kind: "list", list: "messages" } : { kind: "none" };
+  const transitions: Pasted[] = [handlers.start(hold), handlers.internal(hold)];
+  if (plan.fedInputs(atom).length > 0)
+    transitions.push(handlers.external(hold, messages), handlers.confluent(hold, messages));
+  for (const held of transitions.flatMap(({ effects }) => effects.holds)) {
+    for (const due of held.due) plan.of(held.atom).usage.due.add(due);
+  }
+}

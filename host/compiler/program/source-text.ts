@@ -1,0 +1,75 @@
+// Generated code is built as text. Marks in it say where each piece came from, and become its source map.
+import { addSegment, GenMapping, toEncodedMap } from "@jridgewell/gen-mapping";
+import type { GeneratedModule } from "../bundle.ts";
+
+export interface Origin {
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  /** From 0. */
+  readonly column: number;
+}
+
+const DELIMITER = "\u0001";
+
+/** Marks the text that follows as the compiler's own. */
+export const GENERATED = DELIMITER + DELIMITER;
+
+export class Origins {
+  private readonly origins: Origin[] = [];
+  private readonly marks = new Map<string, string>();
+
+  /** Marks the text that follows as coming from `origin`. */
+  mark(origin: Origin | undefined): string {
+    if (!origin) return GENERATED;
+    const key = `${origin.line}:${origin.column}:${origin.file}`;
+    let mark = this.marks.get(key);
+    if (mark === undefined) this.marks.set(key, (mark = `${DELIMITER}${this.origins.push(origin) - 1}${DELIMITER}`));
+    return mark;
+  }
+
+  toModule(marked: string): GeneratedModule {
+    const map = new GenMapping();
+    const lines = marked.split("\n").map((text, line) => {
+      let plain = "";
+      addSegment(map, line, 0);
+      for (const [index, part] of text.split(DELIMITER).entries()) {
+        if (index % 2 === 0) plain += part;
+        else if (part === "") addSegment(map, line, plain.length);
+        else {
+          const origin = this.origins[Number(part)]!;
+          addSegment(map, line, plain.length, origin.file, origin.line - 1, origin.column);
+        }
+      }
+      return plain;
+    });
+    return { code: lines.join("\n"), map: toEncodedMap(map) as NonNullable<GeneratedModule["map"]> };
+  }
+}
+
+/** Keeps a control character in a user's literal from being taken for a mark. */
+export function copied(source: string): string {
+  return source.replaceAll(DELIMITER, "\\x01");
+}
+
+/** A primitive as an expression that needs no brackets. */
+export function literal(value: string | number | boolean | null | undefined): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  return Object.is(value, -0) ? "(-0)" : typeof value === "number" && value < 0 ? `(${value})` : String(value);
+}
+
+/** How a property is named in an object literal. */
+export function propertyKey(name: string): string {
+  return /^[A-Za-z_$][\w$]*$/.test(name) ? name : literal(name);
+}
+
+export function property(object: string, name: string): string {
+  const key = propertyKey(name);
+  return key === name ? `${object}.${name}` : `${object}[${key}]`;
+}
+
+/** Roughly what the text will weigh once minified: its words and signs. */
+export function weigh(marked: string): number {
+  const plain = marked.split(DELIMITER).filter((_, index) => index % 2 === 0);
+  return plain.join("").match(/[\w$]+|[^\s()]/g)?.length ?? 0;
+}

@@ -1,0 +1,205 @@
+import type { AnyNode, CallExpression, Identifier, MemberExpression, ObjectExpression } from "acorn";
+import { isFunction, isPath } from "../reflect/syntax.ts";
+import { property, propertyKey } from "../source-text.ts";
+import { callKnown } from "./calls.ts";
+import { BINARY, COMPARISON, GLOBAL_CONSTANTS, isFixedMember, UNARY } from "./folding.ts";
+import type { Frame } from "./frame.ts";
+import { code, constant, isPrimitive, memberOf, Unsupported, type Value } from "./values.ts";
+
+/** Globals that never throw when called. */
+const HARMLESS = /^(?:Math|isNaN|isFinite|analogRead|digitalRead|digitalWrite|getTime)$/;
+
+/** Works out as much of an expression as is known, and gives code for the rest. */
+export function evaluate(frame: Frame, node: AnyNode): Value {
+  const { text } = frame;
+  switch (node.type) {
+    case "Literal":
+      return node.regex || node.bigint ? code(frame.copy(node)) : constant(node.value);
+    case "Identifier":
+      return identifier(frame, node);
+    case "MemberExpression":
+      return member(frame, node);
+    case "CallExpression":
+      return call(frame, node);
+    case "ObjectExpression":
+      return objectLiteral(frame, node);
+
+    case "SequenceExpression": {
+      const values = node.expressions.map(frame.evaluate);
+      const kept = values.filter((value, index) => value.kind === "code" || index === values.length - 1);
+      return kept.length === 1 ? kept[0]! : code(`(${kept.map(text).join(", ")})`);
+    }
+
+    case "UnaryExpression": {
+      const operand = frame.evaluate(node.argument);
+      const fold = UNARY[node.operator];
+      if (fold && operand.kind === "constant") return constant(fold(operand.value as number));
+      if (fold && operand.kind === "virtual" && node.operator === "!") return constant(false);
+      return code(`(${frame.mark(node)}${node.operator} ${text(operand)})`, { boolean: node.operator === "!" });
+    }
+
+    case "BinaryExpression": {
+      const [left, right] = [frame.evaluate(node.left), frame.evaluate(node.right)];
+      const fold = BINARY[node.operator];
+      if (
+        fold &&
+        left.kind === "constant" &&
+        right.kind === "constant" &&
+        isPrimitive(left.value) &&
+        isPrimitive(right.value)
+      ) {
+        return constant(fold(left.value as number, right.value as number));
+      }
+      return code(`(${frame.mark(node)}${text(left)} ${node.operator} ${text(right)})`, {
+        boolean: COMPARISON.test(node.operator),
+      });
+    }
+
+    case "LogicalExpression": {
+      const left = frame.evaluate(node.left);
+      if (left.kind === "constant") {
+        const decided = {
+          "&&": !left.value,
+          "||": Boolean(left.value),
+          "??": left.value !== undefined && left.value !== null,
+        };
+        return decided[node.operator] ? left : frame.evaluate(node.right);
+      }
+      const right = frame.perhaps(() => frame.evaluate(node.right));
+      return code(`(${text(left)} ${node.operator} ${text(right)})`, { boolean: isBoolean(left) && isBoolean(right) });
+    }
+
+    case "ConditionalExpression": {
+      const test = frame.evaluate(node.test);
+      if (test.kind === "constant") return frame.evaluate(test.value ? node.consequent : node.alternate);
+      const branches = frame.perhaps(() => [node.consequent, node.alternate].map(frame.evaluate));
+      return code(`(${text(test)} ? ${branches.map(text).join(" : ")})`, { boolean: branches.every(isBoolean) });
+    }
+
+    case "AssignmentExpression":
+    case "UpdateExpression":
+      frame.effects.assigns = true;
+      checkAssignable(frame, node.type === "UpdateExpression" ? node.argument : node.left);
+      return code(
+        `(${/^(?:&&|\|\||\?\?)=$/.test(node.operator) ? frame.perhaps(() => frame.copy(node)) : frame.copy(node)})`,
+      );
+
+    case "ChainExpression": {
+      const chain = frame.perhaps(() => frame.evaluate(node.expression));
+      return chain.kind === "code" && !chain.variable ? code(`(${chain.text})`) : chain;
+    }
+
+    default:
+      frame.effects.mayThrow ||=
+        !["ArrayExpression", "TemplateLiteral", "ThisExpression"].includes(node.type) && !isFunction(node);
+      return code(node.type === "Super" ? "super" : `(${frame.copy(node)})`);
+  }
+}
+
+export function isExpression(node: AnyNode): boolean {
+  return /(?:Expression|Literal|^Identifier|^Super)$/.test(node.type);
+}
+
+/** Only members can be at fault, and reading one of those has no effect. */
+function checkAssignable(frame: Frame, target: AnyNode): void {
+  if (target.type !== "MemberExpression" || target.computed) return;
+  const owner = target.object;
+  if (!isPath(owner) || frame.evaluate(owner).kind === "code") return;
+  const value = frame.evaluate(target);
+  if (value.kind !== "code" || (frame.evaluate(owner).kind === "virtual" && value.variable !== "state")) {
+    throw new Unsupported("this is read-only: a handler changes m.state, and schedules with holdIn or passivate");
+  }
+}
+
+function isBoolean(value: Value): boolean {
+  return value.kind === "code" ? value.boolean === true : value.kind === "constant" && typeof value.value === "boolean";
+}
+
+function identifier(frame: Frame, node: Identifier): Value {
+  const { reflection } = frame;
+  const variable = reflection.variableOf(node);
+  if (variable) return frame.valueOf(variable);
+  const reference = reflection.freeReference(node);
+  if (reference?.isWrite()) {
+    throw new Unsupported(
+      `this changes "${node.name}", which is declared outside the function; keep it in m.state, or in an object: const shared = { ${node.name} }`,
+    );
+  }
+  const captured = reference && reflection.captured(node.name);
+  if (captured) return constant(captured.value);
+  if (reference && Object.hasOwn(GLOBAL_CONSTANTS, node.name)) return constant(GLOBAL_CONSTANTS[node.name]);
+  return code(frame.mark(node) + node.name);
+}
+
+function member(frame: Frame, node: MemberExpression): Value {
+  let object = frame.evaluate(node.object);
+  const key = node.computed ? frame.evaluate(node.property) : constant((node.property as Identifier).name);
+  const name = key.kind === "constant" && isPrimitive(key.value) ? String(key.value) : undefined;
+  if (node.property.type === "PrivateIdentifier") throw new Unsupported("Espruino has no #private members");
+  if (object.kind === "virtual") {
+    if (name !== undefined) return memberOf(object, name);
+    if (!object.materialise)
+      throw new Unsupported(`the member of ${object.name} must be known when the model is compiled`);
+    object = object.materialise();
+  }
+  if (object.kind === "constant" && name !== undefined && isFixedMember(object.value, name))
+    return constant(object.value[name]);
+  if (object.kind === "constant" && node.optional && (object.value ?? undefined) === undefined) {
+    // Left as code, because the rest of the chain must be skipped too.
+    object = code("(void 0)");
+  }
+  frame.effects.mayThrow ||= object.kind === "code" && !isHarmless(frame, node.object);
+  const base =
+    object.kind === "constant" && typeof object.value === "number" ? `(${frame.text(object)})` : frame.text(object);
+  const access = node.computed || name === undefined ? `[${frame.text(key)}]` : property("", name);
+  return code(frame.mark(node) + base + (node.optional ? `?.${access.replace(/^\./, "")}` : access));
+}
+
+function call(frame: Frame, node: CallExpression): Value {
+  const callee = frame.evaluate(node.callee);
+  const evaluateArguments = (): Value[] =>
+    node.arguments.map((argument) =>
+      argument.type === "SpreadElement" ? code(frame.rewrite(argument)) : frame.evaluate(argument),
+    );
+  const args = node.optional && callee.kind === "code" ? frame.perhaps(evaluateArguments) : evaluateArguments();
+  const spreads = node.arguments.some(({ type }) => type === "SpreadElement");
+  if (callee.kind === "virtual") {
+    if (!callee.call || spreads) throw new Unsupported(`${callee.name} cannot be called like this`);
+    return callee.call(args, frame);
+  }
+  const known = callee.kind === "constant" && !spreads ? callKnown(frame, callee.value, args) : undefined;
+  if (known) return known;
+  frame.effects.mayThrow ||= !isHarmless(frame, node.callee);
+  return code(
+    `${frame.mark(node)}${frame.text(callee)}${node.optional ? "?." : ""}(${args.map(frame.text).join(", ")})`,
+  );
+}
+
+function isHarmless({ reflection }: Frame, node: AnyNode): boolean {
+  const base = node.type === "MemberExpression" ? node.object : node;
+  return (
+    base.type === "Identifier" &&
+    HARMLESS.test(base.name) &&
+    !reflection.variableOf(base) &&
+    !reflection.captured(base.name)
+  );
+}
+
+function objectLiteral(frame: Frame, node: ObjectExpression): Value {
+  const fields = new Map<string, Value>();
+  const named = node.properties.flatMap((field) =>
+    field.type === "Property" &&
+    field.key.type === "Identifier" &&
+    !field.computed &&
+    !field.method &&
+    field.kind === "init"
+      ? [{ name: field.key.name, value: field.value }]
+      : [],
+  );
+  if (named.length < node.properties.length) return code(`(${frame.copy(node)})`);
+  const texts = named.map(({ name, value }) => {
+    fields.set(name, frame.evaluate(value));
+    return `${propertyKey(name)}: ${frame.text(fields.get(name)!)}`;
+  });
+  return code(`(${frame.mark(node)}{ ${texts.join(", ")} })`, { fields });
+}

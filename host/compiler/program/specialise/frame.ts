@@ -1,0 +1,185 @@
+import type { AnyNode, Identifier } from "acorn";
+import { isFixed, type Reflection, type Variable } from "../reflect/reflection.ts";
+import { childrenOf, isFunction } from "../reflect/syntax.ts";
+import { copied } from "../source-text.ts";
+import type { Linker } from "./linker.ts";
+import {
+  code,
+  Effects,
+  MANY_TIMES,
+  memberOf,
+  ONCE,
+  perhaps,
+  Unsupported,
+  type Caller,
+  type Site,
+  type Value,
+} from "./values.ts";
+
+/** How each kind of syntax is rewritten. */
+export interface Rules {
+  readonly isExpression: (node: AnyNode) => boolean;
+  readonly evaluate: (frame: Frame, node: AnyNode) => Value;
+  readonly statement: (frame: Frame, node: AnyNode) => string;
+  readonly statements: (frame: Frame, nodes: readonly AnyNode[]) => string;
+}
+
+/** One function while it is being rewritten: what its variables stand for, and how sure the current place is to run. */
+export class Frame implements Caller {
+  site: Site;
+  effects: Effects;
+  // By declaring identifier, which a class's inner and outer variables share.
+  private readonly values = new Map<unknown, Value>();
+
+  /** @param sharesLocals Whether its variables become the module's temporaries. */
+  constructor(
+    readonly reflection: Reflection,
+    readonly linker: Linker,
+    private readonly rules: Rules,
+    readonly sharesLocals: boolean,
+    private readonly caller?: Frame,
+  ) {
+    this.site = caller?.site ?? ONCE;
+    this.effects = caller?.effects ?? new Effects();
+  }
+
+  readonly text = (value: Value): string => this.linker.textOf(value);
+
+  readonly evaluate = (node: AnyNode): Value => this.at(node, () => this.rules.evaluate(this, node));
+
+  readonly rewrite = (node: AnyNode): string =>
+    this.at(node, () =>
+      this.rules.isExpression(node) ? this.text(this.evaluate(node)) : this.rules.statement(this, node),
+    );
+
+  readonly temporary = (): string => this.linker.temporary(this.effects.temporaries++);
+
+  statements(nodes: readonly AnyNode[]): string {
+    return this.rules.statements(this, nodes);
+  }
+
+  /** The node's own text, with each child rewritten. */
+  copy(node: AnyNode, rewrite = this.rewrite): string {
+    const slice = (start: number, end: number): string => copied(this.reflection.source.slice(start, end));
+    return this.within(isFunction(node) ? MANY_TIMES : this.site, () => {
+      let text = this.mark(node);
+      let position = node.start;
+      for (const child of childrenOf(node)) {
+        text += slice(position, child.start) + (takesBrackets(node, child) ? rewrite(child) : this.copy(child));
+        position = child.end;
+      }
+      return text + slice(position, node.end);
+    });
+  }
+
+  mark(node: AnyNode): string {
+    return this.linker.origins.mark(this.reflection.originOf(node));
+  }
+
+  /** The frame of a function that is called from here. */
+  enter(reflection: Reflection): Frame {
+    return new Frame(reflection, this.linker, this.rules, false, this);
+  }
+
+  isWithin(reflection: Reflection): boolean {
+    return this.reflection === reflection || this.caller?.isWithin(reflection) === true;
+  }
+
+  perhaps<Result>(rewrite: () => Result): Result {
+    return this.within(perhaps(this.site), rewrite);
+  }
+
+  repeatedly<Result>(rewrite: () => Result): Result {
+    return this.within(MANY_TIMES, rewrite);
+  }
+
+  mayHaveReturned(): void {
+    this.site = perhaps(this.site);
+  }
+
+  /** What some code would do, without counting it as done. */
+  rehearse(rewrite: () => unknown): Effects {
+    const { effects } = this;
+    const values = new Map(this.values);
+    const rehearsal = (this.effects = new Effects());
+    this.within(this.site, rewrite);
+    this.effects = effects;
+    for (const key of this.values.keys()) if (!values.has(key)) this.values.delete(key);
+    return rehearsal;
+  }
+
+  valueOf(variable: Variable): Value {
+    const [key] = variable.identifiers;
+    if (!this.values.has(key)) {
+      const isShared = this.sharesLocals && variable.defs[0]?.type !== "CatchClause";
+      this.values.set(key, code(isShared ? this.temporary() : this.linker.name(variable.name), { variable: "local" }));
+    }
+    return this.values.get(key)!;
+  }
+
+  /** Makes every use of a variable stand for `value`. */
+  substitute(identifier: AnyNode, value: Value): void {
+    this.values.set(this.reflection.variableOf(identifier)!.identifiers[0], value);
+  }
+
+  /** Whether a declaration can be settled now, leaving nothing of `value` on the board. */
+  canBind(pattern: AnyNode, value: Value, kind: string): boolean {
+    if (value.kind === "code" || (value.kind === "virtual" && value.fleeting)) return false;
+    if (pattern.type === "ObjectPattern") {
+      return (
+        value.kind === "virtual" &&
+        pattern.properties.every(
+          (field) => field.type === "Property" && field.key.type === "Identifier" && !field.computed,
+        )
+      );
+    }
+    const variable = pattern.type === "Identifier" ? this.reflection.variableOf(pattern) : undefined;
+    if (!variable || !isFixed(variable) || this.values.has(variable.identifiers[0])) return false;
+    return value.kind === "virtual" || kind !== "var";
+  }
+
+  /** Binds what it can, and gives an assignment for each part that is computed on the board. */
+  bindings(pattern: AnyNode, value: Value): string[] {
+    if (!this.canBind(pattern, value, "const")) {
+      const [target, text] = [this.rewrite(pattern), this.text(value)];
+      return [pattern.type === "AssignmentPattern" ? `[${target}] = [${text}]` : `${target} = ${text}`];
+    }
+    if (pattern.type === "ObjectPattern" && value.kind === "virtual") {
+      return pattern.properties.flatMap((field) =>
+        field.type === "Property" ? this.bindings(field.value, memberOf(value, (field.key as Identifier).name)) : [],
+      );
+    }
+    this.substitute(pattern, value);
+    return [];
+  }
+
+  /** The statement, if any is needed, that gives a parameter its value. */
+  bindParameter(parameter: AnyNode, value: Value): string {
+    const assignments = this.at(parameter, () => this.bindings(parameter, value)).join(", ");
+    return assignments && (this.sharesLocals ? `(${assignments});\n` : `let ${assignments};\n`);
+  }
+
+  private within<Result>(site: Site, rewrite: () => Result): Result {
+    const outer = this.site;
+    this.site = site;
+    const result = rewrite();
+    this.site = outer;
+    return result;
+  }
+
+  private at<Result>(node: AnyNode, rewrite: () => Result): Result {
+    try {
+      return rewrite();
+    } catch (error) {
+      throw error instanceof Unsupported ? this.reflection.refuse(node, error.message) : error;
+    }
+  }
+}
+
+/** A method's function starts at its parameters, and a tag must touch its template. */
+function takesBrackets(parent: AnyNode, child: AnyNode): boolean {
+  if (parent.type === "TaggedTemplateExpression") return child !== parent.quasi;
+  const isMethod =
+    parent.type === "MethodDefinition" || (parent.type === "Property" && (parent.method || parent.kind !== "init"));
+  return !isMethod || child !== parent.value;
+}

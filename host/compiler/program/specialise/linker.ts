@@ -1,0 +1,139 @@
+import { reflect, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
+import { literal, Origins, property, propertyKey } from "../source-text.ts";
+import { isPrimitive, Unsupported, type Value } from "./values.ts";
+
+const BUILT_INS = new Map<unknown, string>([
+  ...[Boolean, Number, String, isFinite, isNaN, parseFloat, parseInt].map((fn) => [fn, fn.name] as const),
+  ...Object.getOwnPropertyNames(Math).map((name) => [Reflect.get(Math, name), `Math.${name}`] as const),
+  [Math, "Math"],
+]);
+
+const MAX_VALUES = 100_000;
+
+/** Holds the generated module's declarations, and carries into it whatever values the handlers captured. */
+export class Linker {
+  readonly origins = new Origins();
+  // Espruino finds a variable by walking this list, so the scheduler's go first and functions last.
+  private readonly variables: string[] = [];
+  private readonly functions: string[] = [];
+  private readonly data: string[] = [];
+  private readonly links = new Map<unknown, string | undefined>(BUILT_INS);
+  private readonly hoisted = new Map<string, string>();
+  private readonly temporaries: string[] = [];
+  private nameCount = 0;
+  private valueCount = 0;
+
+  /** @param rewrite Gives the text of a captured function or class. */
+  constructor(private readonly rewrite: (reflection: Reflection, linker: Linker) => string) {}
+
+  /** A name that nothing else has. */
+  name(hint: string): string {
+    return `$${hint.replace(/\W/g, "_").slice(-24)}$${this.nameCount++}`;
+  }
+
+  /** Declares a variable of the module, whose initial value is set before anything runs. */
+  variable(hint: string, initial: unknown): string {
+    const name = this.name(hint);
+    if (isPrimitive(initial)) this.variables.push(`var ${name} = ${literal(initial)};`);
+    else {
+      this.variables.push(`var ${name};`);
+      this.run(`${name} = ${this.link(initial)};`);
+    }
+    return name;
+  }
+
+  /** Adds statements that run as the module loads, once its functions exist. */
+  run(statements: string): void {
+    this.data.push(statements);
+  }
+
+  /** Handlers never run inside one another, so they share these in place of locals, which cost an allocation. */
+  temporary(index: number): string {
+    return (this.temporaries[index] ??= this.name("temporary"));
+  }
+
+  declareFunction(name: string, parameters: string, body: string): string {
+    this.functions.push(`function ${name}(${parameters}) {\n${body}\n}`);
+    return name;
+  }
+
+  /** Declares a function, unless one with the same text exists. */
+  hoist(hint: string, parameters: string, body: string): string {
+    const key = `${parameters}{${body}`;
+    if (!this.hoisted.has(key)) this.hoisted.set(key, this.declareFunction(this.name(hint), parameters, body));
+    return this.hoisted.get(key)!;
+  }
+
+  /** Makes a value of the host stand for an expression of the module. */
+  alias(value: unknown, expression: string): void {
+    this.links.set(value, expression);
+  }
+
+  textOf(value: Value): string {
+    if (value.kind === "code") return value.text;
+    if (value.kind === "constant") return this.link(value.value);
+    if (value.materialise) return this.textOf(value.materialise());
+    throw new Unsupported(
+      `${value.name} exists only while the model is compiled: use it directly, name it with const, or pass it to a named function`,
+    );
+  }
+
+  /** An expression for a value of the host. Objects keep their identity. */
+  link(value: unknown): string {
+    if (++this.valueCount > MAX_VALUES) throw new Unsupported(`this takes more than ${MAX_VALUES} values to the board`);
+    if (isPrimitive(value)) return literal(value);
+    if (this.links.has(value)) {
+      const known = this.links.get(value);
+      if (known === undefined) throw new Unsupported("this uses an object that contains itself");
+      return known;
+    }
+    if (typeof value === "function") return this.linkFunction(value as AnyFunction);
+    if (typeof value !== "object") throw new Unsupported(`Espruino has no ${typeof value}`);
+    this.links.set(value, undefined);
+    const name = this.name("data");
+    this.run(`var ${name} = ${this.objectLiteral(value)};`);
+    this.links.set(value, name);
+    return name;
+  }
+
+  toString(): string {
+    const temporaries = this.temporaries.map((name) => `var ${name};`);
+    return [...temporaries, ...this.variables, ...this.functions, ...this.data].join("\n");
+  }
+
+  private linkFunction(fn: AnyFunction): string {
+    const reflection = reflect(fn);
+    if (!reflection)
+      throw new Unsupported(`${fn.name} is a built-in or bound function; call it from an arrow function instead`);
+    const name = this.name(fn.name);
+    this.links.set(fn, name);
+    const text = this.rewrite(reflection, this);
+    // A class needs its base to exist. A function needs nothing until it is called.
+    (reflection.node.type === "ClassExpression" ? this.data : this.functions).push(`var ${name} = ${text};`);
+    for (const [key, member] of Object.entries((fn.prototype ?? {}) as object)) {
+      this.data.push(`${property(`${name}.prototype`, key)} = ${this.link(member)};`);
+    }
+    return name;
+  }
+
+  private objectLiteral(object: object): string {
+    const list = (items: ArrayLike<unknown>): string => `[${Array.from(items, (item) => this.link(item)).join(", ")}]`;
+    if (Array.isArray(object)) return list(object);
+    if (object instanceof RegExp) return String(object);
+    if (ArrayBuffer.isView(object) && !(object instanceof DataView)) {
+      const items = object as Float64Array;
+      return `new ${items[Symbol.toStringTag]}(${items.every((item) => Object.is(item, 0)) ? items.length : list(items)})`;
+    }
+    const prototype = Object.getPrototypeOf(object) as { constructor: AnyFunction } | null;
+    const maker = prototype === Object.prototype ? undefined : prototype?.constructor;
+    if (maker && !reflect(maker))
+      throw new Unsupported(`a ${maker.name} cannot be carried to the board; use an array or a plain object`);
+    const fields = Object.entries(Object.getOwnPropertyDescriptors(object)).map(([key, field]) => {
+      if (!("value" in field))
+        throw new Unsupported(`this uses an object with the accessor "${key}"; use a function instead`);
+      return `${propertyKey(key)}: ${this.link(field.value)}`;
+    });
+    const plain = `{ ${fields.join(", ")} }`;
+    return maker ? `Object.assign(Object.create(${this.link(maker)}.prototype), ${plain})` : plain;
+  }
+}

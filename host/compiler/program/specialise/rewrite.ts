@@ -1,0 +1,55 @@
+import type { AnyNode } from "acorn";
+import { BuildError } from "../../language/build-error.ts";
+import { reflect, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
+import { contains, isFunction, statementsOf, withoutReturns } from "../reflect/syntax.ts";
+import { GENERATED } from "../source-text.ts";
+import { evaluate, isExpression } from "./expressions.ts";
+import { Frame, type Rules } from "./frame.ts";
+import { Linker } from "./linker.ts";
+import { rewriteStatement, rewriteStatements } from "./statements.ts";
+import type { Effects, Value } from "./values.ts";
+
+const RULES: Rules = { isExpression, evaluate, statement: rewriteStatement, statements: rewriteStatements };
+
+export function createLinker(): Linker {
+  return new Linker(rewriteFunction);
+}
+
+/** A function or class as an expression of the module. */
+function rewriteFunction(reflection: Reflection, linker: Linker): string {
+  const { node, source } = reflection;
+  const text = new Frame(reflection, linker, RULES, false).copy(node);
+  const isMethod = isFunction(node) && node.type === "FunctionExpression" && source[node.start] === "(";
+  return (isMethod ? `${node.async ? "async " : ""}function${node.generator ? "*" : ""} ${text}` : text) + GENERATED;
+}
+
+export interface Pasted {
+  readonly text: string;
+  readonly effects: Effects;
+}
+
+/** A handler's body as statements, with `context` as its argument. */
+export function pasteHandler(handler: AnyFunction, context: Value, linker: Linker): Pasted {
+  const reflection = reflect(handler);
+  if (!reflection || !isFunction(reflection.node)) {
+    throw new BuildError(
+      `the handler ${handler.name} is a built-in or bound function; call it from an arrow function instead`,
+    );
+  }
+  const { node } = reflection;
+  if (node.async || node.generator)
+    throw reflection.refuse(node, "a handler cannot be async or a generator; wait with an activity");
+  if (contains(node, ({ type }) => type === "ThisExpression")) throw reflection.refuse(node, "a handler has no `this`");
+
+  const { start, end } = node.body;
+  const body = node.expression
+    ? [{ type: "ReturnStatement", start, end, argument: node.body } as AnyNode]
+    : statementsOf(node.body);
+  const straight = withoutReturns(body);
+  const hasClosures = contains(node.body, isFunction);
+  const frame = new Frame(reflection, linker, RULES, !hasClosures);
+  const opening = node.params[0] ? frame.bindParameter(node.params[0], context) : "";
+  const text = opening + frame.statements(straight ?? body) + GENERATED;
+  const isPasted = straight && !hasClosures;
+  return { text: isPasted ? text : `${linker.hoist(handler.name, "", text)}();`, effects: frame.effects };
+}

@@ -1,0 +1,120 @@
+import type { AnyNode, ForOfStatement, Identifier, IfStatement, TryStatement, VariableDeclaration } from "acorn";
+import { hasReturn, isPath, statementsOf } from "../reflect/syntax.ts";
+import type { Frame } from "./frame.ts";
+
+const NEEDS_SEMICOLON = /^(?:VariableDeclaration|(?:Return|Throw|Break|Continue|DoWhile)Statement)$/;
+
+export function rewriteStatements(frame: Frame, nodes: readonly AnyNode[]): string {
+  return nodes
+    .map((node) => {
+      const text = frame.rewrite(node);
+      // What follows a possible return may not run.
+      if (hasReturn(node)) frame.mayHaveReturned();
+      return text && !text.endsWith(";") && NEEDS_SEMICOLON.test(node.type) ? `${text};` : text;
+    })
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** Rewrites anything that is not an expression. */
+export function rewriteStatement(frame: Frame, node: AnyNode): string {
+  switch (node.type) {
+    case "BlockStatement":
+      return `{\n${frame.statements(node.body)}\n}`;
+    case "ExpressionStatement": {
+      const value = frame.evaluate(node.expression);
+      return value.kind === "code" ? `${frame.mark(node)}${value.text};` : "";
+    }
+    case "IfStatement":
+      return branch(frame, node);
+    case "VariableDeclaration":
+      return declaration(frame, node);
+    case "TryStatement":
+      return attempt(frame, node);
+    case "ForOfStatement":
+      return loopOverBag(frame, node) ?? loop(frame, node);
+    case "ForStatement":
+    case "ForInStatement":
+    case "WhileStatement":
+    case "DoWhileStatement":
+      return loop(frame, node);
+    case "SwitchCase":
+      return `${node.test ? `case ${frame.rewrite(node.test)}` : "default"}:\n${frame.perhaps(() => frame.statements(node.consequent))}`;
+    case "LabeledStatement":
+      return frame.perhaps(() => frame.copy(node));
+    case "Property":
+      return node.shorthand ? `${(node.key as Identifier).name}: ${frame.rewrite(node.value)}` : frame.copy(node);
+    case "ThrowStatement":
+    case "ObjectPattern":
+    case "ArrayPattern":
+    case "SpreadElement":
+      frame.effects.mayThrow = true;
+      return frame.copy(node);
+    default:
+      return frame.copy(node);
+  }
+}
+
+function block(frame: Frame, node: AnyNode | null | undefined): string {
+  return frame.statements(statementsOf(node));
+}
+
+/** A block that always runs keeps its braces only if it may declare something. */
+function unwrapped(frame: Frame, node: AnyNode | null | undefined): string {
+  const text = block(frame, node);
+  return frame.sharesLocals || !text ? text : `{\n${text}\n}`;
+}
+
+function branch(frame: Frame, node: IfStatement): string {
+  const test = frame.evaluate(node.test);
+  if (test.kind === "constant") return unwrapped(frame, test.value ? node.consequent : node.alternate);
+  const [yes, no] = [node.consequent, node.alternate].map((side) => frame.perhaps(() => block(frame, side)));
+  const opening = `${frame.mark(node)}if`;
+  if (!yes && no) return `${opening} (!${frame.text(test)}) {\n${no}\n}`;
+  return `${opening} (${frame.text(test)}) {\n${yes!}\n}${no ? ` else {\n${no}\n}` : ""}`;
+}
+
+/** The text has no final semicolon, as it may stand in the head of a loop. */
+function declaration(frame: Frame, node: VariableDeclaration): string {
+  const declared = node.declarations.flatMap(({ id, init }) => {
+    const value = init ? frame.evaluate(init) : undefined;
+    if (value && frame.canBind(id, value, node.kind)) return frame.bindings(id, value);
+    const target = frame.rewrite(id);
+    if (value) return `${target} = ${frame.text(value)}`;
+    return !frame.sharesLocals ? target : node.kind === "var" ? [] : `${target} = undefined`;
+  });
+  if (declared.length === 0) return "";
+  return frame.mark(node) + (frame.sharesLocals ? `(${declared.join(", ")})` : `${node.kind} ${declared.join(", ")}`);
+}
+
+function loop(frame: Frame, node: AnyNode & { body: AnyNode }): string {
+  return frame.repeatedly(() =>
+    frame.copy(node, (child) => {
+      if (child === node.body) return `{\n${block(frame, child)}\n}`;
+      return "left" in node && child === node.left ? loopVariable(frame, child) : frame.rewrite(child);
+    }),
+  );
+}
+
+function loopVariable(frame: Frame, left: AnyNode): string {
+  if (left.type !== "VariableDeclaration") return frame.rewrite(left);
+  return `${frame.sharesLocals ? "" : `${left.kind} `}${frame.rewrite(left.declarations[0]!.id)}`;
+}
+
+function loopOverBag(frame: Frame, node: ForOfStatement): string | undefined {
+  const bag = isPath(node.right) ? frame.evaluate(node.right) : undefined;
+  if (bag?.kind !== "virtual" || !bag.items) return undefined;
+  const { size, item } = bag.items();
+  if (size.kind === "constant" && size.value === 0) return "";
+  const index = frame.sharesLocals ? frame.temporary() : frame.linker.name("index");
+  const assignment = `${loopVariable(frame, node.left)} = ${item(index)}`;
+  const opening = node.left.type === "VariableDeclaration" && !frame.sharesLocals ? assignment : `(${assignment})`;
+  const head = `${frame.sharesLocals ? "" : "var "}${index} = 0; ${index} < ${frame.text(size)}; ${index}++`;
+  return `for (${head}) {\n${opening};\n${frame.repeatedly(() => block(frame, node.body))}\n}`;
+}
+
+/** A `try` around code that cannot throw is dropped, with all that its `catch` would have done. */
+function attempt(frame: Frame, node: TryStatement): string {
+  const isHarmless = !node.finalizer && !frame.rehearse(() => block(frame, node.block)).mayThrow;
+  return isHarmless ? unwrapped(frame, node.block) : frame.perhaps(() => frame.copy(node));
+}

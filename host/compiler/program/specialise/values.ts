@@ -1,0 +1,117 @@
+// What the compiler knows of an expression while it rewrites a function.
+import type { Atom, Port } from "../../../../runtime/network/network.ts";
+
+/** Known at compile time. */
+export interface Constant {
+  readonly kind: "constant";
+  readonly value: unknown;
+}
+
+/** Computed on the board. Its text needs no brackets. */
+export interface Code {
+  readonly kind: "code";
+  readonly text: string;
+  /** A bare variable, which can be read twice or not at all. */
+  readonly variable?: "local" | "state";
+  /** Certainly true or false. */
+  readonly boolean?: boolean;
+  /** The fields of an object literal. */
+  readonly fields?: ReadonlyMap<string, Value>;
+}
+
+/** A part of a handler's context. It does not exist on the board: each use of it becomes code. */
+export interface Virtual {
+  readonly kind: "virtual";
+  /** As a model would write it, such as `m.inputs`. */
+  readonly name: string;
+  readonly member?: (name: string) => Value | undefined;
+  readonly call?: (args: readonly Value[], caller: Caller) => Value;
+  /** What stands for it where a real value is needed, if anything can. */
+  readonly materialise?: () => Value;
+  /** For a bag: its size, and the message at an index that is below that. */
+  readonly items?: () => { readonly size: Value; readonly item: (index: string) => string };
+  /** For an activity: what `holdIn` is asked to start. */
+  readonly request?: { readonly task: Atom; readonly argument?: Value; readonly earliest?: Value };
+  /** It holds code that must run where it was written, so it cannot be named or passed on. */
+  readonly fleeting?: boolean;
+}
+
+export type Value = Constant | Code | Virtual;
+
+/** How often the code at some place runs when its handler does. */
+export interface Site {
+  readonly certain: boolean;
+  readonly repeated: boolean;
+}
+
+/** When an atom is next due: in this instant, at a later one, or not until an input arrives. */
+export type Due = "now" | "later" | "never";
+
+/** What a handler may do, gathered while it is rewritten. */
+export class Effects {
+  readonly sends: { readonly port: Port; readonly site: Site }[] = [];
+  readonly holds: { readonly atom: Atom; readonly due: readonly Due[]; readonly site: Site }[] = [];
+  mayThrow = false;
+  assigns = false;
+  temporaries = 0;
+}
+
+/** The place in a handler from which its context is called. */
+export interface Caller {
+  readonly site: Site;
+  readonly effects: Effects;
+  /** A variable of the handler's own. */
+  readonly temporary: () => string;
+}
+
+export const ONCE: Site = { certain: true, repeated: false };
+export const MANY_TIMES: Site = { certain: false, repeated: true };
+
+export function perhaps(site: Site): Site {
+  return { ...site, certain: false };
+}
+
+export function constant(value: unknown): Constant {
+  return { kind: "constant", value };
+}
+
+export function code(text: string, facts: Omit<Code, "kind" | "text"> = {}): Code {
+  return { kind: "code", text, ...facts };
+}
+
+/** Expressions that run for their effects, in order. */
+export function sequence(expressions: readonly string[]): Value {
+  const present = expressions.filter(Boolean);
+  return present.length > 0 ? code(`(${present.join(", ")})`) : constant(undefined);
+}
+
+/** A virtual object with fixed members, each made when it is used. */
+export function namespace(
+  name: string,
+  members: Readonly<Record<string, () => Value>>,
+  more: Partial<Virtual> = {},
+): Virtual {
+  return {
+    kind: "virtual",
+    name,
+    member: (key) => (Object.hasOwn(members, key) ? members[key]!() : undefined),
+    ...more,
+  };
+}
+
+export function method(name: string, call: NonNullable<Virtual["call"]>): Virtual {
+  return { kind: "virtual", name, call };
+}
+
+export function memberOf(object: Virtual, name: string): Value {
+  const found = object.member?.(name);
+  if (!found) throw new Unsupported(`${object.name} has no "${name}" here`);
+  return found;
+}
+
+export function isPrimitive(value: unknown): value is string | number | boolean | null | undefined {
+  return value === null || ["string", "number", "boolean", "undefined"].includes(typeof value);
+}
+
+/** Thrown where there is no syntax at hand. The rewriter adds the file and line. */
+export class Unsupported extends Error {}

@@ -1,0 +1,178 @@
+// Runs one model through both engines, giving traces that can be compared exactly.
+import { runInNewContext } from "node:vm";
+import { transformSync } from "esbuild";
+import type { Model } from "chipdevs";
+import { bundle } from "../../host/compiler/bundle.ts";
+import { compileProgram } from "../../host/compiler/program/index.ts";
+import { ModelFault } from "../../runtime/errors.ts";
+import { Kernel } from "../../runtime/kernel/kernel.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { isTask, pathOf, type Network } from "../../runtime/network/network.ts";
+import { FAULTS } from "../../runtime/realtime/faults.ts";
+import { toMilliseconds, toTicks } from "../../runtime/time.ts";
+import { runOnEspruino } from "./espruino.ts";
+
+export interface Scenario {
+  readonly until: number;
+  readonly from?: number;
+  /** At rising times. As in real time, one that would share an instant with anything else is left out. */
+  readonly inputs?: readonly (readonly [time: number, port: string, value: unknown])[];
+}
+
+export interface Trace {
+  /** Steps are counted from 0 within their time. */
+  outputs: { step: number; time: number; port: string; value: unknown }[];
+  steps?: number;
+  components?: Record<string, { phase: string; state: unknown; due: number }>;
+  fault?: { path: string; time: number; problem: string };
+}
+
+export type Runner = (script: string) => Promise<string>;
+
+/** What the two engines have in common. It runs on the board too, as text. */
+function drive(program, until: number, inputs): void {
+  for (const [time, inlet, value] of inputs) {
+    if (program.advance(time - 1) > time) program.inlets[inlet](value, time);
+  }
+  program.advance(until);
+}
+
+function ticksOf(network: Network, { until, from = 0, inputs = [] }: Scenario) {
+  const inlet = (name: string) => network.inlets.findIndex((port) => port.name === name);
+  return [
+    toTicks(from),
+    toTicks(until),
+    inputs.map(([time, port, value]) => [toTicks(time), inlet(port), value]),
+  ] as const;
+}
+
+function finish(network: Network, trace: Trace, steps: number, statusOf: (index: number) => never): Trace {
+  // Within a step, only the order on each port is defined.
+  trace.outputs.sort((a, b) => a.time - b.time || a.step - b.step || a.port.localeCompare(b.port));
+  if (trace.fault) return { outputs: trace.outputs.filter(({ time }) => time < trace.fault!.time), fault: trace.fault };
+  const components = network.atoms.flatMap((atom, index) => {
+    if (isTask(atom)) return [];
+    const { phase, state, due } = statusOf(index);
+    return [[pathOf(atom), { phase, state: plain(state), due }]];
+  });
+  return { ...trace, steps, components: Object.fromEntries(components) };
+}
+
+/** JSON would round on Espruino, so numbers travel as their bits. */
+function plain(value, toBits?) {
+  if (typeof value === "number") return toBits ? { bits: toBits(value) } : value + 0;
+  if (typeof value !== "object" || value === null) return value;
+  const copy = value.length === undefined ? {} : [];
+  for (const key of Object.keys(value)) copy[key] = plain(value[key], toBits);
+  return copy;
+}
+
+/** Activities run for real, as they do in compiled code. */
+export function runOnKernel(model: Model, scenario: Scenario): Trace {
+  const network = flatten(model);
+  const trace: Trace = { outputs: [] };
+  let [steps, step, instant] = [0, 0, -1];
+  const runStep = (time: number) => {
+    [steps, step, instant] = [steps + 1, time === instant ? step + 1 : 0, time];
+    kernel.step(time);
+  };
+  const kernel = new Kernel(network, {
+    executor: () => undefined as never,
+    outlet: (index, value, time) =>
+      trace.outputs.push({ step, time: toMilliseconds(time), port: network.outlets[index]!.name, value: plain(value) }),
+  });
+  const counted = {
+    advance(limit: number) {
+      while (kernel.next <= limit) runStep(kernel.next);
+      return kernel.next;
+    },
+    inlets: network.inlets.map((_, index) => (value: unknown, time: number) => {
+      kernel.inject(index, value);
+      runStep(time);
+    }),
+  };
+  const times = ticksOf(network, scenario);
+  try {
+    kernel.start(times[0]);
+    drive(counted, times[1], times[2]);
+  } catch (error) {
+    if (!(error instanceof ModelFault)) throw error;
+    const problem = FAULTS.find((sentence) => error.message.includes(sentence)) ?? (error.cause as Error).message;
+    trace.fault = { path: error.path, time: error.time, problem };
+  }
+  return finish(network, trace, steps, (index) => kernel.statusOf(network.atoms[index]!) as never);
+}
+
+function harness(network: Network, scenario: Scenario) {
+  const program = compileProgram(network, {
+    inspect: true,
+    preamble: "export var steps = 0; var step = 0, instant = -1;",
+    onStep: (time) => `steps++; step = ${time} === instant ? step + 1 : 0; instant = ${time};`,
+    outlet: (index, value, time) => `globalThis.report(["output", step, ${time}, ${index}, ${value}]);`,
+  });
+  const times = ticksOf(network, scenario);
+  const main = `
+    import { advance, faultOf, inlets, inspect, start, steps } from "program";
+    ${drive} ${plain}
+    const words = new Uint32Array(2), cell = new Float64Array(words.buffer);
+    const toBits = (number) => ((cell[0] = number), [words[0], words[1]]);
+    globalThis.report = (row) => print(JSON.stringify(plain(row, toBits)));
+    try {
+      start(${times[0]});
+      drive({ advance, inlets }, ${JSON.stringify(times.slice(1)).slice(1, -1)});
+      for (let index = 0; index < ${network.atoms.length}; index++) globalThis.report(["status", steps, inspect(index)]);
+    } catch (error) {
+      globalThis.report(["fault", faultOf(), error.message]);
+    }`;
+  return { program, main };
+}
+
+function readTrace(network: Network, printed: string): Trace {
+  const fromBits = (_: string, value) =>
+    value?.bits ? new Float64Array(new Uint32Array(value.bits).buffer)[0]! + 0 : value;
+  const trace: Trace = { outputs: [] };
+  const statuses: never[] = [];
+  let steps = 0;
+  for (const line of printed.split("\n").filter(Boolean)) {
+    if (!line.startsWith("[")) throw new Error(`the program printed: ${printed}`);
+    const [kind, ...row] = JSON.parse(line, fromBits);
+    if (kind === "output") {
+      trace.outputs.push({
+        step: row[0],
+        time: toMilliseconds(row[1]),
+        port: network.outlets[row[2]]!.name,
+        value: row[3],
+      });
+    } else if (kind === "status") [steps, statuses[statuses.length]] = row;
+    else {
+      const { atom, time, code } = row[0];
+      trace.fault = { path: pathOf(network.atoms[atom]!), time: toMilliseconds(time), problem: FAULTS[code] ?? row[1] };
+    }
+  }
+  return finish(network, trace, steps, (index) => statuses[index]!);
+}
+
+/** Through the whole build, and by default on the real interpreter. */
+export async function runOnBoard(model: Model, scenario: Scenario, run: Runner = runOnEspruino): Promise<Trace> {
+  const network = flatten(model);
+  const { program, main } = harness(network, scenario);
+  const { code } = await bundle({ entry: "main", modules: { program, main: { code: main } } });
+  return readTrace(network, await run(code));
+}
+
+/** The generated module as it stands, which is quick enough to try on hundreds of models. */
+export function runGenerated(model: Model, scenario: Scenario): Trace {
+  const network = flatten(model);
+  const { program, main } = harness(network, scenario);
+  const lines: string[] = [];
+  const globals = {
+    print: (line: string) => lines.push(line),
+    E: { clip: (value: number, min: number, max: number) => Math.min(Math.max(value, min), max) },
+  };
+  const script = (code: string) => transformSync(code, { format: "cjs" }).code;
+  runInNewContext(
+    `var module = {}, require = () => module.exports; { ${script(program.code)} } { ${script(main)} }`,
+    globals,
+  );
+  return readTrace(network, lines.join("\n"));
+}
