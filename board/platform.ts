@@ -26,7 +26,7 @@ interface Modules {
   TelnetServer: { setOptions(options: { mode: "off" }): void };
   Wifi: { connect(ssid: string, options: { password: string }, done: (error?: unknown) => void): void };
   net: { connect(address: { host: string; port: number }, connected: () => void): Socket };
-  crypto: { SHA1(data: string): ArrayBuffer };
+  crypto: Record<"SHA1" | "SHA256", (data: string) => ArrayBuffer>;
 }
 
 /** The type of Espruino's `require`, for a module to declare it with. */
@@ -42,6 +42,8 @@ declare global {
     getErrorFlags(): string[];
     on(event: "errorFlag", listener: () => void): void;
     hwRand(): number;
+    toString(data: ArrayBuffer | Uint8Array): string;
+    toUint8Array(data: string): Uint8Array;
   }
   /** Restarts the interpreter from Storage. The clock runs on. */
   function load(): void;

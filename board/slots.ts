@@ -45,5 +45,15 @@ declare global {
     manifest(): string;
     /** The timer that restarts a halted program. */
     resume?: unknown;
+    /** For code that is sent over a network: stops the program, and sends a signed line back. */
+    halt(): void;
+    reply(text: string): void;
   };
 }
+
+/**
+ * On a network there is no escape. A line that begins with this mark asks for a challenge, and one that goes on
+ * with the HMAC-SHA1 of the mark, that challenge, a space and some code, then a space and that code, has it run.
+ */
+export const UPDATE_MARK = "\x10";
+export const LONGEST_UPDATE_LINE = 1024;

@@ -1,2 +1,3 @@
 export { flash, type FlashOptions } from "./cable.ts";
 export type { FlashResult } from "./options.ts";
+export { update, type UpdateOptions } from "./update.ts";

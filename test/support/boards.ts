@@ -4,7 +4,7 @@ import { boardScript } from "../../host/board-scripts.ts";
 import { leaveConsole, openConsole } from "../../host/flash/console.ts";
 import { flash, type FlashOptions } from "../../host/flash/index.ts";
 import { startUploader } from "../../host/flash/uploader.ts";
-import { connect, listen, type Connection } from "../../host/transport/index.ts";
+import { connect, listen, parseTcp, type Connection } from "../../host/transport/index.ts";
 import { hear } from "../../host/transport/probe.ts";
 import { startVirtualBoard, type VirtualBoardOptions } from "../../host/virtual/index.ts";
 import { hasEspruino } from "./espruino.ts";
@@ -114,4 +114,11 @@ export async function relay(context, address: string, filters: { toBoard?: Filte
   });
   context.onTestFinished(listener.close);
   return listener.address;
+}
+
+/** A port on loopback that was free a moment ago. */
+export async function freePort() {
+  const listener = await listen("0", () => {});
+  await listener.close();
+  return parseTcp(listener.address).port;
 }

@@ -1,0 +1,9 @@
+import { superviseOverWifi } from "../../../board/wifi.ts";
+import { heaterProgram } from "./heater.ts";
+
+const stream = superviseOverWifi(
+  Object.assign(
+    heaterProgram(() => stream),
+    { connected() {} },
+  ),
+);
