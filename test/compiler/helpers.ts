@@ -1,0 +1,21 @@
+export const LIMITS = { low: 2, high: 8 };
+
+export function clamp(value: number) {
+  return Math.min(Math.max(value, LIMITS.low), LIMITS.high);
+}
+
+export function factorial(count: number): number {
+  return count < 2 ? 1 : count * factorial(count - 1);
+}
+
+export class Tally {
+  total: number;
+
+  constructor(start: number) {
+    this.total = start;
+  }
+
+  add(amount: number) {
+    return (this.total += amount);
+  }
+}
