@@ -34,62 +34,55 @@ export interface Executor {
   readonly health: Health;
 }
 
-/** A late model gives way to the link and the watchdog this often, in seconds. */
+/** A model with inputs to catch up on gives way to the link and the watchdog this often, in seconds. */
 const SLICE = 1 / 64;
 
 /** Runs a model against a clock. Every timer aims at an absolute time, so lateness never becomes drift. */
 export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor {
   const { advance, onFault, startTime, capacity } = options;
   const { now, setTimer, clearTimer } = options.clock;
-  let { rate } = options;
-  let origin = now();
   const health = { worstLateness: 0, lostInputs: 0, lateOutcomes: 0 };
   const inputs: { inlet: Inlet; value: never; time: Ticks }[] = [];
   let done = startTime - 1;
   let next = startTime;
   let stopped = false;
-  let timer: Timer | undefined = setTimer(wake, 0);
+  let timer: Timer | undefined;
+  let rate: number;
+  /** The clock's reading at model time 0. */
+  let zero: number;
 
-  function timeAt(stamp?: number): Ticks {
-    return startTime + Math.floor(((stamp ?? now()) - origin) * rate);
+  /** Runs one instant, so even a model that is always late lets everything else have a turn. */
+  function wake(): void {
+    timer = undefined;
+    // Within a tick is on time: the clock's seconds round.
+    const lateness = (now() - zero) * rate - next;
+    if (lateness > health.worstLateness) health.worstLateness = Math.floor(lateness);
+    try {
+      if (inputs.length) takeInputs();
+      else if (lateness > -1) next = advance((done = next));
+    } catch (thrown) {
+      stop();
+      onFault(thrown);
+    }
+    if (next < Infinity && timer === undefined && !stopped) timer = setTimer(wake, (next / rate + zero - now()) * 1000);
   }
 
   /** An input gets an instant of its own, so the model's trace depends on nothing but the inputs' times. */
-  function runNext(present: Ticks): boolean {
-    const input = inputs[0];
-    const inputTime = input ? Math.max(input.time, done + 1) : Infinity;
-    if (inputTime < next) {
-      done = inputTime;
-      inputs.shift();
-      input!.inlet(input!.value, done);
-    } else if (next <= present || input) {
-      done = next;
-      health.worstLateness = Math.max(health.worstLateness, present - done);
-    } else return false;
-    next = advance(done);
-    return true;
-  }
-
-  function wake(): void {
+  function takeInputs(): void {
     const sliceEnd = now() + SLICE;
-    try {
-      while (!stopped && runNext(timeAt()) && now() < sliceEnd);
-    } catch (thrown) {
-      stopped = true;
-      onFault(thrown);
-    }
-    const wait = inputs.length ? 0 : ((next - timeAt()) * 1000) / rate;
-    timer = stopped || wait === Infinity ? undefined : setTimer(wake, Math.max(wait, 0));
+    do {
+      done = Math.min(next, Math.max(inputs[0]!.time, done + 1));
+      if (done < next) {
+        const input = inputs.shift()!;
+        input.inlet(input.value, done);
+      }
+      next = advance(done);
+    } while (inputs.length && !stopped && now() < sliceEnd);
+    if (inputs.length) rearm();
   }
 
-  function disarm(): void {
-    if (timer !== undefined) clearTimer(timer);
-    timer = undefined;
-  }
-
-  function wakeSoon(): void {
-    disarm();
-    timer = setTimer(wake, 0);
+  function timeAt(stamp?: number): Ticks {
+    return Math.floor(((stamp ?? now()) - zero) * rate);
   }
 
   function post<Value>(inlet: Inlet<Value>, value: Value, stamp?: number): boolean {
@@ -98,20 +91,26 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
       health.lostInputs++;
       return false;
     }
-    if (inputs.push({ inlet, value: value as never, time: timeAt(stamp) }) === 1) wakeSoon();
+    if (inputs.push({ inlet, value: value as never, time: timeAt(stamp) }) === 1) rearm();
     return true;
   }
 
-  function retime(newOrigin: number, newRate: number): void {
-    origin = newOrigin;
+  function retime(origin: number, newRate: number): void {
     rate = newRate;
-    wakeSoon();
+    zero = origin - startTime / rate;
+    rearm();
   }
 
   function stop(): void {
     stopped = true;
-    disarm();
+    rearm();
   }
 
+  function rearm(): void {
+    if (timer !== undefined) clearTimer(timer);
+    timer = stopped ? undefined : setTimer(wake, 0);
+  }
+
+  retime(now(), options.rate);
   return { timeAt, post, retime, stop, health };
 }

@@ -16,7 +16,7 @@ export type Inlet<Value = never> = (value: Value, time: Ticks) => void;
 export interface Clock<Timer = unknown> {
   /** Seconds since an arbitrary moment. */
   readonly now: () => number;
-  /** It may fire early or late. */
+  /** It may fire early or late. A delay of zero or less means as soon as other work has had a turn. */
   readonly setTimer: (action: () => void, milliseconds: number) => Timer;
   readonly clearTimer: (timer: Timer) => void;
 }
