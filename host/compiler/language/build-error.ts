@@ -1,4 +1,5 @@
-import { relative } from "node:path";
+import { isAbsolute, relative } from "node:path";
+import type { Node } from "estree";
 import { UserError } from "../../../runtime/errors.ts";
 
 export interface Place {
@@ -15,6 +16,12 @@ export class BuildError extends UserError {
     problem: string,
     readonly place?: Place,
   ) {
-    super(place ? `${relative(".", place.file)}:${place.line}: ${problem}` : problem);
+    super(
+      place ? `${isAbsolute(place.file) ? relative(".", place.file) : place.file}:${place.line}: ${problem}` : problem,
+    );
   }
+}
+
+export function refuse({ loc }: Node, problem: string): never {
+  throw new BuildError(problem, loc?.source ? { file: loc.source, line: loc.start.line } : undefined);
 }

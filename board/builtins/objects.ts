@@ -1,0 +1,85 @@
+import { sort } from "./lists.ts";
+
+type Dictionary = Record<string, unknown>;
+type Class = (new () => object) & ((...values: unknown[]) => void) & { prototype: object };
+
+/** A class's `#field` becomes a property whose name begins with this. */
+export const PRIVATE_PREFIX = "$$";
+
+export function identity<Value>(value: Value): Value {
+  return value;
+}
+
+export function isSame(a: number, b: number): boolean {
+  return a === b ? a !== 0 || 1 / a === 1 / b : a !== a && b !== b;
+}
+
+export function hasOwn(object: object, key: string): boolean {
+  return {}.hasOwnProperty.call(object, key);
+}
+
+/** `object[key]`, less the methods that Espruino gives every object, such as `on` and `clone`. */
+export function read(object: Dictionary, key: string): unknown {
+  const value = object[key];
+  return typeof value === "function" && isExtra(key) && value === ({} as Dictionary)[key] ? undefined : value;
+}
+
+function isExtra(key: string): boolean {
+  return !["constructor", "toString", "valueOf", "hasOwnProperty"].includes(key);
+}
+
+/** `key in object`. */
+export function has(key: string, object: Dictionary): boolean {
+  return key in object && (object[key] === undefined || read(object, key) !== undefined);
+}
+
+/** Whole numbers come first, in order. */
+export function keysOf(object: object): string[] {
+  const keys = Object.keys(object).filter((key) => !key.startsWith(PRIVATE_PREFIX));
+  const isIndex = (key: string): boolean => key.length < 11 && String(Number(key) >>> 0) === key;
+  const indices = sort(keys.filter(isIndex), (a, b) => Number(a) - Number(b)) as string[];
+  return indices.concat(keys.filter((key) => !isIndex(key)));
+}
+
+export function valuesOf(object: Dictionary): unknown[] {
+  return keysOf(object).map((key) => object[key]);
+}
+
+export function entriesOf(object: Dictionary): [string, unknown][] {
+  return keysOf(object).map((key) => [key, object[key]]);
+}
+
+export function fromEntries(entries: [string, unknown][]): Dictionary {
+  const object: Dictionary = {};
+  for (const [key, value] of entries) object[key] = value;
+  return object;
+}
+
+/** What a rest pattern takes. */
+export function without(object: Dictionary, taken: unknown[]): Dictionary {
+  const rest: Dictionary = {};
+  for (const key of Object.keys(object)) if (!taken.some((other) => String(other) === key)) rest[key] = object[key];
+  return rest;
+}
+
+export function inherit(child: Class, parent: Class): void {
+  child.prototype = Object.assign(Object.create(parent.prototype) as object, { constructor: child });
+  for (const key of Object.keys(parent)) {
+    if (key !== "prototype") Object.defineProperty(child, key, Object.getOwnPropertyDescriptor(parent, key)!);
+  }
+}
+
+/** Adds a getter or a setter, and keeps the other. */
+export function defineAccessor(home: object, key: string, kind: "get" | "set", accessor: () => unknown): void {
+  const descriptor = (hasOwn(home, key) && Object.getOwnPropertyDescriptor(home, key)) || {};
+  descriptor[kind] = accessor;
+  descriptor.configurable = descriptor.enumerable = true;
+  Object.defineProperty(home, key, descriptor);
+}
+
+/** `new made(...values)`. */
+export function construct(made: Class, values: unknown[]): object {
+  const instance = Object.create(made.prototype) as object;
+  made.apply(instance, values);
+  return instance;
+}

@@ -1,0 +1,58 @@
+import type * as ES from "estree";
+import { refuse } from "../build-error.ts";
+import {
+  CONSTANTS,
+  ERROR_KINDS,
+  FUNCTIONS,
+  lookUp,
+  NAMESPACES,
+  NOT_FOR_USERS,
+  TRIGONOMETRY,
+  USERS_FUNCTIONS,
+} from "../built-ins.ts";
+import { isUsers } from "../modules.ts";
+import { helper } from "../names.ts";
+import { dottedName, expression, identifier, isCall, literal, type Path } from "../tree.ts";
+import type { Edit, Facts, Guard } from "./guard.ts";
+import { isInMessage } from "./refusals.ts";
+
+/** Puts helpers and constants in place of the global functions and values that Espruino lacks or gets wrong. */
+export function guardGlobals(facts: Facts): Guard {
+  return (node, path) => {
+    const name = dottedName(node);
+    if (!name || (node.type === "Identifier" && path.key === "object")) return undefined;
+    const constant = lookUp(CONSTANTS, name);
+    if (constant !== undefined) return () => (constant < 0 ? expression`-${literal(-constant)}` : literal(constant));
+    if (name === "Number.parseInt") return () => identifier("parseInt");
+    if (ERROR_KINDS.has(name)) return () => identifier("Error");
+    const replacement = lookUp(FUNCTIONS, name) ?? (facts.roughTrigonometry ? lookUp(TRIGONOMETRY, name) : undefined);
+    if (replacement) return () => helper(replacement);
+    return isUsers(node) ? guardUsersGlobal(node, name, path, facts) : undefined;
+  };
+}
+
+function guardUsersGlobal(node: ES.Node, name: string, path: Path, { kinds }: Facts): Edit | undefined {
+  const remedy = lookUp(NOT_FOR_USERS, name);
+  if (remedy) refuse(node, `${name} behaves differently on a board; ${remedy}`);
+  const above = path.parent!.node;
+  const passed = isCall(above) && path.key === "callee" ? above.arguments : undefined;
+
+  if (name === "String.fromCharCode" && !passed?.every((code) => kinds.magnitude(code) < 256)) {
+    refuse(node, "a character on a board is one byte; write String.fromCharCode(code & 255)");
+  }
+  if (name === "JSON.stringify" && passed && passed.length > 1) {
+    refuse(node, "JSON.stringify on a board takes only the value; leave out the other arguments");
+  }
+  const replacement = lookUp(USERS_FUNCTIONS, name);
+  if (replacement) {
+    const [first] = passed ?? [];
+    const isExact =
+      first && (name === "Number" ? kinds.isNumeric(first) : name === "String" && kinds.printsExactly(first));
+    return isExact || (passed && (!first || isInMessage(path.parent!))) ? undefined : () => helper(replacement);
+  }
+  const isCompared = above.type === "BinaryExpression" && above.operator === "instanceof";
+  if ((NAMESPACES.has(name) && !passed && !isCompared) || (name.endsWith(".[]") && NAMESPACES.has(name.slice(0, -3)))) {
+    refuse(node, `the build cannot tell which member of ${name.replace(".[]", "")} this uses; name the member here`);
+  }
+  return undefined;
+}

@@ -1,0 +1,17 @@
+import type { Expression, Node } from "estree";
+import type { Names } from "../names.ts";
+import type { Path } from "../tree.ts";
+import type { Kinds } from "./kinds.ts";
+
+export interface Facts {
+  readonly names: Names;
+  readonly kinds: Kinds;
+  /** Whether the board's own `Math.sin` and `Math.atan` are good to only a few digits. */
+  readonly roughTrigonometry: boolean;
+}
+
+/** Builds a node's replacement. It runs once every guard has decided, and after the node's children have been replaced. */
+export type Edit = () => Expression | undefined;
+
+/** Decides whether a node would behave differently on Espruino, and either refuses it or says how to mend it. */
+export type Guard = (node: Node, path: Path) => Edit | undefined;

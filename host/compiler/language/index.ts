@@ -1,0 +1,28 @@
+import type { Program } from "estree";
+import { guardMeaning } from "./guards/index.ts";
+import { refuseRecursion } from "./guards/recursion.ts";
+import { refuseUnsupported } from "./guards/refusals.ts";
+import { linkHelpers } from "./helpers.ts";
+import { lowerSyntax } from "./lowering/index.ts";
+import { Names } from "./names.ts";
+import { minifyProgram, type Script } from "./output/minifier.ts";
+
+export interface TranslationOptions {
+  /** Top-level names that stay as they are, used or not. */
+  readonly kept?: readonly string[];
+  /** As in the board's profile. */
+  readonly roughTrigonometry?: boolean | undefined;
+}
+
+/** Turns modern JavaScript into a script that means the same on Espruino, or refuses it with its file and line. */
+export async function translate(program: Program, options: TranslationOptions): Promise<Script> {
+  const { kept = [], roughTrigonometry = false } = options;
+  const names = new Names();
+  names.claim(program);
+  refuseUnsupported(program);
+  refuseRecursion(program);
+  lowerSyntax(program, names);
+  guardMeaning(program, names, roughTrigonometry);
+  await linkHelpers(program, names);
+  return minifyProgram(program, kept);
+}

@@ -1,0 +1,146 @@
+// Espruino's own classes share their fields between instances, and get `super` and inherited statics wrong.
+import type * as ES from "estree";
+import { refuse } from "../build-error.ts";
+import { helper, type Names } from "../names.ts";
+import {
+  block,
+  declaration,
+  expression,
+  identifier,
+  keyOf,
+  literal,
+  prepend,
+  rewrite,
+  statement,
+  walk,
+  type Rewriter,
+} from "../tree.ts";
+import { PRIVATE_PREFIX } from "../../../../board/builtins/objects.ts";
+
+type Class = ES.ClassDeclaration | ES.ClassExpression;
+type Member = ES.MethodDefinition | ES.PropertyDefinition;
+
+/** Turns each class into a function with a prototype. */
+export function lowerClasses(names: Names): Rewriter {
+  return (node) => {
+    if (node.type === "PrivateIdentifier") return literal(PRIVATE_PREFIX + node.name);
+    if ("computed" in node) makePublic(node);
+    if (node.type === "ClassDeclaration") return defineClass(node, node.id, names);
+    if (node.type !== "ClassExpression") return undefined;
+    const name = node.id ?? names.fresh("Class");
+    return expression`(() => { ${defineClass(node, name, names)}; return ${name} })()`;
+  };
+}
+
+function makePublic(node: ES.MemberExpression | ES.Property | Member): void {
+  const key = node.type === "MemberExpression" ? node.property : node.key;
+  if (key.type === "PrivateIdentifier") Object.assign(key, identifier(PRIVATE_PREFIX + key.name));
+}
+
+function defineClass(node: Class, name: ES.Identifier, names: Names): ES.Statement[] {
+  const members = node.body.body;
+  const parent = node.superClass && (node.superClass.type === "Identifier" ? node.superClass : names.fresh("Parent"));
+  if (parent && names.globals.has(parent.name) && !parent.name.endsWith("Error")) {
+    refuse(node, `a board cannot extend ${parent.name}; keep one in a field instead`);
+  }
+  const fields = members.flatMap((member) =>
+    member.type === "PropertyDefinition" && !member.static ? [initialise(expression`this`, member)] : [],
+  );
+  const written = members.find((member) => member.type === "MethodDefinition" && member.kind === "constructor");
+  const constructor = (written as ES.MethodDefinition | undefined)?.value ?? defaultConstructor(parent, names);
+
+  const definition: ES.Statement[] = [declaration("let", { ...name }, constructor)];
+  if (parent) {
+    if (parent !== node.superClass) definition.unshift(declaration("let", { ...parent }, node.superClass!));
+    definition.push(statement`${helper("inherit")}(${name}, ${parent})`);
+    const isError = names.globals.has(parent.name);
+    for (const member of members) resolveSuper(member, parent, "static" in member ? member.static : true);
+    resolveSuper(block(...fields), parent, false);
+    callParent(constructor, isError ? undefined : parent, fields);
+  } else prepend(constructor.body.body, ...fields);
+
+  for (const member of members) {
+    if (member.type === "MethodDefinition" && member !== written) definition.push(defineMethod(name, member));
+  }
+  for (const member of members) {
+    if (member.type === "MethodDefinition" || (member.type === "PropertyDefinition" && !member.static)) continue;
+    const body = member.type === "StaticBlock" ? member.body : [initialise(name, member)];
+    definition.push(usesThis(block(...body)) ? statement`(function () { ${body} }).call(${name})` : block(...body));
+  }
+  return definition;
+}
+
+function defaultConstructor(parent: ES.Identifier | null | undefined, names: Names): ES.FunctionExpression {
+  const constructor = expression`function () {}` as ES.FunctionExpression;
+  if (!parent) return constructor;
+  const all = names.fresh("all");
+  const isError = names.globals.has(parent.name);
+  constructor.params.push(isError ? all : { type: "RestElement", argument: all });
+  const passed: ES.Expression | ES.SpreadElement = isError
+    ? { ...all }
+    : { type: "SpreadElement", argument: { ...all } };
+  const call: ES.Expression = {
+    type: "CallExpression",
+    callee: { type: "Super" },
+    arguments: [passed],
+    optional: false,
+  };
+  constructor.body.body.push(statement`${call}`);
+  return constructor;
+}
+
+/** The fields are set as soon as `super(...)` returns. With no parent to call, it is an error's. */
+function callParent(
+  constructor: ES.FunctionExpression,
+  parent: ES.Identifier | undefined,
+  fields: ES.Statement[],
+): void {
+  let calls = 0;
+  rewrite(constructor, (node) => {
+    if (node.type !== "ExpressionStatement" || node.expression.type !== "CallExpression") return undefined;
+    const { callee, arguments: passed } = node.expression;
+    if (callee.type !== "Super") return undefined;
+    if (calls++ && fields.length) refuse(node, "a class with fields can call super(...) only once on a board");
+    const call = parent
+      ? statement`${parent}.call(this, ${passed})`
+      : statement`this.message = ${passed[0] ?? literal("")} ?? ""`;
+    return block(call, ...fields);
+  });
+}
+
+function resolveSuper(root: ES.Node, parent: ES.Identifier, isStatic: boolean): void {
+  const home = (): ES.Expression => (isStatic ? { ...parent } : expression`${parent}.prototype`);
+  const isSuper = (node: ES.Node): node is ES.MemberExpression =>
+    node.type === "MemberExpression" && node.object.type === "Super";
+  rewrite(root, (node, path) => {
+    if (node.type === "CallExpression" && isSuper(node.callee)) {
+      return expression`${{ ...node.callee, object: home() }}.call(this, ${node.arguments})`;
+    }
+    if (isSuper(node) && path.key !== "callee") refuse(node, "a board can only call through `super`; use a method");
+    return undefined;
+  });
+}
+
+function keyExpression(member: Member): ES.Expression {
+  return member.computed ? (member.key as ES.Expression) : literal(keyOf(member)!);
+}
+
+function initialise(target: ES.Expression, member: Member): ES.Statement {
+  const assignment = statement`${target}[${keyExpression(member)}] = ${member.value ?? expression`void 0`}`;
+  return { ...assignment, loc: member.loc };
+}
+
+function defineMethod(name: ES.Identifier, method: ES.MethodDefinition): ES.Statement {
+  const home = method.static ? name : expression`${name}.prototype`;
+  if (method.kind === "method") return initialise(home, method);
+  return statement`${helper("defineAccessor")}(${home}, ${keyExpression(method)}, ${literal(method.kind)}, ${method.value})`;
+}
+
+export function usesThis(root: ES.Node): boolean {
+  let found = false;
+  walk(root, (node, path) => {
+    found ||= node.type === "ThisExpression";
+    return !path.parent || (node.type !== "FunctionExpression" && node.type !== "FunctionDeclaration");
+  });
+  return found;
+}

@@ -1,0 +1,66 @@
+// The minifier writes correct JavaScript, some of which Espruino misreads.
+import type * as ES from "estree";
+import { mayChangeTarget } from "../effects.ts";
+import { ancestors, binary, expression, keyOf, literal, type Path, type Rewriter } from "../tree.ts";
+import { exactNumber } from "./numbers.ts";
+
+const KEYWORDS = new Set(
+  `if else do while for break continue function return var let const this throw try catch finally new in instanceof
+   switch case default delete typeof void debugger class extends super static of`.split(/\s+/),
+);
+
+export const repair: Rewriter = (node, path) => {
+  switch (node.type) {
+    case "Literal":
+      return typeof node.value === "number" ? exactNumber(node.value) : undefined;
+    case "UnaryExpression":
+      // Negation subtracts from zero.
+      return node.operator === "-" && node.argument.type === "Literal" && node.argument.value === 0
+        ? expression`0 / -1`
+        : undefined;
+    case "AssignmentExpression":
+      return repairAssignment(node);
+    case "BinaryExpression":
+      if (node.operator === "/" && endsLikeOperator(node.left)) node.left = expression`0, ${node.left}`;
+      return node.operator === "in" && isInLoopHead(path) ? expression`(() => ${node})()` : undefined;
+    case "SequenceExpression":
+      // An index or a `case` is read only as far as its first comma.
+      return path.key === "property" || (path.key === "test" && path.parent!.node.type === "SwitchCase")
+        ? expression`null ?? ${node}`
+        : undefined;
+    default:
+      return undefined;
+  }
+};
+
+function repairAssignment(node: ES.AssignmentExpression): ES.Expression | undefined {
+  const { left, operator, right } = node;
+  if (operator === "/=" && endsLikeOperator(left)) node.left = bracketed(left as ES.MemberExpression);
+  if (operator === "=" || left.type !== "Identifier" || !mayChangeTarget(node)) return undefined;
+  return expression`${left} = ${binary({ ...left }, operator.slice(0, -1), right)}`;
+}
+
+function bracketed(member: ES.MemberExpression): ES.MemberExpression {
+  return { ...member, computed: true, property: literal(keyOf(member)!) };
+}
+
+/** After `++`, a keyword or a brace, Espruino takes a slash for the start of a regular expression. */
+function endsLikeOperator(node: ES.Node): boolean {
+  switch (node.type) {
+    case "UpdateExpression":
+      return !node.prefix || endsLikeOperator(node.argument);
+    case "UnaryExpression":
+      return endsLikeOperator(node.argument);
+    case "BinaryExpression":
+      return "*/%".includes(node.operator) && endsLikeOperator(node.right);
+    case "MemberExpression":
+      return !node.computed && KEYWORDS.has(keyOf(node)!);
+    default:
+      return node.type === "ThisExpression" || node.type === "ObjectExpression";
+  }
+}
+
+/** There, `in` is never an operator, even between brackets. */
+function isInLoopHead(path: Path): boolean {
+  return [path, ...ancestors(path)].some(({ key, parent }) => key === "init" && parent!.node.type === "ForStatement");
+}

@@ -1,0 +1,198 @@
+// The few tools that every pass uses on an ESTree syntax tree.
+import { parse } from "acorn";
+import type * as ES from "estree";
+
+export type AnyFunction = ES.FunctionDeclaration | ES.FunctionExpression | ES.ArrowFunctionExpression;
+
+/** A node's place in the tree. */
+export interface Path {
+  readonly node: ES.Node;
+  /** The member of the parent that holds it. */
+  readonly key: string;
+  readonly parent: Path | undefined;
+}
+
+/** Returns what replaces the node, if anything. Several nodes can replace one only in a list. */
+export type Rewriter = (node: ES.Node, path: Path) => ES.Node | ES.Node[] | undefined;
+
+type Members = Record<string, unknown>;
+
+const isNode = (value: unknown): value is ES.Node => typeof (value as Partial<ES.Node> | null)?.type === "string";
+
+/** Property names and labels are left out, so that every identifier a pass meets is a variable. */
+function childKeys(node: ES.Node): string[] {
+  const named = "computed" in node && !node.computed;
+  return Object.keys(node).filter((key) => {
+    const value = (node as unknown as Members)[key];
+    if (typeof value !== "object" || value === null || key === "loc" || key === "range" || key === "label")
+      return false;
+    return !(named && (key === "key" || key === "property"));
+  });
+}
+
+/** Visits parents before their children. Returning false skips the children. */
+export function walk(root: ES.Node, visit: (node: ES.Node, path: Path) => unknown): void {
+  function descend(path: Path): void {
+    if (visit(path.node, path) === false) return;
+    for (const key of childKeys(path.node)) {
+      const value = (path.node as unknown as Members)[key];
+      for (const node of Array.isArray(value) ? value : [value]) if (isNode(node)) descend({ node, key, parent: path });
+    }
+  }
+  descend({ node: root, key: "", parent: undefined });
+}
+
+/** Rewrites children before their parents. New nodes take the source location of what they replace. */
+export function rewrite(root: ES.Node, rewriter: Rewriter): void {
+  function replace(node: unknown, key: string, parent: Path): unknown {
+    if (!isNode(node)) return node;
+    const path = { node, key, parent };
+    node.loc ??= parent.node.loc;
+    descend(path);
+    const replacement = rewriter(node, path) ?? node;
+    if (replacement !== node) for (const made of [replacement].flat()) made.loc ??= node.loc;
+    return replacement;
+  }
+  function descend(path: Path): void {
+    const members = path.node as unknown as Members;
+    for (const key of childKeys(path.node)) {
+      const value = members[key];
+      members[key] = Array.isArray(value)
+        ? value.flatMap((item) => replace(item, key, path))
+        : replace(value, key, path);
+    }
+  }
+  descend({ node: root, key: "", parent: undefined });
+}
+
+/** Whether `test` holds for any node that runs as part of `root`, and not later in a function. */
+export function runs(root: ES.Node, test: (node: ES.Node) => boolean): boolean {
+  let found = false;
+  walk(root, (node) => !(found ||= test(node)) && !isFunction(node));
+  return found;
+}
+
+/** From the parent up to, but not including, the enclosing function. */
+export function ancestors(path: Path): Path[] {
+  const found = [];
+  for (let above = path.parent; above && !isFunction(above.node); above = above.parent) found.push(above);
+  return found;
+}
+
+/** The enclosing function, or else the program. */
+export function ownerOf(path: Path): Path {
+  const outermost = ancestors(path).at(-1) ?? path;
+  return outermost.parent ?? outermost;
+}
+
+/** The variables that a piece of code mentions. */
+export function namesIn(root: ES.Node): Set<string> {
+  const names = new Set<string>();
+  walk(root, (node) => node.type !== "Identifier" || names.add(node.name));
+  return names;
+}
+
+export function isFunction(node: ES.Node): node is AnyFunction {
+  return (
+    node.type === "FunctionDeclaration" || node.type === "FunctionExpression" || node.type === "ArrowFunctionExpression"
+  );
+}
+
+export type Loop = ES.ForStatement | ES.ForInStatement | ES.ForOfStatement | ES.WhileStatement | ES.DoWhileStatement;
+
+export function isLoop(node: ES.Node): node is Loop {
+  return /^(For|While|DoWhile)/.test(node.type);
+}
+
+export function isCall(node: ES.Node): node is ES.CallExpression {
+  return node.type === "CallExpression" || node.type === "NewExpression";
+}
+
+/** Whether the node is what an assignment, `++` or `delete` changes. */
+export function isWritten({ key, parent }: Path): boolean {
+  const above = parent?.node;
+  if (above?.type === "UnaryExpression") return above.operator === "delete";
+  return above?.type === "UpdateExpression" || (above?.type === "AssignmentExpression" && key === "left");
+}
+
+/** The property that a member expression or a definition names, unless it is computed. */
+export function keyOf(
+  node: ES.MemberExpression | ES.Property | ES.MethodDefinition | ES.PropertyDefinition,
+): string | undefined {
+  const key = node.type === "MemberExpression" ? node.property : node.key;
+  if (key.type === "Literal") return String(key.value);
+  return !node.computed && key.type === "Identifier" ? key.name : undefined;
+}
+
+/** Such as "parseInt" or "Math.round". */
+export function dottedName(node: ES.Node): string | undefined {
+  if (node.type === "Identifier") return node.name;
+  if (node.type !== "MemberExpression" || node.object.type !== "Identifier") return undefined;
+  return `${node.object.name}.${keyOf(node) ?? "[]"}`;
+}
+
+/** A function's statements. An arrow that is only an expression is given a body first. */
+export function statementsOf(owner: AnyFunction | ES.Program): ES.Statement[] {
+  if (owner.type === "Program") return owner.body as ES.Statement[];
+  if (owner.body.type !== "BlockStatement") owner.body = block(statement`return ${owner.body}`);
+  return owner.body.body;
+}
+
+/** Puts statements at the start of a list, but after a directive such as "jit". */
+export function prepend(list: ES.Statement[], ...statements: ES.Statement[]): void {
+  list.splice(list.filter((item) => "directive" in item).length, 0, ...statements);
+}
+
+export const identifier = (name: string): ES.Identifier => ({ type: "Identifier", name });
+export const literal = (value: string | number | boolean): ES.Literal => ({ type: "Literal", value });
+export const block = (...body: ES.Statement[]): ES.BlockStatement => ({ type: "BlockStatement", body });
+
+export function binary(left: ES.Expression, operator: string, right: ES.Expression): ES.Expression {
+  const type = ["&&", "||", "??"].includes(operator) ? "LogicalExpression" : "BinaryExpression";
+  return { type, operator, left, right } as ES.Expression;
+}
+
+export function declaration(
+  kind: ES.VariableDeclaration["kind"],
+  id: ES.Pattern,
+  init?: ES.Expression,
+): ES.VariableDeclaration {
+  return { type: "VariableDeclaration", kind, declarations: [{ type: "VariableDeclarator", id, init }] };
+}
+
+type Hole = ES.Node | readonly ES.Node[];
+
+/** Parses a statement and puts nodes in its holes. A variable, literal or `this` may fill several. */
+export function statement(text: TemplateStringsArray, ...holes: Hole[]): ES.Statement {
+  return fill(numberHoles(text), holes);
+}
+
+export function expression(text: TemplateStringsArray, ...holes: Hole[]): ES.Expression {
+  return (fill(`(${numberHoles(text)})`, holes) as ES.ExpressionStatement).expression;
+}
+
+const numberHoles = (text: TemplateStringsArray): string =>
+  text.reduce((code, part, index) => `${code}$${index - 1}${part}`);
+
+function fill(code: string, holes: Hole[]): ES.Statement {
+  const program = parse(code, { ecmaVersion: "latest", allowReturnOutsideFunction: true }) as ES.Program;
+  const holeAt = (node: ES.Node): ES.Node[] | undefined =>
+    node.type === "Identifier" && node.name.startsWith("$") ? [holes[Number(node.name.slice(1))]!].flat() : undefined;
+  const holdsStatements = (node: ES.Node): boolean =>
+    holeAt(node)?.every((item) => /Statement|Declaration/.test(item.type)) ?? false;
+
+  rewrite(program, (node, { parent }) => {
+    const isStatementHole = node.type === "ExpressionStatement" && holdsStatements(node.expression);
+    if (parent!.node.type === "ExpressionStatement" && holdsStatements(node)) return undefined;
+    const nodes = holeAt(isStatementHole ? node.expression : node)?.map((item) =>
+      isSimple(item) ? { ...item } : item,
+    );
+    return nodes?.length === 1 ? nodes[0] : nodes;
+  });
+  return program.body[0] as ES.Statement;
+}
+
+/** Whether it can be evaluated twice, at no cost. */
+export function isSimple(node: ES.Node): boolean {
+  return node.type === "Identifier" || node.type === "Literal" || node.type === "ThisExpression";
+}
