@@ -34,7 +34,10 @@ export default defineConfig(
   {
     files: ["board/**"],
     rules: {
-      "no-restricted-imports": forbidImports("^[^.]|\\.\\./host/", "board imports only itself and runtime."),
+      "no-restricted-imports": forbidImports(
+        "^(?!chipdevs:)[^.]|\\.\\./host/",
+        "board imports only itself and runtime.",
+      ),
       "no-restricted-globals": ["error", ...NODE_GLOBALS],
     },
   },

@@ -31,6 +31,7 @@ declare function clearWatch(watch: number): void;
 
 /** Each module adds the members of `E` that it uses, by declaration merging or here. */
 interface EspruinoUtilities {
-  CRC32(data: string | ArrayBuffer | Uint8Array): number;
+  sum(numbers: readonly number[]): number;
+  readonly CRC32: (data: string | ArrayBuffer | Uint8Array) => number;
 }
 declare const E: EspruinoUtilities;

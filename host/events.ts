@@ -14,7 +14,7 @@ export function formatEvent({ time, port, value }: PortEvent, json: boolean): st
 }
 
 /** JSON would turn NaN and both infinities into null, so they are written as strings. */
-function toJson(value: unknown): string {
+export function toJson(value: unknown): string {
   if (typeof value === "object") return JSON.stringify(value, (_, part: unknown) => spellNonFinite(part));
   return JSON.stringify(spellNonFinite(value));
 }

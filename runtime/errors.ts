@@ -24,7 +24,7 @@ export class ModelFault extends UserError {
   constructor(
     readonly path: string,
     readonly time: number,
-    problem: string,
+    readonly problem: string,
     options?: ErrorOptions,
   ) {
     super(`${path} at ${time} ms: ${problem}`, options);

@@ -1,11 +1,15 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { UserError } from "../../runtime/errors.ts";
+import { monitorCommand } from "./monitor.ts";
+import { runCommand } from "./run.ts";
 import { simCommand } from "./sim.ts";
 
 // A command's module only declares it, and imports its work inside the action, so that --help stays quick.
 const program = new Command("chipdevs").description("Simulate Parallel DEVS models and run them on Espruino boards.");
 program.addCommand(simCommand);
+program.addCommand(runCommand);
+program.addCommand(monitorCommand);
 
 try {
   await program.parseAsync();

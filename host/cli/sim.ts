@@ -1,7 +1,6 @@
 import { Command } from "commander";
 import type { SimOptions } from "../simulation/print-simulation.ts";
-
-const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+import { collect } from "./options.ts";
 
 export const simCommand = new Command("sim")
   .description("Simulate a model in logical time and print its outputs.")

@@ -1,3 +1,4 @@
+import { UserError } from "../../runtime/errors.ts";
 import type { Connection } from "./connection.ts";
 import { connectSerial } from "./serial.ts";
 import { connectTcp, isTcp } from "./tcp.ts";
@@ -12,4 +13,9 @@ export const DEFAULT_BAUD = 115200;
 /** Opens a serial port, such as `/dev/ttyACM0` or `COM3`, or a socket at `tcp://host:port`. */
 export function connect(address: string, options: { readonly baud?: number | undefined } = {}): Promise<Connection> {
   return isTcp(address) ? connectTcp(address) : connectSerial(address, options.baud ?? DEFAULT_BAUD);
+}
+
+export function parseBaud(text: string): number {
+  if (/^[1-9]\d{1,7}$/.test(text.trim())) return Number(text);
+  throw new UserError(`"${text}" is not a baud rate; it is a whole number, such as 9600 or 115200`);
 }

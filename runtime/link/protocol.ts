@@ -20,6 +20,13 @@ export const TEXT = "T";
 // What the host can read.
 export const MANIFEST = "M";
 export const HEALTH = "H";
+export const FAULT = "F";
 
 /** No hello is longer. It is the one frame that a keyed board takes from anybody. */
 export const LONGEST_HELLO = 24;
+
+/** Every board can write this many bytes without blocking, and every status and unkeyed greeting fits in them. */
+export const SMALLEST_WINDOW = 128;
+
+/** The most that a frame adds to a payload or to a piece of text. */
+export const FRAME_OVERHEAD = 60;

@@ -1,4 +1,4 @@
-import { atomic, f64, Simulation } from "chipdevs";
+import { atomic, coupled, f64, Simulation } from "chipdevs";
 
 /** Sends 0, 1, 2, … */
 export const Counter = atomic({
@@ -36,3 +36,16 @@ export function simulate(model, until) {
   simulation.run(until);
   return events;
 }
+
+/** A board that counts ten times a second and echoes what it is sent. */
+export const echoAndCount = coupled(
+  { inputs: { command: f64 }, outputs: { count: f64, echo: f64 } },
+  ({ add, connect, inputs, outputs }) => {
+    const relay = add("relay", Relay, { on: "board" });
+    connect(add("counter", Counter, { on: "board" }).out, outputs.count);
+    connect(inputs.command, relay.in);
+    connect(relay.out, outputs.echo);
+  },
+);
+
+export const countsUp = (length) => Array.from({ length }, (_, index) => index);

@@ -27,7 +27,7 @@ const FUSED_ALLOWANCE = 100;
  */
 export function compileProgram(network: Network, options: ProgramOptions): GeneratedModule {
   const linker = createLinker();
-  const module = { linker, agenda: new Agenda(linker), plan: new Plan(network, linker), options };
+  const module = { linker, agenda: new Agenda(linker), plan: new Plan(network, linker, options.guard), options };
   survey(module);
   const exports = new Program(module).exports();
   const imports = `import { createDriver as $createDriver } from ${literal(packageFile("runtime/activities/driver.ts"))};`;
@@ -109,7 +109,7 @@ class Program {
   }
 
   private driver(task: AtomPlan): string {
-    const { activity } = task.atom;
+    const { activity } = task;
     if (!task.driver || !activity || !("start" in activity)) return "";
     const inlets = outcomePorts(task).map((port) => this.inlet(port));
     return `${task.driver} = $createDriver(${this.module.linker.link(activity.start)}, ${activity.streaming === true}, $executor, ${inlets.join(", ")});`;

@@ -31,6 +31,7 @@ export const UTILITIES = {
   CRC32: (data: unknown): number => crc32(bytesOf(data)),
   clip: (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high),
   hwRand: (): number => randomInt(-(2 ** 31), 2 ** 31),
+  sum: (numbers: readonly number[]): number => numbers.reduce((sum, number) => sum + number, 0),
   toString: textOf,
   toFlatString: textOf,
   toUint8Array: (...data: unknown[]): Uint8Array => Uint8Array.from(bytesOf(data)),

@@ -1,3 +1,4 @@
+import type { Atom } from "../../../../runtime/network/network.ts";
 import type { Linker } from "../specialise/linker.ts";
 import type { Agenda } from "./agenda.ts";
 import type { Plan } from "./plan.ts";
@@ -7,6 +8,8 @@ export interface ProgramOptions {
   readonly preamble?: string;
   /** The statements that hand over a message on `network.outlets[index]`. `value` may be read more than once. */
   readonly outlet: (index: number, value: string, time: string) => string;
+  /** An expression for a task. While it is true, the task's activity fails rather than starts. */
+  readonly guard?: (task: Atom) => string | undefined;
   /** Statements that run as each step begins. */
   readonly onStep?: (time: string) => string;
   /** Keeps every atom's phase, and exports `inspect(index)`: the phase, state and next time of `network.atoms[index]`. */

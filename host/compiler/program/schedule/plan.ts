@@ -1,3 +1,4 @@
+import type { AnyActivity } from "../../../../runtime/activities/activity.ts";
 import { realTask } from "../../../../runtime/activities/task.ts";
 import type { AtomicModel } from "../../../../runtime/model/atomic.ts";
 import { pathOf, type Atom, type Network, type Port } from "../../../../runtime/network/network.ts";
@@ -27,14 +28,17 @@ export class AtomPlan {
   readonly usage: Usage;
   /** The variable that holds a lasting activity's driver. */
   readonly driver: string | undefined;
+  readonly activity: AnyActivity | undefined;
   private readonly state: Record<string, unknown>;
   private readonly variables = new Map<string, string>();
 
   constructor(
     readonly atom: Atom,
     private readonly linker: Linker,
+    guard: string | undefined,
   ) {
-    const { activity } = atom;
+    const activity = atom.activity && guard ? guarded(atom.activity, guard, linker) : atom.activity;
+    this.activity = activity;
     const driver = { start: (): void => undefined, stop: (): void => undefined };
     this.driver = activity && "start" in activity ? linker.variable(`${atom.name}_driver`, undefined) : undefined;
     if (this.driver) for (const [name, part] of Object.entries(driver)) linker.alias(part, `${this.driver}.${name}`);
@@ -116,8 +120,9 @@ export class Plan {
   constructor(
     readonly network: Network,
     linker: Linker,
+    guardOf: (atom: Atom) => string | undefined = () => undefined,
   ) {
-    this.atoms = network.atoms.map((atom) => new AtomPlan(atom, linker));
+    this.atoms = network.atoms.map((atom) => new AtomPlan(atom, linker, guardOf(atom)));
     this.byAtom = new Map(this.atoms.map((plan) => [plan.atom, plan]));
   }
 
@@ -147,4 +152,13 @@ export class Plan {
   fedInputs({ atom }: AtomPlan): Port[] {
     return atom.inputs.filter((input) => this.fed.has(input));
   }
+}
+
+/** The same activity, except that it fails as "disconnected" while the guard is true. */
+function guarded(activity: AnyActivity, guard: string, linker: Linker): AnyActivity {
+  const work = linker.link("perform" in activity ? activity.perform : activity.start);
+  const standIn = (): undefined => undefined;
+  const body = `if (${guard}) throw new Error("disconnected"); return ${work}($argument);`;
+  linker.alias(standIn, linker.hoist("guarded", "$argument", body));
+  return "perform" in activity ? { ...activity, perform: standIn } : { ...activity, start: standIn };
 }

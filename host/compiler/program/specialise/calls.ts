@@ -10,6 +10,7 @@ const INLINE_LIMIT = 100;
 
 /** Pastes or specialises the function if that pays or is needed. Gives nothing if a plain call will do. */
 export function callKnown(caller: Frame, callee: unknown, args: readonly Value[]): Value | undefined {
+  if (caller.linker.aliased.has(callee)) return undefined;
   const reflection = typeof callee === "function" ? reflect(callee as AnyFunction) : undefined;
   if (!reflection || !isFunction(reflection.node)) return undefined;
   const virtual = args.find((arg) => arg.kind === "virtual");

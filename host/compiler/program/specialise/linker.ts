@@ -18,6 +18,8 @@ export class Linker {
   private readonly functions: string[] = [];
   private readonly data: string[] = [];
   private readonly links = new Map<unknown, string | undefined>(BUILT_INS);
+  /** Values that only stand for something, so their own code must never be pasted. */
+  readonly aliased = new Set<unknown>();
   private readonly hoisted = new Map<string, string>();
   private readonly temporaries: string[] = [];
   private nameCount = 0;
@@ -67,6 +69,7 @@ export class Linker {
   /** Makes a value of the host stand for an expression of the module. */
   alias(value: unknown, expression: string): void {
     this.links.set(value, expression);
+    this.aliased.add(value);
   }
 
   textOf(value: Value): string {

@@ -1,0 +1,38 @@
+// The two modules that host/compiler/firmware.ts generates for each build. Their constants fold, so that
+// a feature which a build does not use leaves nothing in it.
+
+declare module "chipdevs:settings" {
+  /** Whether the board dials over Wi-Fi, and so authenticates every frame. */
+  export const WIFI: boolean;
+  /** The name of the board, in base64. */
+  export const NODE: string;
+  /** Bytes that a write takes without blocking. */
+  export const WINDOW: number;
+  /** Records that can wait for the host. */
+  export const QUEUE: number;
+  /** No frame from the host is longer. */
+  export const LONGEST_FRAME: number;
+  /** Seconds for which the model waits for a host to start it in step with the other nodes. */
+  export const START_DELAY: number;
+  export const KEEPS_LATEST: boolean;
+  /** The incoming channels that carry another node's link state, if there are any. */
+  export const PEER_CHANNELS: readonly number[] | undefined;
+  /** The incoming channels that have a latency, if there are any. */
+  export const TIMED_CHANNELS: readonly number[] | undefined;
+}
+
+declare module "chipdevs:model" {
+  type Executor = import("../../runtime/realtime/executor.ts").Executor;
+
+  export function start(time: number, executor: () => Executor): void;
+  export function advance(limit: number): number;
+  export const inlets: readonly ((value: unknown, time: number) => void)[];
+  export function makeSafe(): void;
+  export function faultOf(): { atom: number; time: number; code: number };
+
+  /** The payload in hand. */
+  export const payloadBytes: Uint8Array;
+  export const payloadDoubles: Float64Array;
+  /** For each inlet, reads the payload's value. */
+  export const decoders: readonly (() => unknown)[];
+}

@@ -1,0 +1,23 @@
+import { Command } from "commander";
+import type { MonitorOptions } from "../running/monitor-board.ts";
+
+export const monitorCommand = new Command("monitor")
+  .description("Show what a running board sends, without disturbing it and without its model.")
+  .option("--port <address>", "the board's serial port, or tcp://host:port")
+  .option("--baud <rate>", "the serial port's rate (default: 115200)")
+  .option("--listen <address>", "wait for a Wi-Fi board to dial in, such as 0.0.0.0:7420")
+  .option("--keys <folder>", "the folder that a Wi-Fi board's model was flashed from", ".")
+  .option("--until <duration>", "stop after this long, such as 10s or 2h")
+  .option("--json", "print one JSON object for each event, with the board's time in milliseconds")
+  .addHelpText(
+    "after",
+    `
+While it runs, a line such as setpoint=24 sends a value to the board.
+
+Example:
+  chipdevs monitor --port /dev/ttyACM0`,
+  )
+  .action(async (options: MonitorOptions) => {
+    const { monitorBoard } = await import("../running/monitor-board.ts");
+    process.exitCode = (await monitorBoard(options, process)) ? 0 : 1;
+  });

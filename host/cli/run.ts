@@ -1,0 +1,36 @@
+import { Command } from "commander";
+import type { RunOptions } from "../running/run-model.ts";
+import { collect } from "./options.ts";
+
+export const runCommand = new Command("run")
+  .description("Run a model in real time, on flashed boards or on virtual ones, and show its outputs.")
+  .argument("<model>", "a TypeScript file whose default export is the model")
+  .option(
+    "--port <address>",
+    "a board's serial port or tcp://host:port; repeatable. Without any, boards are virtual",
+    collect,
+  )
+  .option("--baud <rate>", "the serial ports' rate (default: 115200)")
+  .option("--listen <address>", "take Wi-Fi boards that dial in, such as 0.0.0.0:7420; a bare port is on loopback")
+  .option("--virtual <board>", "make this board virtual, beside real ones; repeatable", collect)
+  .option(
+    "--controls <[board=]address>",
+    "run the simulated world of a board started by `chipdevs board`; repeatable",
+    collect,
+  )
+  .option("--until <duration>", "stop at this model time, such as 250ms, 10s or 2h")
+  .option("--scale <factor>", "run this many times faster than true time; only for a model with no boards")
+  .option("--json", "print one JSON object for each event, with its time in milliseconds")
+  .addHelpText(
+    "after",
+    `
+While it runs, a line such as setpoint=24 sends a value to a root input.
+
+Examples:
+  chipdevs run examples/greenhouse/model.ts --until 10s
+  chipdevs run examples/greenhouse/model.ts --port /dev/ttyACM0`,
+  )
+  .action(async (file: string, options: RunOptions) => {
+    const { runModel } = await import("../running/run-model.ts");
+    process.exitCode = (await runModel(file, options, process)) ? 0 : 1;
+  });

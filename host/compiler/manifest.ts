@@ -1,0 +1,128 @@
+// What a board says of its own program, which is all that a host without the model needs to follow it.
+import { UserError } from "../../runtime/errors.ts";
+import { payloadSize } from "../../runtime/link/layout.ts";
+import type { Shape } from "../../runtime/model/port-types.ts";
+import { isAtom, pathOf, portPath, type Delivery, type Port } from "../../runtime/network/network.ts";
+import type { Share } from "../../runtime/network/partition.ts";
+import type { Ticks } from "../../runtime/time.ts";
+
+/** Everything but the model that a build depends on, so that a host can build the same again. */
+export interface BuildSettings {
+  readonly transport: "serial" | "wifi";
+  /** Bytes that a write takes without blocking. */
+  readonly window: number;
+  /** Milliseconds for which the model waits at boot for a host to start it in step with the other nodes. */
+  readonly startDelay: number;
+  readonly roughTrigonometry: boolean;
+}
+
+export interface OutgoingChannel {
+  /** The port that sends. */
+  readonly name: string;
+  /** The root outputs that it reaches. */
+  readonly outputs: readonly string[];
+  readonly type: Shape;
+  readonly keep?: "latest" | undefined;
+}
+
+export interface IncomingChannel extends Delivery {
+  /** The port that sends, or the root input. */
+  readonly name: string;
+  /** With a latency, a record of the time due and the value. */
+  readonly type: Shape;
+  readonly latency?: Ticks | undefined;
+  readonly peer?: string | undefined;
+}
+
+/** A board's channels, which are numbered by their place in these lists. */
+export interface Channels {
+  readonly node: string;
+  readonly sends: readonly OutgoingChannel[];
+  readonly takes: readonly IncomingChannel[];
+}
+
+export interface Manifest extends Channels {
+  /** A hash of the program. */
+  readonly code: string;
+  readonly settings: BuildSettings;
+  /** The path of each atom, by id. */
+  readonly atoms: Readonly<Record<string, string>>;
+}
+
+export const LONGEST_MANIFEST = 256 * 1024;
+export const LARGEST_PAYLOAD = 2048;
+const DEEPEST_TYPE = 16;
+
+export function describeShare(share: Share, settings: BuildSettings, code: string): Manifest {
+  const atoms = Object.fromEntries(share.network.atoms.map((atom) => [atom.id, pathOf(atom)]));
+  return { ...channelsOf(share), code, settings, atoms };
+}
+
+export function channelsOf(share: Share): Channels {
+  const rootOutputs = (port: Port): string[] => port.targets.filter(({ owner }) => !isAtom(owner)).map(portPath);
+  return {
+    node: share.node,
+    sends: share.network.outlets.map((port) => ({
+      name: portPath(port),
+      outputs: rootOutputs(port),
+      type: port.type,
+      keep: share.latestOnly.has(port) ? "latest" : undefined,
+    })),
+    takes: share.entrances.map(({ source, inlet, keep, expires, latency, peer }) => ({
+      name: portPath(source),
+      type: inlet.type,
+      keep,
+      expires,
+      latency,
+      peer,
+    })),
+  };
+}
+
+/** JSON on one line of printable ASCII. */
+export function formatManifest(manifest: Manifest): string {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(manifest).replace(/[^ -~]/g, escape);
+}
+
+/** The text comes from a device, so nothing in it is taken on trust. */
+export function parseManifest(text: string): Manifest {
+  try {
+    const manifest = JSON.parse(text) as Manifest;
+    const { node, settings, sends, takes, atoms } = manifest;
+    const channels = [...sends, ...takes];
+    const names = [node, ...channels.map(({ name }) => name), ...sends.flatMap(({ outputs }) => outputs)];
+    if (
+      [...names, ...Object.values(atoms)].every((name) => typeof name === "string") &&
+      channels.every(({ type }) => isShape(type, 0) && payloadSize(type) <= LARGEST_PAYLOAD) &&
+      ["serial", "wifi"].includes(settings.transport) &&
+      [settings.window, settings.startDelay].every(Number.isFinite)
+    ) {
+      return manifest;
+    }
+  } catch {
+    // It is not JSON, or a part is missing.
+  }
+  throw new UserError("the board's description of its program is damaged; flash it again");
+}
+
+function isShape(type: Shape, depth: number): boolean {
+  const isCount = (count: number): boolean => Number.isInteger(count) && count > 0;
+  if (depth > DEEPEST_TYPE) return false;
+  switch (type.kind) {
+    case "bool":
+      return true;
+    case "integer":
+      return [8, 16, 32].includes(type.bits);
+    case "float":
+      return [32, 64].includes(type.bits);
+    case "enum":
+      return type.members.every((member) => typeof member === "string");
+    case "text":
+      return isCount(type.length);
+    case "array":
+      return isCount(type.length) && isShape(type.item, depth + 1);
+    case "record":
+      return Object.values(type.fields).every((field) => isShape(field, depth + 1));
+  }
+}

@@ -1,0 +1,305 @@
+// What the host knows of one board, across its connections and its reboots.
+import type { LinkState } from "../../runtime/link/link-status.ts";
+import { FAULT, HEALTH, SILENCE } from "../../runtime/link/protocol.ts";
+import { HOST } from "../../runtime/network/network.ts";
+import type { Clock } from "../../runtime/realtime/program.ts";
+import { toMilliseconds, type Ticks } from "../../runtime/time.ts";
+import type { Script } from "../compiler/bundle.ts";
+import type { Channels, Manifest } from "../compiler/manifest.ts";
+import { LONGEST_REPORT, readFault } from "./board-fault.ts";
+import { BoardTime, type Timeline } from "./board-time.ts";
+import { Commands } from "./commands.ts";
+import type { GapCause, RunListener } from "./events.ts";
+import { Refusal, type Greeting } from "./handshake.ts";
+import { Inbox } from "./inbox.ts";
+import { Silence, type Session, type Status } from "./session.ts";
+import { Nap } from "./waiting.ts";
+
+export interface LinkOwner {
+  readonly clock: Clock;
+  readonly emit: RunListener;
+  /** The host's model time now. */
+  readonly now: () => Ticks;
+  /** Absent if the owner only watches, in the board's own time. It gives undefined until the run has a start. */
+  readonly timeline?: () => Timeline | undefined;
+  readonly onMessage: (channel: number, value: unknown, time: Ticks) => void;
+  readonly onState?: (state: LinkState) => void;
+  /** Called after each status, for whoever waits on the link. */
+  readonly onProgress?: () => void;
+}
+
+/** The program that a board was found to run. */
+export interface Identity {
+  readonly id: number;
+  readonly manifest: Manifest;
+  readonly map?: Script["map"];
+}
+
+/** Seconds between health events, unless something changes. */
+const HEALTH_INTERVAL = 1;
+const NO_COUNTS = { fault: 0, worstLateness: 0, lostInputs: 0, lateOutcomes: 0, stale: 0, late: 0, silences: 0 };
+
+export class BoardLink {
+  up = false;
+  time = new BoardTime();
+  private session: Session | undefined;
+  private identity: Identity | undefined;
+  private boot: string | undefined;
+  private inbox: Inbox | undefined;
+  private readonly commands: Commands;
+  private readonly nap: Nap;
+  private readonly hostState: number;
+  private leads = false;
+  private rebooted = false;
+  /** Another host has commanded this boot, and what it drove must not be left as it is. */
+  private inherited = false;
+  private counts = NO_COUNTS;
+  private news = 0;
+  private answeredAt = 0;
+  /** When the last poll was sent that found nothing missing. */
+  private completeAt = -Infinity;
+  private reportedAt = -Infinity;
+  private lastStamp = -Infinity;
+
+  constructor(
+    private readonly channels: Channels,
+    private readonly owner: LinkOwner,
+  ) {
+    this.nap = new Nap(owner.clock);
+    this.hostState = channels.takes.findIndex(({ peer }) => peer === HOST);
+    this.commands = new Commands(
+      channels.takes,
+      (body) => this.session?.send(body),
+      (count, cause) => this.gap(HOST, channels.node, count, cause),
+    );
+  }
+
+  get connected(): boolean {
+    return this.session !== undefined;
+  }
+
+  /** Whether the board could be started now, or has been. */
+  get synchronised(): boolean {
+    return this.connected && this.time.estimate.ready;
+  }
+
+  /** Whether it has yet to confirm something that it was sent. */
+  get busy(): boolean {
+    return this.up && this.commands.pending;
+  }
+
+  /** Seconds. */
+  get roundTrip(): number {
+    return this.session?.roundTrip ?? 0;
+  }
+
+  /** Polls at once. The function returned says whether what the board had sent by now has come. */
+  catchUp(): () => boolean {
+    const since = this.owner.clock.now();
+    this.nap.rouse();
+    return () => !this.up || this.completeAt >= since;
+  }
+
+  send(channel: number, value: unknown, time: Ticks): void {
+    this.commands.push(channel, value, time);
+    if (this.up) this.nap.rouse();
+  }
+
+  withdraw(channel: number): void {
+    this.commands.withdraw(channel);
+  }
+
+  /** Takes or gives up charge of the outputs that the host drives. Without a leader they go safe. */
+  lead(leads: boolean): void {
+    if (leads === this.leads) return;
+    this.leads = leads;
+    if (this.hostState >= 0) this.send(this.hostState, leads ? "up" : "down", 0);
+  }
+
+  /** Polls at once, on the timeline if there now is one. */
+  hurry(): void {
+    this.follow();
+    this.nap.rouse();
+  }
+
+  /** Reports whatever was left undelivered. */
+  end(): void {
+    this.commands.abandon();
+  }
+
+  /** Keeps the link up over a session that has just been greeted. Returns once the session is of no more use. */
+  async serve(session: Session, first: Greeting, identity: Identity): Promise<void> {
+    if (this.session && first.boot !== this.boot) {
+      throw new Refusal(`another board, on ${this.session.connection.address}, is already "${this.channels.node}"`);
+    }
+    this.session?.release();
+    this.session = session;
+    this.identity = identity;
+    this.answeredAt = this.owner.clock.now();
+    session.onDoubt = () => this.nap.rouse();
+    void session.connection.closed.then(session.onDoubt);
+    let cause = "it runs a different program now";
+    try {
+      for (let greeting = first; greeting.id === identity.id;) {
+        await this.converse(session, greeting).catch(ignoreSilence);
+        greeting = await session.greet(this.answeredAt + SILENCE - this.owner.clock.now());
+      }
+    } catch (error) {
+      cause = session.closed ? "the connection closed" : `nothing was heard for ${SILENCE} s`;
+      ignoreSilence(error);
+    } finally {
+      if (this.session === session) {
+        this.session = undefined;
+        this.goDown(cause);
+      }
+    }
+  }
+
+  /** Polls for as long as the board answers. No message moves in either direction until the clocks agree. */
+  private async converse(session: Session, greeting: Greeting): Promise<void> {
+    if (greeting.boot !== this.boot) this.meet(greeting);
+    this.inbox!.skipTo(greeting.acknowledged);
+    this.commands.confirm(greeting.expected);
+    // A session that has been replaced must leave the nap to its successor.
+    while (!session.closed) {
+      if (session.inbox) this.commands.flush(this.owner.now(), this.time.epoch!);
+      const status = await session.poll(this.leads, this.time.steering);
+      await this.absorb(session, status);
+      const wait = this.untilStart();
+      if (!session.inbox && wait <= 0) {
+        session.inbox = this.inbox;
+        session.rewind();
+        this.goUp();
+      } else if (session.inbox && status.next > session.inbox.expected) session.rewind();
+      else if (session.inbox) this.completeAt = status.sentAt;
+      this.owner.onProgress?.();
+      const urgent = (session.inbox && this.commands.pending) || (!session.inbox && this.time.steering);
+      // On a slow line, polls must leave most of the time to messages.
+      const interval = Math.max(this.time.estimate.interval, session.inbox ? Math.min(3 * session.roundTrip, 1) : 0);
+      await this.nap.take(urgent ? 0 : Math.min(interval, wait > 0 ? wait : Infinity));
+    }
+  }
+
+  private meet({ boot, acknowledged, expected }: Greeting): void {
+    this.goDown("it rebooted");
+    this.rebooted = this.boot !== undefined;
+    this.inherited = expected > 0;
+    this.boot = boot;
+    this.time = new BoardTime();
+    this.counts = NO_COUNTS;
+    this.news = 0;
+    this.commands.restart(expected);
+    if (!this.owner.timeline) this.lastStamp = -Infinity;
+    this.inbox = new Inbox(this.channels.sends, acknowledged, {
+      onMessage: (channel, value, time) => {
+        this.lastStamp = Math.max(this.lastStamp, time + this.time.epoch!);
+        this.owner.onMessage(channel, value, this.lastStamp);
+      },
+      onGap: (count, cause) => this.gap(this.channels.node, HOST, count, cause),
+    });
+  }
+
+  private async absorb(session: Session, status: Status): Promise<void> {
+    this.answeredAt = status.receivedAt;
+    this.commands.confirm(status.expected);
+    this.time.observe(status);
+    this.follow();
+    if (!this.up) return;
+    const due = status.receivedAt - this.reportedAt >= HEALTH_INTERVAL;
+    if (status.news !== this.news) {
+      await this.readCounts(session);
+      this.news = status.news;
+    }
+    if (due) this.reportHealth(session);
+  }
+
+  private follow(): void {
+    const { timeline } = this.owner;
+    if (!timeline) this.time.epoch = 0;
+    const hostTime = timeline?.();
+    const shift = hostTime ? this.time.follow(hostTime) : 0;
+    if (shift) this.owner.emit({ kind: "clock", ...this.here(), shift: toMilliseconds(shift) });
+  }
+
+  /** Seconds until the clocks agree and both models are running. */
+  private untilStart(): number {
+    const { epoch, estimate } = this.time;
+    if (epoch === undefined || !estimate.ready) return Infinity;
+    return this.owner.timeline ? (Math.max(epoch, 0) - this.owner.now()) / 1e6 : 0;
+  }
+
+  private async readCounts(session: Session): Promise<void> {
+    const values = (await session.read(HEALTH, LONGEST_REPORT)).split(",");
+    const counts = Object.fromEntries(Object.keys(NO_COUNTS).map((name, index) => [name, Number(values[index]) || 0]));
+    const fault = counts.fault !== this.counts.fault && (await session.read(FAULT, LONGEST_REPORT));
+    const before = this.counts;
+    const { stale, late, silences } = (this.counts = counts as typeof NO_COUNTS);
+    const { node } = this.channels;
+    // What went wrong for an earlier host is not this one's news, unless it stopped the model.
+    if (!this.inherited || this.news > 0) {
+      if (stale > before.stale) this.gap(HOST, node, stale - before.stale, "stale");
+      if (late > before.late) this.owner.emit({ kind: "late", ...this.here(), count: late - before.late });
+    }
+    if (stale > before.stale || silences > before.silences) this.commands.repeat();
+    if (fault) {
+      const { time, ...details } = readFault(fault, this.identity!.manifest, this.identity!.map);
+      const at = time === undefined ? this.owner.now() : time + this.time.epoch!;
+      this.owner.emit({ kind: "fault", node, time: toMilliseconds(at), ...details });
+      this.owner.onState?.("down");
+    }
+  }
+
+  private reportHealth({ roundTrip, damagedFrames }: Session): void {
+    const { worstLateness, lostInputs, lateOutcomes } = this.counts;
+    const { error, estimate } = this.time;
+    this.reportedAt = this.answeredAt;
+    this.owner.emit({
+      kind: "health",
+      ...this.here(),
+      worstLateness: toMilliseconds(worstLateness),
+      lostInputs,
+      lateOutcomes,
+      roundTrip: roundTrip * 1000,
+      damagedFrames,
+      clockError: toMilliseconds(error),
+      clockUncertainty: estimate.uncertainty * 1000,
+      clockRate: 1 / estimate.slope,
+    });
+  }
+
+  private goUp(): void {
+    if (this.up) return;
+    this.up = true;
+    this.commands.repeat();
+    if (this.inherited && this.leads && this.hostState >= 0) this.commands.prepend(this.hostState, "down");
+    if (this.rebooted) this.announce("rebooted");
+    this.rebooted = false;
+    this.announce("up");
+    this.nap.rouse();
+  }
+
+  private goDown(cause: string): void {
+    if (!this.up) return;
+    this.up = false;
+    this.inbox!.forgetLatest();
+    this.announce("down", cause);
+  }
+
+  /** To other nodes, a board whose model has stopped is as good as gone. */
+  private announce(state: LinkState, cause?: string): void {
+    this.owner.emit({ kind: "link", ...this.here(), state, ...(cause && { cause }) });
+    if (!this.counts.fault) this.owner.onState?.(state);
+  }
+
+  private gap(from: string, to: string, count: number, cause: GapCause): void {
+    this.owner.emit({ kind: "gap", time: this.here().time, from, to, count, cause });
+  }
+
+  private here(): { time: number; node: string } {
+    return { time: toMilliseconds(Math.max(this.owner.now(), 0)), node: this.channels.node };
+  }
+}
+
+function ignoreSilence(error: unknown): void {
+  if (!(error instanceof Silence)) throw error;
+}

@@ -1,0 +1,188 @@
+// Runs a model in real time across the host and any number of boards.
+import { UserError } from "../../runtime/errors.ts";
+import { HOST, isAtom, portPath, type Network, type Port, type Task } from "../../runtime/network/network.ts";
+import { partition, type Partition, type Share } from "../../runtime/network/partition.ts";
+import { isDevicePort } from "../../runtime/network/world.ts";
+import { toMilliseconds, toTicks, type Ticks } from "../../runtime/time.ts";
+import type { Firmware } from "../compiler/firmware.ts";
+import { channelsOf, parseManifest } from "../compiler/manifest.ts";
+import type { Controls } from "../virtual/index.ts";
+import { BoardLink } from "./board-link.ts";
+import { START_NOTICE, type Timeline } from "./board-time.ts";
+import { Devices } from "./devices.ts";
+import { Refusal } from "./handshake.ts";
+import { HostNode } from "./host-node.ts";
+import { LINGER, LiveRun, type LiveRunOptions } from "./live-run.ts";
+import { Routes, type Route } from "./routes.ts";
+import type { Admitted } from "./switchboard.ts";
+
+export interface CoordinatorOptions extends LiveRunOptions {
+  /** The controls of the boards that are virtual. */
+  readonly virtual?: ReadonlyMap<string, Controls>;
+  /** Seconds of model time in a second, for a model with no boards. */
+  readonly scale?: number;
+}
+
+export class Coordinator extends LiveRun {
+  readonly parts: Partition;
+  private readonly routes = new Routes();
+  private readonly devices = new Map<string, Devices>();
+  private readonly host: HostNode;
+  private readonly cleanups: (() => void)[] = [];
+  private timeline: Timeline | undefined;
+
+  constructor(
+    network: Network,
+    private readonly options: CoordinatorOptions = {},
+  ) {
+    super(options);
+    const { virtual = new Map<string, Controls>(), scale = 1 } = options;
+    this.parts = partition(network, new Set(virtual.keys()));
+    if (scale !== 1 && this.parts.boards.size > 0) {
+      throw new UserError("a board runs in true time, so only a model with no boards can have a time scale");
+    }
+    this.inputs = new Map(network.inlets.map(({ name, type }) => [name, type]));
+    this.host = new HostNode(this.parts.host, this.routes, this.events.emit);
+    for (const share of this.parts.boards.values()) this.addBoard(share, virtual.get(share.node));
+    for (const share of [this.parts.host, ...this.parts.boards.values()]) this.announceMessages(share);
+    for (const sender of [...network.inlets, ...network.atoms.flatMap(({ outputs }) => outputs)])
+      this.routeOutside(sender);
+  }
+
+  /** The boards that have no connection. */
+  get absent(): string[] {
+    return [...this.links].filter(([, link]) => !link.connected).map(([node]) => node);
+  }
+
+  /** Names firmware that a board may run, which saves reading its manifest and building it again to compare. */
+  expect({ id, node, manifest, map }: Firmware): Admitted {
+    const admitted = { link: this.links.get(node)!, identity: { id, manifest: parseManifest(manifest), map } };
+    this.switchboard.expect(admitted);
+    return admitted;
+  }
+
+  /** Waits at most `patience` seconds for every board, so that they start in step, and starts. */
+  async start(patience = 0): Promise<void> {
+    const links = [...this.links.values()];
+    const { scale = 1, clock } = this.options;
+    await this.wait(() => links.every((link) => link.synchronised), patience);
+    await this.wait(() => links.every((link) => link.synchronised || !link.connected), 3 * LINGER);
+    if (this.stopped) return;
+
+    const notice = links.length ? START_NOTICE / 1e6 + Math.max(...links.map((link) => 2 * link.roundTrip)) : 0;
+    const origin = this.clock.now() + notice;
+    this.host.start(origin, scale, clock, () => void this.stop());
+    this.timeline = this.host.run!.executor.timeAt;
+    for (const link of links) link.hurry();
+    await this.wait(() => false, notice);
+    for (const devices of this.devices.values()) this.drive(devices);
+  }
+
+  async reach(milliseconds: number): Promise<void> {
+    const end = toTicks(milliseconds);
+    await this.wait(() => false, (end - this.now()) / 1e6 / (this.options.scale ?? 1));
+    while (!this.stopped && this.host.run!.kernel.next <= end) await this.wait(() => false, 0.001);
+    const caughtUp = [...this.links.values()].map((link) => link.catchUp());
+    await this.wait(() => caughtUp.every((done) => done()), LINGER);
+  }
+
+  protected override shutDown(): Promise<void> {
+    this.host.stop();
+    for (const cleanup of this.cleanups) cleanup();
+    return super.shutDown();
+  }
+
+  protected now(): Ticks {
+    return this.timeline?.(this.clock.now()) ?? 0;
+  }
+
+  protected senderOf(input: string): Route {
+    const port = this.parts.whole.inlets.find(({ name }) => name === input)!;
+    if (!this.timeline) throw new UserError(`${input} cannot be sent before the run has started`);
+    if (port.targets.length > 0 && !this.routes.has(port)) {
+      throw new UserError(`${input} acts only on the simulated world, which real hardware replaces`);
+    }
+    return (value, time) => this.routes.publish(port, value, time);
+  }
+
+  private addBoard(share: Share, controls: Controls | undefined): void {
+    const { node, network, entrances } = share;
+    const link = new BoardLink(channelsOf(share), {
+      clock: this.clock,
+      emit: this.events.emit,
+      now: () => this.now(),
+      timeline: () => this.timeline,
+      onMessage: (channel, value, time) => this.routes.publish(network.outlets[channel]!, value, time),
+      onState: (state) => this.routes.publish(this.parts.linkStates.get(node)!, state, this.now()),
+      onProgress: () => this.watchers.notify(),
+    });
+    link.lead(true);
+    entrances.forEach(({ source, peer, keep }, channel) => {
+      if (peer === HOST) return;
+      this.routes.add(source, (value, time) => link.send(channel, value, time));
+      if (peer !== undefined) link.send(channel, "down", 0);
+      // A value is current only for as long as its sender can be heard.
+      const senderState = keep === "latest" ? this.parts.linkStates.get(source.owner.node) : undefined;
+      if (!senderState) return;
+      this.routes.add(senderState, (state) => {
+        if (state === "down") link.withdraw(channel);
+      });
+    });
+    this.links.set(node, link);
+    if (controls) this.devices.set(node, new Devices(network, controls));
+  }
+
+  private announceMessages({ node, network }: Share): void {
+    for (const outlet of network.outlets) {
+      const port = portPath(outlet);
+      this.routes.add(outlet, (value, time) =>
+        this.events.emit({ kind: "message", time: toMilliseconds(time), node, port, value }),
+      );
+    }
+  }
+
+  /** Root outputs and emulated devices are in no node's network, so messages reach them with their own times. */
+  private routeOutside(sender: Port): void {
+    for (const target of sender.targets) {
+      const devices = isDevicePort(target) ? this.devices.get(target.owner.node) : undefined;
+      if (devices) this.routes.add(sender, (value) => devices.supply(target.owner as Task, value));
+      else if (!isAtom(target.owner)) {
+        const port = target.name;
+        this.routes.add(sender, (value, time) =>
+          this.events.emit({ kind: "output", time: toMilliseconds(time), port, value }),
+        );
+      }
+    }
+  }
+
+  private drive(devices: Devices): void {
+    if (this.stopped) return;
+    let timer: unknown;
+    const { setTimer, clearTimer } = this.clock;
+    const follow = (): void => {
+      const wait = devices.follow(this.time) - this.time;
+      timer = setTimer(follow, Math.min(Math.max(wait, 1), 60_000));
+    };
+    follow();
+    this.cleanups.push(
+      () => clearTimer(timer),
+      devices.onEffect((effect, value) => this.routes.publish(effect, value, this.now())),
+    );
+  }
+
+  /** Builds the board's program again from the model in hand, which must give the same in every detail. */
+  protected async admit(text: string): Promise<Admitted> {
+    const { node, settings } = parseManifest(text);
+    const remedy = "flash it with `chipdevs flash`, or watch it as it is with `chipdevs monitor`";
+    if (!this.links.has(node)) {
+      const boards = [...this.links.keys()].join(", ") || "none";
+      throw new Refusal(`the board runs "${node}" of a different model (this one's boards are: ${boards}); ${remedy}`);
+    }
+    const { buildShare } = await import("../compiler/firmware.ts");
+    const firmware = await buildShare(this.parts, node, settings);
+    if (firmware.manifest === text) return this.expect(firmware);
+    throw new Refusal(
+      `the board "${node}" runs a different model, or one built by another version of chipdevs; ${remedy}`,
+    );
+  }
+}

@@ -1,0 +1,64 @@
+// Joins a virtual board's emulated devices to the simulated world, and to their twins' signals.
+import { TASK_OUTPUT } from "../../runtime/activities/task.ts";
+import { narrow } from "../../runtime/model/values.ts";
+import { isTask, pathOf, type Network, type Port, type Task } from "../../runtime/network/network.ts";
+import type { Wiring } from "../../runtime/activities/activity.ts";
+import type { Controls } from "../virtual/index.ts";
+
+/** Milliseconds between looks at a signal that does not say when it changes. */
+const SIGNAL_PERIOD = 20;
+
+function wiredTasks(network: Network): Task[] {
+  return network.atoms.filter(isTask).filter(({ activity }) => activity.wiring);
+}
+
+export function devicesOf(network: Network): Record<string, Wiring> {
+  return Object.fromEntries(wiredTasks(network).map((task) => [pathOf(task), task.activity.wiring!]));
+}
+
+export class Devices {
+  private readonly tasks: Map<string, Task>;
+  /** The sensors that follow their signals, as in a simulation they do until the world supplies a value. */
+  private readonly following = new Map<Task, unknown>();
+
+  constructor(
+    network: Network,
+    private readonly controls: Controls,
+  ) {
+    this.tasks = new Map(wiredTasks(network).map((task) => [pathOf(task), task]));
+    for (const task of this.tasks.values()) if (task.activity.twin?.signal) this.following.set(task, undefined);
+    controls.attach(devicesOf(network));
+    this.follow(0);
+  }
+
+  supply(task: Task, value: unknown): void {
+    this.following.delete(task);
+    this.controls.set(pathOf(task), value);
+  }
+
+  /** Sets the sensors that follow a signal. Returns when to do so again. Both times are in milliseconds. */
+  follow(time: number): number {
+    let next = Infinity;
+    for (const [task, last] of this.following) {
+      const signal = task.activity.twin!.signal!;
+      next = Math.min(next, signal.nextChange?.(time) ?? time + SIGNAL_PERIOD);
+      try {
+        const value: unknown = signal(time, undefined);
+        if (value !== last) this.controls.set(pathOf(task), value);
+        this.following.set(task, value);
+      } catch {
+        // The signal simulates a failure, which a pin cannot have. The sensor keeps its reading.
+      }
+    }
+    return next;
+  }
+
+  /** An output that a reset has left undriven does nothing to the world. Returns a function that stops listening. */
+  onEffect(listener: (effect: Port, value: unknown) => void): () => void {
+    return this.controls.onEffect((id, value) => {
+      const effect = this.tasks.get(id)?.outputs[TASK_OUTPUT.effect];
+      if (!effect || (value === null && !["bool", "integer", "float"].includes(effect.type.kind))) return;
+      listener(effect, narrow(effect.type, value ?? 0));
+    });
+  }
+}

@@ -1,0 +1,95 @@
+import { UserError } from "../../runtime/errors.ts";
+import type { Shape } from "../../runtime/model/port-types.ts";
+import { checkValue } from "../../runtime/model/values.ts";
+import type { Clock } from "../../runtime/realtime/program.ts";
+import { toMilliseconds, type Ticks } from "../../runtime/time.ts";
+import type { BoardLink } from "./board-link.ts";
+import { EventStream } from "./events.ts";
+import type { Trust } from "./handshake.ts";
+import { Switchboard, type Admitted } from "./switchboard.ts";
+import { linkClock, Watchers } from "./waiting.ts";
+
+export interface LiveRunOptions {
+  readonly keyOf?: Trust["keyOf"];
+  readonly clock?: Clock;
+}
+
+/** Seconds for which a run waits for its last messages and its last commands. */
+export const LINGER = 1;
+
+/** What consoles and recorders attach to: a model that is being run, or a board that is only being watched. */
+export abstract class LiveRun {
+  readonly events = new EventStream();
+  /** Dial or listen here. Boards may join at any time. */
+  readonly switchboard: Switchboard;
+  /** What can be injected, by name. */
+  inputs: ReadonlyMap<string, Shape> = new Map();
+  protected readonly clock: Clock;
+  protected readonly links = new Map<string, BoardLink>();
+  protected readonly watchers: Watchers;
+  private stopping: Promise<void> | undefined;
+
+  constructor({ keyOf = () => undefined, clock = linkClock }: LiveRunOptions) {
+    this.clock = clock;
+    this.watchers = new Watchers(clock);
+    this.switchboard = new Switchboard({
+      clock,
+      keyOf,
+      admit: (manifest) => this.admit(manifest),
+      onFailure: (address, cause) => this.events.emit({ kind: "unreachable", time: this.time, address, cause }),
+    });
+  }
+
+  /** The model time, in milliseconds. */
+  get time(): number {
+    return toMilliseconds(Math.max(this.now(), 0));
+  }
+
+  get stopped(): boolean {
+    return this.stopping !== undefined;
+  }
+
+  typeOf(input: string): Shape {
+    const type = this.inputs.get(input);
+    if (type) return type;
+    throw new UserError(
+      `there is no input "${input}"; the inputs are: ${[...this.inputs.keys()].join(", ") || "none"}`,
+    );
+  }
+
+  /** Sends a value now. A wrong name or value is a `UserError`. */
+  inject(input: string, given: unknown): void {
+    const value = checkValue(input, this.typeOf(input), given);
+    const send = this.senderOf(input);
+    const time = Math.max(this.now(), 0);
+    this.events.emit({ kind: "input", time: toMilliseconds(time), port: input, value });
+    send(value, time);
+  }
+
+  /** Resolves once everything up to this many milliseconds has been reported, or the run has stopped. */
+  abstract reach(milliseconds: number): Promise<void>;
+
+  /** Boards go on alone, with the outputs that others drove made safe. */
+  stop(): Promise<void> {
+    return (this.stopping ??= this.shutDown());
+  }
+
+  /** Waits for at most so many seconds, and not once the run has stopped. */
+  wait(done: () => boolean, seconds: number): Promise<boolean> {
+    return this.watchers.until(() => this.stopped || done(), seconds);
+  }
+
+  protected abstract now(): Ticks;
+  protected abstract senderOf(input: string): (value: unknown, time: Ticks) => void;
+  protected abstract admit(manifest: string): Promise<Admitted>;
+
+  protected async shutDown(): Promise<void> {
+    const links = [...this.links.values()];
+    for (const link of links) link.lead(false);
+    await this.watchers.until(() => !links.some((link) => link.busy), LINGER);
+    for (const link of links) link.end();
+    this.events.close();
+    this.watchers.notify();
+    await this.switchboard.close();
+  }
+}

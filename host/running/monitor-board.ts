@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { UserError } from "../../runtime/errors.ts";
+import { Monitor } from "../coordinator/monitor.ts";
+import { lineTo } from "../coordinator/switchboard.ts";
+import { parseDuration } from "../duration.ts";
+import { readKey } from "../flash/keys.ts";
+import { parseBaud } from "../transport/index.ts";
+import { Terminal, untilInterrupted, type Streams } from "./terminal.ts";
+
+export interface MonitorOptions {
+  readonly port?: string;
+  readonly baud?: string;
+  readonly listen?: string;
+  readonly keys: string;
+  readonly until?: string;
+  readonly json?: boolean;
+}
+
+/** Returns whether all went well. */
+export async function monitorBoard(options: MonitorOptions, streams: Streams): Promise<boolean> {
+  const { port, listen } = options;
+  if ((port === undefined) === (listen === undefined)) {
+    throw new UserError("give either --port or --listen; `chipdevs ports` lists the serial ports");
+  }
+  const until = options.until === undefined ? Infinity : parseDuration(options.until);
+  const baud = options.baud === undefined ? undefined : parseBaud(options.baud);
+  const monitor = new Monitor({ keyOf: (node) => readKey(join(options.keys, "model.ts"), node) });
+  const terminal = new Terminal(monitor, streams, options.json === true);
+
+  await untilInterrupted(monitor, async () => {
+    if (listen !== undefined) terminal.note(`Waiting for a board at ${await monitor.switchboard.listen(listen)}`);
+    const outcome = port === undefined ? undefined : await monitor.switchboard.dial(lineTo(port, baud));
+    if (outcome instanceof UserError && !monitor.stopped) throw outcome;
+    await monitor.attached();
+    await terminal.attend(until);
+  });
+  return !terminal.failed;
+}
