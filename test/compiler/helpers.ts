@@ -5,7 +5,9 @@ export function clamp(value: number) {
 }
 
 export function factorial(count: number): number {
-  return count < 2 ? 1 : count * factorial(count - 1);
+  let product = 1;
+  for (let factor = 2; factor <= count; factor++) product *= factor;
+  return product;
 }
 
 export class Tally {

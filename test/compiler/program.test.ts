@@ -38,7 +38,7 @@ describe.each([
   const values = async (model, scenario?: Scenario) =>
     (await agreed(model, scenario)).outputs.map(({ value }) => value);
 
-  check("handlers use imported helpers, their constants and recursion", async () => {
+  check("handlers use imported helpers and their constants", async () => {
     const output = (m) => m.outputs.out.send(clamp(factorial(m.state.n + 1)) + helpers.LIMITS.high);
     expect(await values(ticking({ output }))).toEqual([10, 14, 16]);
   });
