@@ -1,9 +1,10 @@
 // npm run -s bench -- [--json] [SUITE...]
 import { Argument, Command } from "commander";
+import { measureArm, measureBoard } from "./board/index.ts";
 import type { Figures } from "./figures.ts";
 import { measureHost } from "./host/index.ts";
 
-const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = { host: measureHost };
+const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = { arm: measureArm, board: measureBoard, host: measureHost };
 
 const command = new Command("bench")
   .addArgument(new Argument("[suites...]", "what to measure; by default everything").choices(Object.keys(SUITES)))

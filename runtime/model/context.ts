@@ -2,6 +2,9 @@
 import type { Activity, Failure } from "../activities/activity.ts";
 import type { ValueOf } from "./port-types.ts";
 
+/** The phase that a component starts in. */
+export const PASSIVE = "passive";
+
 /** The messages on one port in one step, in the order of their senders' `add`, then in the order sent. */
 export interface Bag<Value> extends Iterable<Value> {
   readonly size: number;

@@ -64,6 +64,7 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
       stop();
       onFault(thrown);
     }
+    // eslint-disable-next-line @typescript-eslint/no-unnecessary-condition -- a step may post an input, which sets the timer
     if (next < Infinity && timer === undefined && !stopped) timer = setTimer(wake, (next / rate + zero - now()) * 1000);
   }
 

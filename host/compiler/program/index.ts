@@ -1,3 +1,4 @@
+import { PASSIVE } from "../../../runtime/model/context.ts";
 import type { Network, Port } from "../../../runtime/network/network.ts";
 import { packageFile } from "../../package-files.ts";
 import type { GeneratedModule } from "../bundle.ts";
@@ -81,7 +82,10 @@ class Program {
   private inspection(): string {
     const { plan, agenda } = this.module;
     const cases = plan.atoms.map((atom, index) => {
-      const status = `{ phase: ${atom.phase}, state: ${atom.snapshot()}, due: ${agenda.timeOf(atom) ?? agenda.never} }`;
+      const due = agenda.timeOf(atom) ?? agenda.never;
+      const [waiting, idle] = Object.values(atom.usage.resting).map(([phase = PASSIVE]) => literal(phase as string));
+      const phase = atom.usage.phase ? atom.phase : atom.usage.resting.later.size > 0 ? `${due} < ${agenda.never} ? ${waiting!} : ${idle!}` : idle!;
+      const status = `{ phase: ${phase}, state: ${atom.snapshot()}, due: ${due} }`;
       return atom.atom.activity ? "" : `if ($index === ${index}) return ${status};`;
     });
     return `export function inspect($index) { ${cases.join("\n")} }`;

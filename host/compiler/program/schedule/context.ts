@@ -1,4 +1,5 @@
 // A handler's context, as the compiler sees it: each member turns into code for this one atom.
+import { PASSIVE } from "../../../../runtime/model/context.ts";
 import type { Port } from "../../../../runtime/network/network.ts";
 import { MISSING_MESSAGE } from "../../../../runtime/realtime/faults.ts";
 import { TICKS_PER_MS } from "../../../../runtime/time.ts";
@@ -117,7 +118,7 @@ export function transitionContext(module: Module, plan: AtomPlan, transition: Tr
         holding(caller).holdIn(phase, duration, request),
       ),
     passivate: () =>
-      method("m.passivate", ([phase = constant("passive")], caller) =>
+      method("m.passivate", ([phase = constant(PASSIVE)], caller) =>
         holding(caller).holdIn(phase, constant(Infinity)),
       ),
   });

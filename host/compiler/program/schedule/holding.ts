@@ -45,13 +45,12 @@ export class Holding {
     this.enter(phase, request === undefined);
     const delay = this.delay(duration, BAD_TIME_ADVANCE);
     if (request) this.request(request, delay);
-    this.schedule(this.owner, delay);
+    this.schedule(this.owner, delay, phase.kind === "constant" ? phase.value : undefined);
     return sequence(this.parts);
   }
 
   private enter(phase: Value, keepsActivity: boolean): void {
     const { owner, parts, module } = this;
-    owner.usage.phases.add(phase.kind === "constant" ? phase.value : undefined);
     const name = module.linker.textOf(this.repeatable(phase));
     if (keepsActivity && owner.leavesActivities) {
       const cancels = owner.atom.tasks.flatMap((task) => this.cancel(module.plan.of(task), perhaps(this.caller.site)));
@@ -85,8 +84,8 @@ export class Holding {
     return [this.hold(task, ["never"], this.module.agenda.never), ...stopDriver(task)].filter(Boolean);
   }
 
-  private schedule(atom: AtomPlan, { due, time }: Delay): void {
-    this.caller.effects.holds.push({ atom: atom.atom, due, site: this.caller.site });
+  private schedule(atom: AtomPlan, { due, time }: Delay, phase?: unknown): void {
+    this.caller.effects.holds.push({ atom: atom.atom, due, site: this.caller.site, phase });
     this.parts.push(this.hold(atom, due, time));
   }
 

@@ -1,6 +1,7 @@
 import type { AnyActivity } from "../../../../runtime/activities/activity.ts";
 import { realTask } from "../../../../runtime/activities/task.ts";
 import type { AtomicModel } from "../../../../runtime/model/atomic.ts";
+import { PASSIVE } from "../../../../runtime/model/context.ts";
 import { pathOf, type Atom, type Network, type Port } from "../../../../runtime/network/network.ts";
 import { property, propertyKey } from "../source-text.ts";
 import type { Linker } from "../specialise/linker.ts";
@@ -14,6 +15,8 @@ export interface Usage {
   wholeState: boolean;
   /** The phases that it enters. One that is computed counts as undefined. */
   readonly phases: Set<unknown>;
+  /** The phases that it may rest in between instants, while it waits for a time and while it does not. */
+  readonly resting: Readonly<Record<Exclude<Due, "now">, Set<unknown>>>;
   readonly due: Set<Due>;
   readonly sizes: Set<Port>;
   readonly items: Set<Port>;
@@ -54,6 +57,7 @@ export class AtomPlan {
       elapsed: false,
       wholeState: !isPlain,
       phases: new Set(),
+      resting: { later: new Set(), never: new Set() },
       due: new Set(),
       sizes: new Set(),
       items: new Set(),
@@ -92,7 +96,12 @@ export class AtomPlan {
   }
 
   get phase(): string {
-    return this.variable("phase", "passive");
+    return this.variable("phase", PASSIVE);
+  }
+
+  /** Whether its phase between instants follows from whether it is due, and so needs no variable. */
+  get impliesPhase(): boolean {
+    return Object.values(this.usage.resting).every((phases) => phases.size <= 1 && !phases.has(undefined));
   }
 
   get lastTransition(): string {

@@ -1,6 +1,6 @@
 import type { Port } from "../../../../runtime/network/network.ts";
 import { TASK_OUTPUT } from "../../../../runtime/activities/task.ts";
-import type { Pasted } from "../specialise/rewrite.ts";
+import { PASSIVE } from "../../../../runtime/model/context.ts";
 import type { Messages } from "./context.ts";
 import { Handlers } from "./handlers.ts";
 import type { Module } from "./module.ts";
@@ -33,15 +33,25 @@ function surveyOutput(module: Module, atom: AtomPlan): void {
 
 function surveyTransitions(module: Module, atom: AtomPlan): void {
   const { plan, options } = module;
-  if (options.inspect && !atom.atom.activity) atom.usage.phase = true;
   const handlers = new Handlers(module, atom);
   const hold = (): string => "";
   const messages = (input: Port): Messages =>
     plan.capacityOf(input) > 0 ? { kind: "list", list: "messages" } : { kind: "none" };
-  const transitions: Pasted[] = [handlers.start(hold), handlers.internal(hold)];
-  if (plan.fedInputs(atom).length > 0)
-    transitions.push(handlers.external(hold, messages), handlers.confluent(hold, messages));
-  for (const held of transitions.flatMap(({ effects }) => effects.holds)) {
-    for (const due of held.due) plan.of(held.atom).usage.due.add(due);
+  const start = handlers.start(hold);
+  const transitions = [start, handlers.internal(hold)];
+  if (plan.fedInputs(atom).length > 0) transitions.push(handlers.external(hold, messages));
+  if (plan.fedInputs(atom).length > 0 && atom.model.confluent) transitions.push(handlers.confluent(hold, messages));
+
+  const { usage } = atom;
+  if (!start.effects.holds.some((held) => held.atom === atom.atom && held.site.certain)) usage.resting.never.add(PASSIVE);
+  for (const { effects } of transitions) {
+    for (const held of effects.holds) {
+      for (const due of held.due) plan.of(held.atom).usage.due.add(due);
+      if (held.atom !== atom.atom) continue;
+      if ("phase" in held) usage.phases.add(held.phase);
+      // Only the start can leave an atom due in an instant that has not yet run.
+      for (const due of held.due) if (due !== "now" || effects === start.effects) usage.resting[due === "never" ? due : "later"].add(held.phase);
+    }
   }
+  if (options.inspect && !atom.atom.activity && (options.lockStep === true || !atom.impliesPhase)) usage.phase = true;
 }

@@ -50,7 +50,8 @@ export type Due = "now" | "later" | "never";
 /** What a handler may do, gathered while it is rewritten. */
 export class Effects {
   readonly sends: { readonly port: Port; readonly site: Site }[] = [];
-  readonly holds: { readonly atom: Atom; readonly due: readonly Due[]; readonly site: Site }[] = [];
+  /** `phase` is there if it is known. */
+  readonly holds: { readonly atom: Atom; readonly due: readonly Due[]; readonly site: Site; readonly phase?: unknown }[] = [];
   mayThrow = false;
   assigns = false;
   temporaries = 0;

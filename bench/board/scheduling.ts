@@ -1,0 +1,51 @@
+import { strictEqual } from "node:assert";
+import { readFileSync } from "node:fs";
+import { bundle, minify } from "../../host/compiler/bundle.ts";
+import { compileProgram } from "../../host/compiler/program/index.ts";
+import { packageFile } from "../../host/package-files.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { toTicks } from "../../runtime/time.ts";
+import type { Figures } from "../figures.ts";
+import { timeBatches, type Interpreter } from "./interpreter.ts";
+import { modelOf, periodOf, rewireTextbook, sumAfter, transitionsPerCycle, type Shape } from "./models.ts";
+
+const PIPELINE: Shape = { generators: 1, chains: 1, stages: 8 };
+const LONG_PIPELINE: Shape = { ...PIPELINE, stages: 58 };
+const FAN_OUT: Shape = { generators: 1, chains: 30, stages: 1 };
+const SIMULTANEOUS: Shape = { generators: 8, chains: 1, stages: 3 };
+
+/** Seconds for each transition. */
+async function cost(interpreter: Interpreter, script: string, shape: Shape, cycles: number): Promise<number> {
+  const { seconds, result } = await timeBatches(interpreter, script);
+  strictEqual(result, sumAfter(cycles * interpreter.batches, shape));
+  return seconds / cycles / transitionsPerCycle(shape);
+}
+
+async function compiled(interpreter: Interpreter, shape: Shape): Promise<number> {
+  const cycles = Math.ceil(200 / transitionsPerCycle(shape));
+  const period = toTicks(periodOf(shape));
+  const program = compileProgram(flatten(modelOf(shape)), { outlet: () => "", inspect: true });
+  const main = `
+    import { advance, inspect, start } from "program";
+    let until = ${period - 1};
+    start(0);
+    globalThis.batch = () => (advance((until += ${cycles * period})), inspect(0).state.sum);`;
+  return cost(interpreter, (await bundle({ entry: "main", modules: { program, main: { code: main } } })).code, shape, cycles);
+}
+
+async function textbook(interpreter: Interpreter, shape: Shape): Promise<number> {
+  const baseline = readFileSync(packageFile("bench/baselines/pipeline-textbook.js"), "utf8");
+  const script = `${baseline}${shape === PIPELINE ? "" : rewireTextbook(shape)} globalThis.batch = function () { return run(1); };`;
+  return cost(interpreter, (await minify(script, true)).code, shape, 1);
+}
+
+export async function measureScheduling(interpreter: Interpreter): Promise<Figures> {
+  const pipeline = await compiled(interpreter, PIPELINE);
+  return {
+    pipelineMicroseconds: pipeline * 1e6,
+    pipelineVsTextbook: (await textbook(interpreter, PIPELINE)) / pipeline,
+    growth: (await compiled(interpreter, LONG_PIPELINE)) / pipeline,
+    fanOutVsTextbook: (await textbook(interpreter, FAN_OUT)) / (await compiled(interpreter, FAN_OUT)),
+    simultaneousVsTextbook: (await textbook(interpreter, SIMULTANEOUS)) / (await compiled(interpreter, SIMULTANEOUS)),
+  };
+}
