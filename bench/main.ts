@@ -4,7 +4,11 @@ import { measureArm, measureBoard } from "./board/index.ts";
 import type { Figures } from "./figures.ts";
 import { measureHost } from "./host/index.ts";
 
-const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = { arm: measureArm, board: measureBoard, host: measureHost };
+const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
+  arm: measureArm,
+  board: measureBoard,
+  host: measureHost,
+};
 
 const command = new Command("bench")
   .addArgument(new Argument("[suites...]", "what to measure; by default everything").choices(Object.keys(SUITES)))

@@ -30,13 +30,18 @@ async function compiled(interpreter: Interpreter, shape: Shape): Promise<number>
     let until = ${period - 1};
     start(0);
     globalThis.batch = () => (advance((until += ${cycles * period})), inspect(0).state.sum);`;
-  return cost(interpreter, (await bundle({ entry: "main", modules: { program, main: { code: main } } })).code, shape, cycles);
+  return cost(
+    interpreter,
+    (await bundle({ entry: "main", modules: { program, main: { code: main } } })).code,
+    shape,
+    cycles,
+  );
 }
 
 async function textbook(interpreter: Interpreter, shape: Shape): Promise<number> {
   const baseline = readFileSync(packageFile("bench/baselines/pipeline-textbook.js"), "utf8");
   const script = `${baseline}${shape === PIPELINE ? "" : rewireTextbook(shape)} globalThis.batch = function () { return run(1); };`;
-  return cost(interpreter, (await minify(script, true)).code, shape, 1);
+  return cost(interpreter, (await minify(script)).code, shape, 1);
 }
 
 export async function measureScheduling(interpreter: Interpreter): Promise<Figures> {

@@ -15,7 +15,7 @@ import { createLinker } from "./specialise/rewrite.ts";
 export type { ProgramOptions };
 
 /** Fused code repeats handlers, so it may weigh only this much beside the general step, which has each once. */
-const FUSED_SHARE = 1;
+const FUSED_SHARE = 2;
 const FUSED_ALLOWANCE = 100;
 
 /**
@@ -62,7 +62,7 @@ class Program {
     const starts = plan.atoms.map((atom) => new Handlers(this.module, atom).start(general.hold).text);
     const halves = `
       export function beginStep($time) { ${now} = $time; ${general.beginStep} }
-      export function endStep() { ${general.endStep}(); return ${now}; }`;
+      export function endStep() { ${general.endStep} return ${now}; }`;
     return `
       export function start($time, $executor) {
         ${now} = $time;
@@ -84,16 +84,20 @@ class Program {
     const cases = plan.atoms.map((atom, index) => {
       const due = agenda.timeOf(atom) ?? agenda.never;
       const [waiting, idle] = Object.values(atom.usage.resting).map(([phase = PASSIVE]) => literal(phase as string));
-      const phase = atom.usage.phase ? atom.phase : atom.usage.resting.later.size > 0 ? `${due} < ${agenda.never} ? ${waiting!} : ${idle!}` : idle!;
+      const phase = atom.usage.phase
+        ? atom.phase
+        : atom.usage.resting.later.size > 0
+          ? `${due} < ${agenda.never} ? ${waiting!} : ${idle!}`
+          : idle!;
       const status = `{ phase: ${phase}, state: ${atom.snapshot()}, due: ${due} }`;
-      return atom.atom.activity ? "" : `if ($index === ${index}) return ${status};`;
+      return atom.isTask ? "" : `if ($index === ${index}) return ${status};`;
     });
     return `export function inspect($index) { ${cases.join("\n")} }`;
   }
 
   private soloStep(atom: AtomPlan): string {
     const fused = atom.isTimed ? this.spend(fuseSoloStep(this.module, atom, this.budget)) : undefined;
-    return fused ? this.module.linker.hoist(`${atom.atom.name}_solo`, "", fused) : this.general.step;
+    return fused ? `function () {\n${fused}\n}` : this.general.step;
   }
 
   private inlet(source: Port): string {

@@ -1,6 +1,7 @@
 import { stepLimit, ZERO_TIME_LOOP } from "../../../../runtime/realtime/faults.ts";
 import { BuildError } from "../../language/build-error.ts";
 import type { Linker } from "../specialise/linker.ts";
+import { turnOrder } from "./order.ts";
 import type { AtomPlan, Plan } from "./plan.ts";
 
 /** The scan passes every time to one native call, and Espruino allows it 256 arguments. */
@@ -14,6 +15,7 @@ export class Agenda {
   /** During a step its time, and between steps the time of the next. */
   readonly now: string;
   readonly times: string;
+  /** Infinity, in a variable that the minifier cannot fold: a built-in is found only after every global. */
   readonly never: string;
   /** The function that runs the next step. */
   readonly front: string;
@@ -21,6 +23,10 @@ export class Agenda {
   readonly scan: string;
   /** For each scheduled atom, the function that runs a step in which only it is due. */
   readonly soloSteps: string;
+  /** For the general step: each scheduled atom's turn, a place among them, and the receivers that wait. */
+  readonly turns: string;
+  readonly cursor: string;
+  readonly queue: string;
   /** The value that has entered the model. It is not a parameter, as some handlers are functions of their own. */
   readonly input: string;
   /** The atom whose handler is running, where that can throw. */
@@ -34,8 +40,11 @@ export class Agenda {
     this.times = linker.variable("times", undefined);
     this.front = linker.variable("front", undefined);
     this.bound = linker.variable("bound", 0);
-    this.never = linker.variable("never", Infinity);
+    this.never = linker.variable("never", undefined);
     this.soloSteps = linker.variable("soloSteps", undefined);
+    this.turns = linker.variable("turns", undefined);
+    this.cursor = linker.variable("cursor", undefined);
+    this.queue = linker.variable("queue", undefined);
     this.input = linker.variable("input", undefined);
     this.culprit = linker.variable("culprit", 0);
     this.faultCode = linker.variable("faultCode", -1);
@@ -55,7 +64,7 @@ export class Agenda {
         `a board runs at most ${MAX_SCHEDULED} components and activities that schedule events, not ${this.scheduled.length}`,
       );
     }
-    return this.scheduled;
+    return (this.scheduled = turnOrder(this.scheduled));
   }
 
   /** Where an atom's time is kept, unless it is never due. */
@@ -90,7 +99,7 @@ export class Agenda {
       ${times}[${index}] = ${now};
       ${this.loopGuard(index, atomCount)}`,
     );
-    return `${times} = new Array(${Math.max(scheduled.length, 1)}).fill(${never}); ${this.soloSteps} = [${soloSteps.join(", ")}];`;
+    return `${times} = new Array(${Math.max(scheduled.length, 1)}).fill(Infinity); ${never} = ${times}[0]; ${this.soloSteps} = [${soloSteps.join(", ")}];`;
   }
 
   private loopGuard(index: string, atomCount: number): string {

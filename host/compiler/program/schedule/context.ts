@@ -118,9 +118,7 @@ export function transitionContext(module: Module, plan: AtomPlan, transition: Tr
         holding(caller).holdIn(phase, duration, request),
       ),
     passivate: () =>
-      method("m.passivate", ([phase = constant(PASSIVE)], caller) =>
-        holding(caller).holdIn(phase, constant(Infinity)),
-      ),
+      method("m.passivate", ([phase = constant(PASSIVE)], caller) => holding(caller).holdIn(phase, constant(Infinity))),
   });
 }
 

@@ -5,8 +5,8 @@ import type { Atom, Port } from "../../../../runtime/network/network.ts";
 import { weigh } from "../source-text.ts";
 import type { Pasted } from "../specialise/rewrite.ts";
 import type { Due, Effects } from "../specialise/values.ts";
-import type { Messages } from "./context.ts";
-import { Handlers, sentCount, type CountedSend } from "./handlers.ts";
+import { bagsOf, directOutput, ifSent, isCertain, isDirect, route, sendsDirectly, type Sent } from "./firing.ts";
+import { Handlers } from "./handlers.ts";
 import type { Hold } from "./holding.ts";
 import type { Module } from "./module.ts";
 import type { AtomPlan } from "./plan.ts";
@@ -17,12 +17,6 @@ interface Outlook {
   readonly due: ReadonlySet<Due | "unchanged">;
   /** It is certainly due now, and since the code knows that, the board has not recorded it. */
   readonly implied?: boolean;
-}
-
-/** A port's one message. Without a `count`, it has certainly been sent. */
-interface Sent {
-  readonly value: string;
-  readonly count?: string;
 }
 
 const UNCHANGED: Outlook = { due: new Set(["unchanged"]) };
@@ -36,12 +30,6 @@ export function fuseSoloStep(module: Module, atom: AtomPlan, budget: number): st
 /** The same for an instant that starts with `value` on `source`. */
 export function fuseInlet(module: Module, source: Port, value: string, budget: number): string | undefined {
   return isDirect(module, [source]) ? new Instant(module, budget).fromInlet(source, value) : undefined;
-}
-
-/** Whether the messages on these ports each have a bag to themselves. */
-function isDirect({ plan }: Module, sources: readonly Port[]): boolean {
-  const ends = sources.flatMap((source) => [...plan.receivers(source), ...plan.outlets(source)]);
-  return new Set(ends).size === ends.length;
 }
 
 class Instant {
@@ -72,7 +60,8 @@ class Instant {
   canRunInTurn(atoms: readonly AtomPlan[]): boolean {
     const { module } = this;
     const touched = new Set<Atom | Port["owner"]>();
-    return atoms.every(({ atom, usage }) => {
+    return atoms.every((sender) => {
+      const { atom, usage } = sender;
       const ports = [...usage.sends.keys()];
       const receivers = new Set(
         ports.flatMap((port) => module.plan.receivers(port)).map(({ owner }) => module.plan.of(owner)),
@@ -82,7 +71,7 @@ class Instant {
       for (const changed of [atom, ...[...receivers].map((receiver) => receiver.atom)]) {
         for (const part of [changed, ...changed.tasks]) touched.add(part);
       }
-      return !interferes && ports.every(({ capacity }) => capacity === 1) && isDirect(module, ports);
+      return !interferes && sendsDirectly(module, sender);
     });
   }
 
@@ -96,10 +85,9 @@ class Instant {
 
   /** The rest of the instant. */
   private steps(): string {
-    const isTask = ({ atom }: AtomPlan): number => Number(atom.activity !== undefined);
     const due = this.module.plan.atoms
       .filter((atom) => this.outlook(atom).due.has("now"))
-      .sort((a, b) => isTask(b) - isTask(a));
+      .sort((a, b) => Number(b.isTask) - Number(a.isTask));
     if (due.length === 0) return "";
     if (this.weight > this.budget || due.some((atom) => this.fired.has(atom)) || !this.canRunInTurn(due)) {
       return due.map((atom) => this.record(atom)).join("");
@@ -146,66 +134,24 @@ class Instant {
 
   /** An atom's output, its receivers' external transitions, and its internal one. */
   private fire(atom: AtomPlan, certain: boolean): string {
-    const { linker } = this.module;
-    const { usage } = atom;
-    const handlers = new Handlers(this.module, atom);
-    const isTask = atom.atom.activity !== undefined;
-    const sent = new Map<Port, Sent>();
-    const send: CountedSend = (port, value, counting) => {
-      const { certain, mayOverflow } = usage.sends.get(port)!;
-      const isStable =
-        value.kind === "constant" ||
-        (value.kind === "code" && value.variable === "state" && !usage.outputAssigns && !isTask);
-      const isForwarded = isStable && !mayOverflow;
-      const message = isForwarded ? linker.textOf(value) : atom.variable(`message ${port.name}`);
-      sent.set(port, certain ? { value: message } : { value: message, count: sentCount(atom, port) });
-      return [isForwarded ? "" : `${message} = ${linker.textOf(value)}`, counting];
-    };
     const flag = atom.isTimed ? undefined : this.guard(atom);
     this.fired.add(atom);
     this.outlooks.set(atom, { due: without(this.outlook(atom).due, "now") });
-    const output = (flag ? `${flag} = 0;` : "") + handlers.output(send, true).text;
-    const internal = (): string => this.transition((hold) => handlers.internal(hold), certain);
-    // A task's transition precedes its owner's. Any other comes last, as its state may be the message.
-    const text = output + (isTask ? internal() + this.route(sent, certain) : this.route(sent, certain) + internal());
+    const { text: output, sent } = directOutput(this.module, atom);
+    const internal = (): string => this.transition((hold) => new Handlers(this.module, atom).internal(hold), certain);
+    // A task's transition precedes its owner's.
+    const transitions = atom.isTask ? internal() + this.route(sent, certain) : this.route(sent, certain) + internal();
+    const text = (flag ? `${flag} = 0;` : "") + output + transitions;
     this.weight += weigh(text);
     return text;
   }
 
   private route(sent: ReadonlyMap<Port, Sent>, certain: boolean): string {
-    const { plan, options, agenda } = this.module;
-    const arrivals = new Map<AtomPlan, Map<Port, Sent>>();
-    let text = "";
-    for (const [port, message] of sent) {
-      text += guarded(
-        [message],
-        plan
-          .outlets(port)
-          .map((index) => options.outlet(index, message.value, agenda.now))
-          .join("\n"),
-      );
-      for (const input of plan.receivers(port)) {
-        const receiver = plan.of(input.owner);
-        arrivals.set(receiver, (arrivals.get(receiver) ?? new Map<Port, Sent>()).set(input, message));
-      }
-    }
-    for (const [receiver, inputs] of arrivals) {
-      const arrived = [...new Set(inputs.values())];
-      const messages = (input: Port): Messages => {
-        const message = inputs.get(input);
-        return !message
-          ? { kind: "none" }
-          : arrived.length === 1
-            ? { kind: "last", value: message.value }
-            : { kind: "last", ...message };
-      };
-      const isReached = certain && arrived.some(({ count }) => count === undefined);
-      text += guarded(
-        arrived,
-        this.transition((hold) => new Handlers(this.module, receiver).external(hold, messages), isReached),
-      );
-    }
-    return text;
+    return route(this.module, sent, (receiver, arrivals) => {
+      const messages = [...arrivals.values()];
+      const external = (hold: Hold): Pasted => new Handlers(this.module, receiver).external(hold, bagsOf(arrivals));
+      return ifSent(messages, this.transition(external, certain && isCertain(messages)));
+    });
   }
 
   /** A handler is rewritten twice: first to learn how it leaves each atom, so that no needless record is made. */
@@ -238,10 +184,4 @@ class Instant {
 
 function without<Item>(items: ReadonlySet<Item>, removed: Item): Set<Item> {
   return new Set([...items].filter((item) => item !== removed));
-}
-
-/** Runs `text` if any of the messages was sent. */
-function guarded(messages: readonly Sent[], text: string): string {
-  const counts = messages.map(({ count }) => count);
-  return !text || counts.includes(undefined) ? text : `if (${counts.join(" || ")}) {\n${text}\n}`;
 }

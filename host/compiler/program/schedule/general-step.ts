@@ -1,29 +1,30 @@
 import type { Port } from "../../../../runtime/network/network.ts";
 import { weigh } from "../source-text.ts";
 import type { Messages } from "./context.ts";
-import { Handlers, statement, type CountedSend } from "./handlers.ts";
+import { bagsOf, directOutput, ifSent, route, sendsDirectly, type Arrivals } from "./firing.ts";
+import { Handlers, statement } from "./handlers.ts";
 import type { Hold } from "./holding.ts";
 import type { Module } from "./module.ts";
 import type { AtomPlan } from "./plan.ts";
 
-/** The bits of an atom's mark, which say why it has a transition to make. */
+/** The bits of the mark of an atom with its own confluent function. */
 const IMMINENT = 1;
 const HAS_INPUT = 2;
 
 /**
- * The step that is right for any set of imminent atoms. Each one's output function marks it and its
- * receivers, and then every marked atom makes its transition, so the cost follows the activity and not the size.
+ * The step that is right for any set of imminent atoms, at a cost that follows their number and not the model's
+ * size. Each takes its turn: its output, then its internal transition, which is also the first half of the
+ * default confluent one. A receiver that could still hear from another is queued, and runs when all have sent.
  */
 export class GeneralStep {
   readonly step: string;
-  /** Runs the output functions of the atoms that are due. */
+  /** The statements that give the imminent atoms their turns. */
   readonly beginStep: string;
-  /** Makes the transitions and finds the next step. */
+  /** The statements that run the queued receivers and find the next step. */
   readonly endStep: string;
   /** Roughly how much code it takes. */
   weight = 0;
-  private readonly marked: string;
-  private readonly transitions = new Map<AtomPlan, string>();
+  private readonly receptions = new Map<AtomPlan, string>();
 
   readonly hold: Hold = (atom, _due, time) => {
     const place = this.module.agenda.timeOf(atom);
@@ -32,44 +33,78 @@ export class GeneralStep {
 
   constructor(
     private readonly module: Module,
-    scheduled: readonly AtomPlan[],
+    private readonly scheduled: readonly AtomPlan[],
   ) {
     const { linker, agenda, options } = module;
-    this.marked = linker.variable("marked", []);
-    const outputs = linker.variable("outputs", undefined);
-    const cursor = linker.variable("cursor", 0);
-    linker.run(`${outputs} = [${scheduled.map((atom) => this.declareOutput(atom)).join(", ")}];`);
+    const { cursor, turns, queue } = agenda;
+    linker.run(`${queue} = []; ${turns} = [${scheduled.map((atom) => this.turn(atom)).join(", ")}];`);
     this.beginStep = `${options.onStep?.(agenda.now) ?? ""}
-      for (${cursor} = -1; (${cursor} = ${agenda.times}.indexOf(${agenda.now}, ${cursor} + 1)) >= 0; ) ${outputs}[${cursor}]();`;
-    this.endStep = linker.hoist(
-      "endStep",
-      "",
-      `while (${cursor} = ${this.marked}.pop()) ${cursor}(); ${agenda.scan}();`,
-    );
-    this.step = linker.hoist("step", "", `${this.beginStep} ${this.endStep}();`);
+      for (${cursor} = -1; (${cursor} = ${agenda.times}.indexOf(${agenda.now}, ${cursor} + 1)) >= 0; ) ${turns}[${cursor}]();`;
+    this.endStep = `while (${cursor} = ${queue}.pop()) ${cursor}(); ${agenda.scan}();`;
+    this.step = linker.hoist("step", "", this.beginStep + this.endStep);
   }
 
   /** The expressions that put a message in each bag and outlet that `source` leads to. */
   deliver(source: Port, value: string): string[] {
     const { plan, linker, options, agenda } = this.module;
-    const outlets = plan
-      .outlets(source)
-      .map((index) => `${linker.hoist("outlet", "$message", options.outlet(index, "$message", agenda.now))}(${value})`);
-    const bags = plan.receivers(source).flatMap((input) => {
-      const receiver = plan.of(input.owner);
-      const messages = this.messages(input);
-      const kept =
-        messages.kind === "list"
-          ? [`${messages.list}.push(${value})`]
-          : messages.kind === "last"
-            ? [`${messages.value} = ${value}`, messages.count ? `${messages.count}++` : ""]
-            : [];
-      return [...kept, ...this.mark(receiver, HAS_INPUT)];
-    });
-    return [...bags, ...outlets].filter(Boolean);
+    const outlet = (index: number): string =>
+      linker.hoist("outlet", "$message", options.outlet(index, "$message", agenda.now));
+    return [
+      ...plan.receivers(source).flatMap((input) => this.put(input, value)),
+      ...plan.outlets(source).map((index) => `${outlet(index)}(${value})`),
+    ];
   }
 
-  private readonly messages = (input: Port): Messages => {
+  /** An atom's turn, as a function expression: a name would lengthen every search for a variable. */
+  private turn(atom: AtomPlan): string {
+    const { module } = this;
+    const handlers = new Handlers(module, atom);
+    let sending: string;
+    if (sendsDirectly(module, atom)) {
+      const { text, sent } = directOutput(module, atom);
+      sending = text + route(module, sent, (receiver, arrivals) => this.receive(atom, receiver, arrivals));
+    } else {
+      sending = handlers.output((port, value, counting, caller) => {
+        const isSimple = value.kind !== "code" || value.variable !== undefined;
+        const text = module.linker.textOf(value);
+        const message = isSimple ? text : caller.temporary();
+        return [isSimple ? "" : `${message} = ${text}`, counting, ...this.deliver(port, message)];
+      }).text;
+    }
+    const ending = this.awaitsInput(atom) ? statement(this.enqueue(atom, IMMINENT)) : handlers.internal(this.hold).text;
+    return `function () {\n${this.weighed(sending + ending)}\n}`;
+  }
+
+  private receive(sender: AtomPlan, receiver: AtomPlan, arrivals: Arrivals): string {
+    const { module, scheduled } = this;
+    const { plan } = module;
+    const hearsNoOther = plan.fedInputs(receiver).every((input) => arrivals.has(input) && plan.capacityOf(input) === 1);
+    const affected = [receiver, ...receiver.atom.tasks.map((task) => plan.of(task))];
+    const hasHadTurn = affected.every((atom) => scheduled.indexOf(atom) < scheduled.indexOf(sender));
+    if (hearsNoOther && hasHadTurn && !this.awaitsInput(receiver)) {
+      return ifSent([...arrivals.values()], new Handlers(module, receiver).external(this.hold, bagsOf(arrivals)).text);
+    }
+    return [...arrivals]
+      .map(([input, sent]) => ifSent([sent], this.put(input, sent.value).map(statement).join("")))
+      .join("");
+  }
+
+  /** Whether its transition cannot be chosen until all the step's messages are in. */
+  private awaitsInput(atom: AtomPlan): boolean {
+    return (
+      atom.model.confluent !== undefined && this.scheduled.includes(atom) && this.module.plan.fedInputs(atom).length > 0
+    );
+  }
+
+  private put(input: Port, value: string): string[] {
+    const bag = this.bag(input);
+    const kept =
+      bag.kind === "list" ? [`${bag.list}.push(${value})`] : bag.kind === "last" ? [`${bag.value} = ${value}`] : [];
+    if (bag.kind === "last" && bag.count) kept.push(`${bag.count}++`);
+    return [...kept, this.enqueue(this.module.plan.of(input.owner), HAS_INPUT)];
+  }
+
+  private readonly bag = (input: Port): Messages => {
     const { plan } = this.module;
     const receiver = plan.of(input.owner);
     const capacity = plan.capacityOf(input);
@@ -83,54 +118,42 @@ export class GeneralStep {
       : { kind: "last", value };
   };
 
-  private mark(atom: AtomPlan, reason: number): string[] {
-    const mark = atom.variable("mark");
-    return [`${mark} || ${this.marked}.push(${this.transitionOf(atom)})`, `${mark} |= ${reason}`];
+  /** The variable that says an atom is queued, unless nothing could queue it twice. */
+  private mark(atom: AtomPlan): string | undefined {
+    const { plan } = this.module;
+    const messages = plan.fedInputs(atom).reduce((sum, input) => sum + plan.capacityOf(input), 0);
+    return messages > 1 || this.awaitsInput(atom) ? atom.variable("mark") : undefined;
   }
 
-  private declareOutput(atom: AtomPlan): string {
-    const { linker, plan } = this.module;
-    const send: CountedSend = (port, value, counting, caller) => {
-      const isSimple = value.kind !== "code" || value.variable !== undefined;
-      const message = isSimple ? linker.textOf(value) : caller.temporary();
-      return [isSimple ? "" : `${message} = ${linker.textOf(value)}`, counting, ...this.deliver(port, message)];
-    };
-    const handlers = new Handlers(this.module, atom);
-    // With no input to wait for, the transition follows at once. So a task's comes before its owner's.
-    const isAlone = plan.fedInputs(atom).length === 0 && atom.atom.tasks.length === 0;
-    const ending = isAlone ? handlers.internal(this.hold).text : this.mark(atom, IMMINENT).map(statement).join("");
-    return this.declare(linker.name(`${atom.atom.name}_output`), handlers.output(send).text + ending);
+  private enqueue(atom: AtomPlan, reason: number): string {
+    const mark = this.mark(atom);
+    const push = `${this.module.agenda.queue}.push(${this.reception(atom)})`;
+    return !mark ? push : this.awaitsInput(atom) ? `${mark} || ${push}, ${mark} |= ${reason}` : `${mark}++ || ${push}`;
   }
 
-  private transitionOf(atom: AtomPlan): string {
-    const known = this.transitions.get(atom);
+  /** The function that runs a queued atom and empties its bags. */
+  private reception(atom: AtomPlan): string {
+    const known = this.receptions.get(atom);
     if (known) return known;
-    const { linker, plan, agenda } = this.module;
-    const name = linker.name(`${atom.atom.name}_transition`);
-    this.transitions.set(atom, name);
-
-    const handlers = new Handlers(this.module, atom);
-    const mark = atom.variable("mark");
-    const inputs = plan.fedInputs(atom);
-    const internal = (): string => handlers.internal(this.hold).text;
-    const external = (): string => handlers.external(this.hold, this.messages).text;
-    let body: string;
-    if (!agenda.timeOf(atom)) body = external();
-    else if (inputs.length === 0) body = internal();
-    else {
-      body = `if (${mark} & ${IMMINENT}) {\n${internal()}} if (${mark} & ${HAS_INPUT}) {\n${external()}}`;
-      if (atom.model.confluent) {
-        body = `if (${mark} === ${IMMINENT | HAS_INPUT}) {\n${handlers.confluent(this.hold, this.messages).text}} else { ${body} }`;
-      }
+    const { module, hold, bag } = this;
+    const handlers = new Handlers(module, atom);
+    const mark = this.mark(atom);
+    let body = handlers.external(hold, bag).text;
+    if (this.awaitsInput(atom)) {
+      body = `if (${mark!} === ${HAS_INPUT}) {\n${body}} else if (${mark!} === ${IMMINENT}) {\n${handlers.internal(hold).text}}
+        else {\n${handlers.confluent(hold, bag).text}}`;
     }
-    const bags = inputs.map(this.messages);
-    const counts = bags.flatMap((bag) => (bag.kind === "last" && bag.count ? [bag.count] : []));
-    const lists = bags.flatMap((bag) => (bag.kind === "list" ? [`${bag.list} = [];`] : []));
-    return this.declare(name, `${body}\n${[mark, ...counts].join(" = ")} = 0; ${lists.join("")}`);
+    const bags = module.plan.fedInputs(atom).map(bag);
+    const counts = [mark, ...bags.map((held) => held.kind === "last" && held.count)].filter(Boolean);
+    if (counts.length > 0) body += `${counts.join(" = ")} = 0;`;
+    for (const held of bags) if (held.kind === "list") body += `${held.list} = [];`;
+    const name = module.linker.hoist(`${atom.atom.name}_reception`, "", this.weighed(body));
+    this.receptions.set(atom, name);
+    return name;
   }
 
-  private declare(name: string, body: string): string {
-    this.weight += weigh(body);
-    return this.module.linker.declareFunction(name, "", body);
+  private weighed(text: string): string {
+    this.weight += weigh(text);
+    return text;
   }
 }

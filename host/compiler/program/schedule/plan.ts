@@ -95,6 +95,10 @@ export class AtomPlan {
     return code(this.linker.link(this.state));
   }
 
+  get isTask(): boolean {
+    return this.atom.activity !== undefined;
+  }
+
   get phase(): string {
     return this.variable("phase", PASSIVE);
   }

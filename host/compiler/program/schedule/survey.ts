@@ -43,15 +43,17 @@ function surveyTransitions(module: Module, atom: AtomPlan): void {
   if (plan.fedInputs(atom).length > 0 && atom.model.confluent) transitions.push(handlers.confluent(hold, messages));
 
   const { usage } = atom;
-  if (!start.effects.holds.some((held) => held.atom === atom.atom && held.site.certain)) usage.resting.never.add(PASSIVE);
+  if (!start.effects.holds.some((held) => held.atom === atom.atom && held.site.certain))
+    usage.resting.never.add(PASSIVE);
   for (const { effects } of transitions) {
     for (const held of effects.holds) {
       for (const due of held.due) plan.of(held.atom).usage.due.add(due);
       if (held.atom !== atom.atom) continue;
       if ("phase" in held) usage.phases.add(held.phase);
       // Only the start can leave an atom due in an instant that has not yet run.
-      for (const due of held.due) if (due !== "now" || effects === start.effects) usage.resting[due === "never" ? due : "later"].add(held.phase);
+      for (const due of held.due)
+        if (due !== "now" || effects === start.effects) usage.resting[due === "never" ? due : "later"].add(held.phase);
     }
   }
-  if (options.inspect && !atom.atom.activity && (options.lockStep === true || !atom.impliesPhase)) usage.phase = true;
+  if (options.inspect && !atom.isTask && (options.lockStep === true || !atom.impliesPhase)) usage.phase = true;
 }

@@ -36,11 +36,10 @@ export class Linker {
   /** Declares a variable of the module, whose initial value is set before anything runs. */
   variable(hint: string, initial: unknown): string {
     const name = this.name(hint);
-    if (isPrimitive(initial)) this.variables.push(`var ${name} = ${literal(initial)};`);
-    else {
-      this.variables.push(`var ${name};`);
-      this.run(`${name} = ${this.link(initial)};`);
-    }
+    this.variables.push(
+      isPrimitive(initial) && initial !== undefined ? `var ${name} = ${literal(initial)};` : `var ${name};`,
+    );
+    if (!isPrimitive(initial)) this.run(`${name} = ${this.link(initial)};`);
     return name;
   }
 

@@ -1,5 +1,5 @@
 import type { AnyNode, ForOfStatement, Identifier, IfStatement, TryStatement, VariableDeclaration } from "acorn";
-import { hasReturn, isPath, statementsOf } from "../reflect/syntax.ts";
+import { contains, hasReturn, isPath, statementsOf } from "../reflect/syntax.ts";
 import type { Frame } from "./frame.ts";
 
 const NEEDS_SEMICOLON = /^(?:VariableDeclaration|(?:Return|Throw|Break|Continue|DoWhile)Statement)$/;
@@ -106,6 +106,10 @@ function loopOverBag(frame: Frame, node: ForOfStatement): string | undefined {
   if (bag?.kind !== "virtual" || !bag.items) return undefined;
   const { size, item } = bag.items();
   if (size.kind === "constant" && size.value === 0) return "";
+  const jumps = ({ type }: AnyNode): boolean => type === "BreakStatement" || type === "ContinueStatement";
+  if (size.kind === "constant" && frame.sharesLocals && !contains(node, jumps)) {
+    return `(${loopVariable(frame, node.left)} = ${item("0")});\n${block(frame, node.body)}`;
+  }
   const index = frame.sharesLocals ? frame.temporary() : frame.linker.name("index");
   const assignment = `${loopVariable(frame, node.left)} = ${item(index)}`;
   const opening = node.left.type === "VariableDeclaration" && !frame.sharesLocals ? assignment : `(${assignment})`;

@@ -51,7 +51,12 @@ export type Due = "now" | "later" | "never";
 export class Effects {
   readonly sends: { readonly port: Port; readonly site: Site }[] = [];
   /** `phase` is there if it is known. */
-  readonly holds: { readonly atom: Atom; readonly due: readonly Due[]; readonly site: Site; readonly phase?: unknown }[] = [];
+  readonly holds: {
+    readonly atom: Atom;
+    readonly due: readonly Due[];
+    readonly site: Site;
+    readonly phase?: unknown;
+  }[] = [];
   mayThrow = false;
   assigns = false;
   temporaries = 0;

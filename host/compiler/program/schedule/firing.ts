@@ -1,0 +1,91 @@
+// An imminent atom's output, and the way of its messages to receivers that can take them at once.
+import type { Port } from "../../../../runtime/network/network.ts";
+import type { Messages } from "./context.ts";
+import { Handlers, sentCount } from "./handlers.ts";
+import type { Module } from "./module.ts";
+import type { AtomPlan } from "./plan.ts";
+
+/** A port's one message. Without a `count`, it has certainly been sent. */
+export interface Sent {
+  readonly value: string;
+  readonly count?: string;
+}
+
+/** The messages that one step brings to a receiver, by input. */
+export type Arrivals = ReadonlyMap<Port, Sent>;
+
+/** Whether no two paths from these ports meet in one bag. */
+export function isDirect({ plan }: Module, sources: readonly Port[]): boolean {
+  const ends = sources.flatMap((source) => [...plan.receivers(source), ...plan.outlets(source)]);
+  return new Set(ends).size === ends.length;
+}
+
+/** Whether each message of the atom is alone on its port and in its bags, so that variables can carry them. */
+export function sendsDirectly(module: Module, { usage }: AtomPlan): boolean {
+  const ports = [...usage.sends.keys()];
+  return ports.every(({ capacity }) => capacity === 1) && isDirect(module, ports);
+}
+
+/**
+ * The output function of an atom that sends directly. A message that is a field of its state is not
+ * copied, so it must be routed before the atom's own transition.
+ */
+export function directOutput(module: Module, atom: AtomPlan): { text: string; sent: ReadonlyMap<Port, Sent> } {
+  const { linker } = module;
+  const { usage } = atom;
+  const sent = new Map<Port, Sent>();
+  const { text } = new Handlers(module, atom).output((port, value, counting) => {
+    const { certain, mayOverflow } = usage.sends.get(port)!;
+    const isField = value.kind === "code" && value.variable === "state" && !usage.outputAssigns && !atom.isTask;
+    const isForwarded = (value.kind === "constant" || isField) && !mayOverflow;
+    const message = isForwarded ? linker.textOf(value) : atom.variable(`message ${port.name}`);
+    sent.set(port, certain ? { value: message } : { value: message, count: sentCount(atom, port) });
+    return [isForwarded ? "" : `${message} = ${linker.textOf(value)}`, counting];
+  }, true);
+  return { text, sent };
+}
+
+/** Hands each message to its outlets, and gives each receiver its arrivals by the statements from `receive`. */
+export function route(
+  module: Module,
+  sent: ReadonlyMap<Port, Sent>,
+  receive: (receiver: AtomPlan, arrivals: Arrivals) => string,
+): string {
+  const { plan, options, agenda } = module;
+  const receivers = new Map<AtomPlan, Map<Port, Sent>>();
+  let text = "";
+  for (const [port, message] of sent) {
+    text += ifSent(
+      [message],
+      plan
+        .outlets(port)
+        .map((index) => options.outlet(index, message.value, agenda.now))
+        .join("\n"),
+    );
+    for (const input of plan.receivers(port)) {
+      const receiver = plan.of(input.owner);
+      receivers.set(receiver, (receivers.get(receiver) ?? new Map<Port, Sent>()).set(input, message));
+    }
+  }
+  return text + [...receivers].map(([receiver, arrivals]) => receive(receiver, arrivals)).join("");
+}
+
+/** The bags of a receiver that hears nothing else in this step, given that something has arrived. */
+export function bagsOf(arrivals: Arrivals): (input: Port) => Messages {
+  const isOnly = new Set(arrivals.values()).size === 1;
+  return (input) => {
+    const message = arrivals.get(input);
+    return !message ? { kind: "none" } : isOnly ? { kind: "last", value: message.value } : { kind: "last", ...message };
+  };
+}
+
+export function isCertain(messages: Iterable<Sent>): boolean {
+  return [...messages].some(({ count }) => count === undefined);
+}
+
+/** Runs `text` if any of the messages was sent. */
+export function ifSent(messages: readonly Sent[], text: string): string {
+  return !text || isCertain(messages)
+    ? text
+    : `if (${[...new Set(messages)].map(({ count }) => count).join(" || ")}) {\n${text}\n}`;
+}
