@@ -1,8 +1,9 @@
 import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "vitest";
-import { bundle } from "../../host/compiler/bundle.ts";
+import { bundle, minify } from "../../host/compiler/bundle.ts";
 import { packageFile } from "../../host/package-files.ts";
 import { hasEspruino, runOnEspruino } from "../support/espruino.ts";
+import { usersModule } from "./differential.ts";
 
 const code = `
   import { startExecutor } from ${JSON.stringify(packageFile("runtime/realtime/executor.ts"))};
@@ -21,5 +22,58 @@ describe("a bundle of the executor", () => {
     const globals = { getTime: () => Date.now() / 1000, setTimeout, clearTimeout, print: (time) => times.push(time) };
     runInNewContext((await executor()).code, globals);
     await expect.poll(() => times, { timeout: 60_000 }).toEqual([0, 1000, 2000]);
+  });
+});
+
+const build = async (code: string) => (await bundle({ entry: "main", modules: { main: usersModule(code) } })).code;
+
+describe("the minifier", () => {
+  it("keeps a jit directive first in its function", async () => {
+    const code = await build(`function f(a) { "jit"; if (a) { var b = 1; } return b; } print(f(getTime()), f(0));`);
+    expect(code).toMatch(/function \w\(\w\)\{"jit";var /);
+  });
+
+  it("keeps variables in their order, and ahead of functions", async () => {
+    const code = await build(`var a = 11, b = 22; function f() { return a++ + b++; } print(f(), f());`);
+    expect(code).toMatch(/^var \w=11,\w=22;function /);
+  });
+
+  it("names no variable after a pin or a built-in", async () => {
+    const names = Array.from({ length: 2000 }, (_, index) => `v${index}`);
+    const code = await build(`var ${names.map((name) => `${name} = getTime()`).join()}; print(${names.join()});`);
+    const given = /print\((.*)\)/.exec(code)![1]!.split(",");
+    expect(new Set(given).size).toBe(names.length);
+    expect(given.filter((name) => /^([A-Z]\w+|E|g|of|url)$/.test(name))).toEqual([]);
+  });
+
+  it("keeps only the top-level names that it is asked to", async () => {
+    const { code } = await minify(`var factor = getTime(); function scale(x) { return x * factor; }`, ["scale"]);
+    expect(code).toMatch(/^var \w=getTime\(\);function scale\(/);
+  });
+});
+
+describe("a user's code", () => {
+  it("gains nothing in plain arithmetic", async () => {
+    const body = "return(a*b+c)/4-a%b";
+    expect(await build(`print(function (a, b, c) { ${body} })`)).toBe(`print(function(a,b,c){${body}});`);
+  });
+
+  it("gains nothing in bit operations on values that are known to be small", async () => {
+    const code = await build(`const bytes = new Uint8Array(2); print((bytes[0] << 8) | bytes[1], bytes.length >> 1)`);
+    expect(code).not.toContain("%");
+  });
+
+  it("gains only the helpers that it uses", async () => {
+    expect((await build(`print(Math.trunc(getTime()))`)).match(/function/g)).toHaveLength(1);
+  });
+
+  it("may hold what a board lacks, if it never uses it", async () => {
+    expect(await build(`function unused() { return new Map(); } print(1)`)).toBe("print(1);");
+  });
+
+  it("is told of a module that a board lacks", async () => {
+    await expect(build(`import fs from "node:fs"; print(fs)`)).rejects.toThrow(
+      `"node:fs", which a board does not have`,
+    );
   });
 });

@@ -59,7 +59,7 @@ export const KNOWN_REFUSALS: [string, string][] = [
   [`return (function () { return (() => arguments[0])(2); })(1)`, "rest parameter"],
   [`"use strict"; zz = 1`, "zz is not defined"],
   ...[`a{2}`, `^ab?c$`, `^(ab)+$`, `^(?:a)$`].map((p) => [`return /${p}/.test(opaque("a"))`, "regular expressions"]),
-  [`return opaque("€").length`, "ASCII"],
+  [`return opaque("€").length`, "one byte"],
   [`return String.fromCharCode(opaque(256)).charCodeAt(0)`, "one byte"],
   [`try { opaque(null).x; } catch (e) { return e instanceof TypeError; }`, "kinds of error"],
   [`function fn() {} return fn.name`, "no name"],
@@ -103,7 +103,7 @@ export const FURTHER_DIFFERENCES = {
     return JSON.stringify({ b: [0.1 + opaque(0.2), NaN, undefined], 1: 'a"\n\v', c: undefined, d: { toJSON: () => 1 }, e: true })
     return [" a ".trimStart(), " a ".trimEnd(), "a,b,c".split(",", 2), opaque("abc").at(-1), opaque("abca").lastIndexOf("a"), opaque("abc").slice(1, Infinity)]
     return [opaque("null") == null, opaque("undefined") != undefined, opaque("null")?.length, opaque(undefined) == null]
-    return String.fromCharCode(opaque(65) & 255)
+    return [String.fromCharCode(opaque(65) & 255), opaque("°C").length, opaque("°C").charCodeAt(0)]
     const s = opaque("xxab"); return [s.indexOf("abc"), s.includes("abc"), s.replace("abc", ""), s.replaceAll("abc", ""), s.replaceAll("x", "y"), s.replace("x", "y"), s.indexOf("ab"), s.substring(1, Infinity)]
   `),
   lists: lines(String.raw`

@@ -1,5 +1,6 @@
 // The few tools that every pass uses on an ESTree syntax tree.
 import { parse } from "acorn";
+import { KEYS } from "eslint-visitor-keys";
 import type * as ES from "estree";
 
 export type AnyFunction = ES.FunctionDeclaration | ES.FunctionExpression | ES.ArrowFunctionExpression;
@@ -15,54 +16,66 @@ export interface Path {
 /** Returns what replaces the node, if anything. Several nodes can replace one only in a list. */
 export type Rewriter = (node: ES.Node, path: Path) => ES.Node | ES.Node[] | undefined;
 
-type Members = Record<string, unknown>;
+type Children = Record<string, ES.Node | (ES.Node | null)[] | null | undefined>;
 
-const isNode = (value: unknown): value is ES.Node => typeof (value as Partial<ES.Node> | null)?.type === "string";
+const NAME_KEYS = ["label", "key", "property", "meta"];
+const UNNAMED_KEYS = new Map(
+  Object.entries(KEYS).map(([type, keys]) => [type, keys.filter((key) => !NAME_KEYS.includes(key))]),
+);
 
 /** Property names and labels are left out, so that every identifier a pass meets is a variable. */
-function childKeys(node: ES.Node): string[] {
-  const named = "computed" in node && !node.computed;
-  return Object.keys(node).filter((key) => {
-    const value = (node as unknown as Members)[key];
-    if (typeof value !== "object" || value === null || key === "loc" || key === "range" || key === "label")
-      return false;
-    return !(named && (key === "key" || key === "property"));
-  });
+function childKeys(node: ES.Node): readonly string[] {
+  return (node as ES.MemberExpression).computed ? KEYS[node.type]! : UNNAMED_KEYS.get(node.type)!;
 }
 
 /** Visits parents before their children. Returning false skips the children. */
 export function walk(root: ES.Node, visit: (node: ES.Node, path: Path) => unknown): void {
-  function descend(path: Path): void {
-    if (visit(path.node, path) === false) return;
-    for (const key of childKeys(path.node)) {
-      const value = (path.node as unknown as Members)[key];
-      for (const node of Array.isArray(value) ? value : [value]) if (isNode(node)) descend({ node, key, parent: path });
-    }
+  descend({ node: root, key: "", parent: undefined }, visit);
+}
+
+function descend(parent: Path, visit: (node: ES.Node, path: Path) => unknown): void {
+  if (visit(parent.node, parent) === false) return;
+  for (const key of childKeys(parent.node)) {
+    const child = (parent.node as unknown as Children)[key];
+    if (Array.isArray(child)) {
+      for (const node of child) if (node) descend({ node, key, parent }, visit);
+    } else if (child) descend({ node: child, key, parent }, visit);
   }
-  descend({ node: root, key: "", parent: undefined });
 }
 
 /** Rewrites children before their parents. New nodes take the source location of what they replace. */
 export function rewrite(root: ES.Node, rewriter: Rewriter): void {
-  function replace(node: unknown, key: string, parent: Path): unknown {
-    if (!isNode(node)) return node;
-    const path = { node, key, parent };
-    node.loc ??= parent.node.loc;
-    descend(path);
-    const replacement = rewriter(node, path) ?? node;
-    if (replacement !== node) for (const made of [replacement].flat()) made.loc ??= node.loc;
-    return replacement;
-  }
-  function descend(path: Path): void {
-    const members = path.node as unknown as Members;
-    for (const key of childKeys(path.node)) {
-      const value = members[key];
-      members[key] = Array.isArray(value)
-        ? value.flatMap((item) => replace(item, key, path))
-        : replace(value, key, path);
+  rewriteChildren({ node: root, key: "", parent: undefined }, rewriter);
+}
+
+function rewriteChildren(parent: Path, rewriter: Rewriter): void {
+  const children = parent.node as unknown as Children;
+  for (const key of childKeys(parent.node)) {
+    const child = children[key];
+    if (Array.isArray(child)) {
+      for (let index = 0; index < child.length; index++) {
+        const node = child[index];
+        const made = node && replacementOf({ node, key, parent }, rewriter);
+        if (!made) continue;
+        child.splice(index, 1, ...made);
+        index += made.length - 1;
+      }
+    } else if (child) {
+      const made = replacementOf({ node: child, key, parent }, rewriter);
+      if (made) children[key] = made[0];
     }
   }
-  descend({ node: root, key: "", parent: undefined });
+}
+
+function replacementOf(path: Path, rewriter: Rewriter): ES.Node[] | undefined {
+  const { node } = path;
+  node.loc ??= path.parent!.node.loc;
+  rewriteChildren(path, rewriter);
+  const replacement = rewriter(node, path);
+  if (!replacement) return undefined;
+  const made = Array.isArray(replacement) ? replacement : [replacement];
+  for (const item of made) item.loc ??= node.loc;
+  return made;
 }
 
 /** Whether `test` holds for any node that runs as part of `root`, and not later in a function. */
@@ -184,10 +197,7 @@ function fill(code: string, holes: Hole[]): ES.Statement {
   rewrite(program, (node, { parent }) => {
     const isStatementHole = node.type === "ExpressionStatement" && holdsStatements(node.expression);
     if (parent!.node.type === "ExpressionStatement" && holdsStatements(node)) return undefined;
-    const nodes = holeAt(isStatementHole ? node.expression : node)?.map((item) =>
-      isSimple(item) ? { ...item } : item,
-    );
-    return nodes?.length === 1 ? nodes[0] : nodes;
+    return holeAt(isStatementHole ? node.expression : node)?.map((item) => (isSimple(item) ? { ...item } : item));
   });
   return program.body[0] as ES.Statement;
 }

@@ -7,7 +7,8 @@ import { isCall, dottedName, isFunction, keyOf, walk, type Path } from "../tree.
 /** Refuses, in the words that the user wrote, what no lowering can give the same meaning. */
 export function refuseUnsupported(program: ES.Program): void {
   walk(program, (node, path) => {
-    const problem = syntaxProblem(node) ?? (isUsers(node) ? meaningProblem(node, path) : undefined);
+    const problem =
+      syntaxProblem(node) ?? textProblem(node, path) ?? (isUsers(node) ? meaningProblem(node) : undefined);
     if (problem) refuse(node, problem);
   });
 }
@@ -25,15 +26,14 @@ function syntaxProblem(node: ES.Node): string | undefined {
   return undefined;
 }
 
-function meaningProblem(node: ES.Node, path: Path): string | undefined {
+function meaningProblem(node: ES.Node): string | undefined {
   switch (node.type) {
     case "Identifier":
       return node.name === "arguments" ? "`arguments` differs on a board; use a rest parameter" : undefined;
     case "Literal":
-      if ("regex" in node) return "regular expressions match differently on a board; use indexOf, startsWith or split";
-      return typeof node.value === "string" ? textProblem(node.value, path) : undefined;
-    case "TemplateElement":
-      return textProblem(node.value.raw + (node.value.cooked ?? ""), path);
+      return "regex" in node
+        ? "regular expressions match differently on a board; use indexOf, startsWith or split"
+        : undefined;
     case "MemberExpression":
       return ["prototype", "__proto__"].includes(keyOf(node) ?? "")
         ? "prototypes differ on a board; use a class, call the method on the value itself, or use Object.hasOwn"
@@ -47,8 +47,11 @@ function meaningProblem(node: ES.Node, path: Path): string | undefined {
   }
 }
 
-function textProblem(text: string, path: Path): string | undefined {
-  return /^\p{ASCII}*$/u.test(text) || isInMessage(path) ? undefined : "text on a board is bytes, so it must be ASCII";
+function textProblem(node: ES.Node, path: Path): string | undefined {
+  const text = node.type === "TemplateElement" ? node.value.cooked : node.type === "Literal" && node.value;
+  return typeof text === "string" && /[\u0100-\uffff]/.test(text) && !isInMessage(path)
+    ? "a character on a board is one byte; keep to ASCII or Latin-1"
+    : undefined;
 }
 
 /** Whether a value only goes into words for people, where a last digit is not worth a kilobyte. */

@@ -14,10 +14,11 @@ import {
   type Path,
 } from "../tree.ts";
 
-/** Relies on every variable having a name of its own. */
-export function hoistDeclarations(program: ES.Program): void {
+/** Relies on every variable having a name of its own. Each of `aliases` is declared just before it is first needed. */
+export function hoistDeclarations(program: ES.Program, aliases: Map<string, ES.Statement>): void {
   walk(program, (node) => {
-    if (node.type === "Program" || (isFunction(node) && node.body.type === "BlockStatement")) hoistIn(node);
+    if (node.type === "Program") hoistIn(node, aliases);
+    else if (isFunction(node) && node.body.type === "BlockStatement") hoistIn(node, new Map());
     if (node.type === "BlockStatement") openScope(node.body);
   });
 }
@@ -29,9 +30,8 @@ function openScope(body: ES.Statement[]): void {
     body.unshift(declaration("let", identifier("$scope")));
 }
 
-function hoistIn(owner: AnyFunction | ES.Program): void {
+function hoistIn(owner: AnyFunction | ES.Program, waiting: Map<string, ES.Statement>): void {
   const body = statementsOf(owner);
-  const waiting = new Map<string, ES.FunctionDeclaration>();
   for (const item of body) if (item.type === "FunctionDeclaration") waiting.set(item.id.name, item);
 
   const ordered: ES.Statement[] = [];
@@ -40,8 +40,8 @@ function hoistIn(owner: AnyFunction | ES.Program): void {
       const needed = waiting.get(name);
       if (!needed) continue;
       waiting.delete(name);
-      ordered.push(needed);
       placeFunctionsOf(needed);
+      ordered.push(needed);
     }
   }
   for (const item of body) {
@@ -52,22 +52,24 @@ function hoistIn(owner: AnyFunction | ES.Program): void {
   body.splice(0, body.length, ...ordered, ...waiting.values());
 
   const early = usedBeforeDeclared(owner);
-  if (!early.length) return;
-  const declarations = early.flatMap((name) => declaration("var", identifier(name)).declarations);
-  const isRedundant = ({ id, init }: ES.VariableDeclarator): boolean =>
-    !init && early.includes((id as ES.Identifier).name);
-  for (const item of body)
-    if (item.type === "VariableDeclaration") item.declarations = item.declarations.filter((one) => !isRedundant(one));
-  body.splice(
-    0,
-    body.length,
-    ...body.filter((item) => item.type !== "VariableDeclaration" || item.declarations.length),
-  );
-  prepend(body, { type: "VariableDeclaration", kind: "var", declarations });
+  if (early.size) {
+    for (const item of body.filter(isVar)) {
+      item.declarations = item.declarations.filter(({ id, init }) => init ?? !early.has((id as ES.Identifier).name));
+    }
+    prepend(body, ...[...early].map((name) => declaration("var", identifier(name))));
+  }
+  for (const item of body.splice(0)) {
+    const last = body.at(-1);
+    if (last && isVar(last) && isVar(item)) last.declarations.push(...item.declarations);
+    else if (!isVar(item) || item.declarations.length) body.push(item);
+  }
 }
 
+const isVar = (node: ES.Node): node is ES.VariableDeclaration & { kind: "var" } =>
+  node.type === "VariableDeclaration" && node.kind === "var";
+
 /** A mention is safe if it comes after a declaration, and inside the block or branch that holds the declaration. */
-function usedBeforeDeclared(owner: AnyFunction | ES.Program): string[] {
+function usedBeforeDeclared(owner: AnyFunction | ES.Program): Set<string> {
   const declaredIn = new Map<string, ES.Node[]>();
   const early = new Set<string>();
   const root = owner.type === "Program" ? owner : owner.body;
@@ -75,7 +77,7 @@ function usedBeforeDeclared(owner: AnyFunction | ES.Program): string[] {
   walk(root, (node, path) => {
     if (node.type !== "Identifier") return;
     const statement = path.key === "id" ? path.parent!.parent : undefined;
-    if (statement?.node.type === "VariableDeclaration" && statement.node.kind === "var") {
+    if (statement && isVar(statement.node)) {
       if (!isInside(statement, isFunction))
         declaredIn.set(node.name, [...(declaredIn.get(node.name) ?? []), regionOf(statement)]);
     } else {
@@ -84,7 +86,7 @@ function usedBeforeDeclared(owner: AnyFunction | ES.Program): string[] {
     }
   });
   const params = owner.type === "Program" ? [] : owner.params.map((param) => (param as ES.Identifier).name);
-  return [...declaredIn.keys()].filter((name) => early.has(name) && !params.includes(name));
+  return new Set([...declaredIn.keys()].filter((name) => early.has(name) && !params.includes(name)));
 }
 
 function isInside(path: Path, test: (node: ES.Node) => boolean): boolean {

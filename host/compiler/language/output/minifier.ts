@@ -5,6 +5,7 @@ import { rewrite } from "../tree.ts";
 import { checkScript } from "./allow-list.ts";
 import { hoistDeclarations } from "./hoisting.ts";
 import { repair } from "./repairs.ts";
+import { aliasBuiltIns, tune } from "./tuning.ts";
 
 /** A plain script, and the map from it to the sources. */
 export interface Script {
@@ -46,8 +47,8 @@ export function minifyProgram(program: Program, kept: readonly string[]): Script
     mangle: false,
     format: { spidermonkey: true, code: false } as MinifyOptions["format"],
   });
-  rewrite(ast, repair);
-  hoistDeclarations(ast);
+  rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path));
+  hoistDeclarations(ast, aliasBuiltIns(ast));
   const { code, map } = run(ast, {
     compress: false,
     mangle: { eval: true, reserved: [...kept], nth_identifier: { get: shortName } },

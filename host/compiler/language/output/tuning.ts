@@ -1,0 +1,63 @@
+// Forms that mean the same, and that Espruino runs faster.
+import type * as ES from "estree";
+import {
+  binary,
+  block,
+  declaration,
+  dottedName,
+  expression,
+  identifier,
+  isWritten,
+  ownerOf,
+  rewrite,
+  type Rewriter,
+} from "../tree.ts";
+
+const OPPOSITE: Partial<Record<string, string>> = { "===": "!==", "!==": "===", "==": "!=", "!=": "==" };
+
+export const tune: Rewriter = (node) => {
+  switch (node.type) {
+    case "Identifier":
+      // These two are looked for among all the globals first.
+      return node.name === "Infinity" ? expression`1 / 0` : node.name === "NaN" ? expression`0 / 0` : undefined;
+    case "UnaryExpression": {
+      const { operator, argument } = node;
+      if (operator === "void" && argument.type === "Literal") return identifier("undefined");
+      const opposite = operator === "!" && argument.type === "BinaryExpression" && OPPOSITE[argument.operator];
+      return opposite ? binary(argument.left as ES.Expression, opposite, argument.right) : undefined;
+    }
+    case "IfStatement":
+      // A branch that is not taken is parsed, unless it has braces, which are only counted.
+      node.consequent = braced(node.consequent);
+      if (node.alternate && node.alternate.type !== "IfStatement") node.alternate = braced(node.alternate);
+      return undefined;
+    default:
+      return undefined;
+  }
+};
+
+function braced(branch: ES.Statement): ES.Statement {
+  const isBare =
+    /^(Block|Empty|Break|Continue)/.test(branch.type) || (branch.type === "ReturnStatement" && !branch.argument);
+  return isBare ? branch : block(branch);
+}
+
+/** Built-ins that need no `this`, and that a program is likely to call for every event. */
+const FREQUENT = /^(Math\.[a-z]\w+|E\.(CRC32|clip)|btoa|getTime|analogRead|digitalRead|digitalWrite)$/;
+
+/**
+ * Espruino searches every global and then its own tables for a built-in, and makes a new object of it each
+ * time. A variable that holds it takes under half as long. Returns the declarations, by name.
+ */
+export function aliasBuiltIns(program: ES.Program): Map<string, ES.Statement> {
+  const aliases = new Map<string, ES.Statement>();
+  rewrite(program, (node, path) => {
+    const name = dottedName(node);
+    if (!name || !FREQUENT.test(name) || isWritten(path) || !ownerOf(path).parent) return undefined;
+    const alias = `${name.replace(".", "$")}$alias`;
+    if (!aliases.has(alias))
+      aliases.set(alias, { ...declaration("var", identifier(alias), node as ES.Expression), loc: node.loc });
+    return identifier(alias);
+  });
+  return aliases;
+}
