@@ -77,6 +77,7 @@ async function atConsole<Result>(
     } catch (error) {
       if (error instanceof TransferError && attempt < ATTEMPTS) continue;
       if (connection) await leaveConsole(connection);
+      if (attempt > 1 && error instanceof ConnectionError) throw new TransferError("the board stopped answering");
       throw withInstallAdvice(error, profile);
     } finally {
       uploader.stop();

@@ -1,0 +1,86 @@
+import { describe, expect, it } from "vitest";
+import { connect, listen, parseTcp, type Connection } from "../../host/transport/index.ts";
+import { hear } from "../../host/transport/probe.ts";
+import { openError } from "../../host/transport/serial.ts";
+import { ptyCable, tcpCable } from "../../host/virtual/cable.ts";
+import { freePort } from "../support/boards.ts";
+
+const EVERY_BYTE = String.fromCharCode(...Array(256).keys());
+const reasonFor = (attempt: Promise<unknown>) =>
+  attempt.then(
+    () => "connected",
+    (error) => error.reason,
+  );
+
+describe.for([
+  { name: "pty", plugIn: ptyCable },
+  { name: "socket", plugIn: (receive) => tcpCable(0, receive) },
+])("a connection over a $name", ({ plugIn }) => {
+  it("carries every byte both ways, and again after it has been closed", async (context) => {
+    const echo = await plugIn((text) => echo.write(text));
+    context.onTestFinished(echo.close);
+    for (let round = 0; round < 2; round++) {
+      const connection = await connect(echo.address);
+      connection.write(EVERY_BYTE);
+      expect(await hear(connection, /\xff/, 60_000)).toBe(EVERY_BYTE);
+      await connection.close();
+    }
+  });
+
+  it("closes when the board goes, and then drops what is written", async () => {
+    const cable = await plugIn(() => {});
+    const connection = await connect(cable.address);
+    connection.onData(() => {});
+    await cable.close();
+    await connection.closed;
+    connection.write("late");
+    expect(connection.isOpen()).toBe(false);
+  });
+});
+
+describe("a failed connection names its cause", () => {
+  it("for a port that is in use, or missing", async (context) => {
+    const cable = await ptyCable(() => {});
+    context.onTestFinished(cable.close);
+    const first = await connect(cable.address);
+    expect(await reasonFor(connect(cable.address))).toBe("busy");
+    await first.close();
+    expect(await reasonFor(connect(`${cable.address}-unplugged`))).toBe("missing");
+  });
+
+  it.for([
+    ["Error: Permission denied, cannot open /dev/ttyACM0", "permission"],
+    ["Opening COM3: Access denied", "busy"],
+    ["Opening COM3: File not found", "missing"],
+    ["Error: Resource busy, cannot open /dev/tty.usbmodem1", "busy"],
+  ])("for %s", ([message, reason]) => {
+    expect(openError("port", new Error(message)).reason).toBe(reason);
+  });
+
+  it("for a socket", async (context) => {
+    expect(await reasonFor(connect(`tcp://127.0.0.1:${await freePort()}`))).toBe("refused");
+    expect(await reasonFor(connect("tcp://127.0.0.1"))).toBe("address");
+    expect(await reasonFor(connect("tcp://127.0.0.1:70000"))).toBe("address");
+    const taken = await listen("0", () => {});
+    context.onTestFinished(taken.close);
+    expect(await reasonFor(listen(taken.address, () => {}))).toBe("busy");
+  });
+});
+
+it("listens on loopback unless told otherwise, and keeps what arrives before anyone reads", async (context) => {
+  let accept;
+  const accepted = new Promise<Connection>((resolve) => (accept = resolve));
+  const listener = await listen("0", accept);
+  context.onTestFinished(listener.close);
+  expect(parseTcp(listener.address).host).toBe("127.0.0.1");
+  (await connect(listener.address)).write("early");
+  expect(await hear(await accepted, /early/, 60_000)).toBe("early");
+});
+
+it.for([
+  ["tcp://pi.local:7420", "pi.local"],
+  ["TCP://[::1]:7420/", "::1"],
+  [" 192.168.1.20:7420 ", "192.168.1.20"],
+])("reads the address %s", ([address, host]) => {
+  expect(parseTcp(address)).toEqual({ host, port: 7420 });
+});
