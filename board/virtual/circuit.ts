@@ -13,7 +13,7 @@ export interface Circuit {
 export interface Globals extends Record<string, unknown> {
   getTime: () => number;
   readonly setTimeout: (action: () => void, milliseconds: number) => unknown;
-  readonly E: Record<string, unknown>;
+  E: Record<string, unknown>;
   readonly Modules: { addCached(name: string, source: string): void };
   readonly require: (name: string) => Record<string, unknown>;
 }

@@ -16,13 +16,15 @@ interface FileSystem {
 declare function require(name: "fs"): FileSystem;
 declare function require(name: "Storage"): Storage;
 declare const USB: Stream & { inject(text: string): void };
-declare const E: { toFlatString(text: string): string };
+declare const E: Globals["E"];
 
 /** Milliseconds. The interpreter spins rather than sleep for less than one. */
 const POLL_PERIOD = 2.5;
 const POLLS_PER_IDLE = 100;
 
 const globals = globalThis as unknown as Globals;
+// Until a built-in has been kept by name, each look at it gives a new object.
+globals.E = E;
 const files = require("fs");
 const hardware = installHardware(globals, JSON.parse(files.readFileSync(BENCH_FILE)) as Bench, (report) =>
   USB.write(REPORT_MARK + JSON.stringify(report) + "\n"),
@@ -66,7 +68,7 @@ function readStorageIntoMemory(): void {
   const read = storage.read.bind(storage);
   storage.read = (name, offset, length) => {
     const text = read(name, offset, length);
-    return text && E.toFlatString(text);
+    return text && "".concat(text);
   };
 }
 

@@ -1,6 +1,9 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { UserError } from "../../runtime/errors.ts";
+import { boardCommand } from "./board.ts";
+import { flashCommand } from "./flash.ts";
+import { portsCommand } from "./ports.ts";
 import { monitorCommand } from "./monitor.ts";
 import { runCommand } from "./run.ts";
 import { simCommand } from "./sim.ts";
@@ -10,6 +13,9 @@ const program = new Command("chipdevs").description("Simulate Parallel DEVS mode
 program.addCommand(simCommand);
 program.addCommand(runCommand);
 program.addCommand(monitorCommand);
+program.addCommand(flashCommand);
+program.addCommand(boardCommand);
+program.addCommand(portsCommand);
 
 try {
   await program.parseAsync();

@@ -17,7 +17,7 @@ export interface FlashOptions extends InstallOptions {
   /** By default, whichever the board answers at. */
   readonly baud?: number | undefined;
   /** For a program that dials the host. It must do so, and greet there, for the flash to succeed. */
-  readonly network?: NetworkSettings | undefined;
+  readonly wifi?: NetworkSettings | undefined;
   /** Where to leave Espruino's console open: "Bluetooth", "Telnet" or a serial port. Anyone there can run code. */
   readonly console?: string | undefined;
   /** Deletes everything in Storage first, and with it the program to fall back on. */
@@ -39,9 +39,9 @@ const RESTART = [storage.FORGET_CRASHES, "load()"];
 
 /** Puts a program on a board through its serial port, and succeeds once that program has greeted the host. */
 export async function flash(options: FlashOptions): Promise<FlashResult> {
-  const { network, greeted, greetingTimeout = network ? NETWORK_TIMEOUT : GREETING_TIMEOUT } = options;
+  const { wifi, greeted, greetingTimeout = wifi ? NETWORK_TIMEOUT : GREETING_TIMEOUT } = options;
   const plan: Plan = { baud: options.baud };
-  const dialling = network && (await awaitBoard(network, greeted));
+  const dialling = wifi && (await awaitBoard(wifi, greeted));
   try {
     const { result, problem } = await atConsole(options, plan, async (opened, remote) => {
       const result = await install(opened, remote, options, plan);
@@ -49,7 +49,8 @@ export async function flash(options: FlashOptions): Promise<FlashResult> {
       return { result, problem: await greetingProblem(greeting, greetingTimeout) };
     });
     if (problem === undefined) return result;
-    throw new UserError(`the new program was stored but did not come up: ${problem}. ${await fallBack(options, plan)}`);
+    const cause = dialling?.whyNot() ?? problem;
+    throw new UserError(`the new program was stored but did not come up: ${cause}. ${await fallBack(options, plan)}`);
   } catch (error) {
     if (!(error instanceof TransferError || (error instanceof ConnectionError && error.reason === "lost"))) throw error;
     error.message += "; check the cable and flash again. The board runs its previous program, or the new one if whole";
@@ -105,7 +106,7 @@ async function install(
   const image = slotImage(header, plan.program ?? options);
 
   await storage.clearSlot(remote, slot, image);
-  if (options.network) await storage.writeBody(remote, slot + NETWORK_SUFFIX, networkImage(options.network));
+  if (options.wifi) await storage.writeBody(remote, slot + NETWORK_SUFFIX, networkImage(options.wifi));
   await storage.writeBody(remote, slot, image, options.onProgress);
   await storage.writeSeal(remote, slot, image);
   await storage.installLoader(remote);

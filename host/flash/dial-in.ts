@@ -1,4 +1,5 @@
 import type { NetworkSettings } from "../../board/slots.ts";
+import { messageOf } from "../../runtime/errors.ts";
 import { formatTcp, listen, type Connection } from "../transport/index.ts";
 
 /** Milliseconds in which a board joins its network and dials, even from its longest back-off. */
@@ -7,8 +8,8 @@ export const NETWORK_TIMEOUT = 45_000;
 export interface DialIn<Result> {
   /** The outcome for the first connection from now on that passes the test. */
   readonly expect: () => Promise<Result>;
-  /** Why the last connection to fail the test did so. */
-  readonly lastFailure: () => unknown;
+  /** The best guess at why none has passed. */
+  readonly whyNot: () => string;
   readonly close: () => Promise<void>;
 }
 
@@ -18,7 +19,8 @@ export async function awaitBoard<Result>(
   test: (connection: Connection) => Promise<Result>,
 ): Promise<DialIn<Result>> {
   let pass: ((result: Result) => void) | undefined;
-  let lastFailure: unknown;
+  const address = formatTcp(host, port);
+  let whyNot = `no board dialled ${address}; check its power, the network's name and password, and the firewall`;
 
   async function admit(connection: Connection): Promise<void> {
     try {
@@ -29,11 +31,11 @@ export async function awaitBoard<Result>(
         return;
       }
     } catch (error) {
-      lastFailure = error;
+      whyNot = messageOf(error);
     }
     await connection.close();
   }
 
-  const { close } = await listen(formatTcp(host, port), (connection) => void admit(connection));
-  return { close, lastFailure: () => lastFailure, expect: () => new Promise((resolve) => (pass = resolve)) };
+  const { close } = await listen(address, (connection) => void admit(connection));
+  return { close, whyNot: () => whyNot, expect: () => new Promise((resolve) => (pass = resolve)) };
 }

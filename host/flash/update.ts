@@ -1,8 +1,8 @@
 // Replacing the program on a board that dials in. The new one is sealed only after it has run and greeted the
 // host, so until then any reset brings the previous one back.
 import { HEADER_SIZE, NETWORK_SUFFIX, type NetworkSettings, type SlotHeader } from "../../board/slots.ts";
-import { messageOf, UserError } from "../../runtime/errors.ts";
-import { ConnectionError, formatTcp, type Connection } from "../transport/index.ts";
+import { UserError } from "../../runtime/errors.ts";
+import { ConnectionError, type Connection } from "../transport/index.ts";
 import type { Identity } from "../transport/probe.ts";
 import { awaitBoard, NETWORK_TIMEOUT } from "./dial-in.ts";
 import { literal, slotImage, type Image } from "./image.ts";
@@ -14,7 +14,7 @@ import * as storage from "./storage.ts";
 
 export interface UpdateOptions extends InstallOptions {
   /** As the board was given them by cable. The rest of its settings stay as they are, and never cross the network. */
-  readonly network: Pick<NetworkSettings, "host" | "port" | "key">;
+  readonly wifi: Pick<NetworkSettings, "host" | "port" | "key">;
 }
 
 interface Caller {
@@ -28,18 +28,14 @@ const TRIAL_MARGIN = 3000;
 const REPLY_TIME = 200;
 
 export async function update(options: UpdateOptions): Promise<FlashResult> {
-  const { network, greetingTimeout = NETWORK_TIMEOUT } = options;
-  const dialling = await awaitBoard(network, async (connection) => ({
+  const { wifi, greetingTimeout = NETWORK_TIMEOUT } = options;
+  const dialling = await awaitBoard(wifi, async (connection) => ({
     connection,
-    remote: await signedRemote(connection, network.key),
+    remote: await signedRemote(connection, wifi.key),
   }));
   try {
     const calling = dialling.expect();
-    if (await greetingProblem(calling, NETWORK_TIMEOUT)) {
-      const address = formatTcp(network.host, network.port);
-      const cause = dialling.lastFailure() ? messageOf(dialling.lastFailure()) : `no board dialled ${address}`;
-      throw new ConnectionError("unreachable", `${cause}; check that it is on, or flash it by cable`);
-    }
+    if (await greetingProblem(calling, NETWORK_TIMEOUT)) throw new ConnectionError("unreachable", dialling.whyNot());
     const { remote } = await calling;
     const { result, header, image } = await store(remote, options);
     const returning = dialling.expect();

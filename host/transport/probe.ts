@@ -53,7 +53,7 @@ export function identityIn(heard: string): Identity | undefined {
 export function noConsoleError(address: string, heard: string): ConnectionError {
   // A UART that samples at the wrong rate makes mostly bytes that are not text.
   const noise = heard.replace(/[ -~\r\n]/g, "").length;
-  if (noise > 3 && noise > heard.length / 3) {
+  if (noise > 1 && noise > heard.length / 3) {
     return new ConnectionError(
       "baud",
       `${address} sends only noise, so the baud rate is wrong; try --baud 9600 or --baud 115200`,

@@ -62,3 +62,12 @@ export function openError(path: string, cause: Error): ConnectionError {
   }
   return named("unreachable", `cannot open ${path} as a serial port: ${cause.message}`);
 }
+
+/** A table for people to read. */
+export function describePorts(ports: readonly PortInfo[]): string {
+  if (!ports.length) return 'No serial ports were found. Check the cable, or try "chipdevs board" for a virtual one.';
+  const width = Math.max(...ports.map(({ path }) => path.length));
+  const row = ({ path, description, likelyBoard }: PortInfo): string =>
+    `${path.padEnd(width)}  ${description}${likelyBoard ? " (likely a board)" : ""}`.trimEnd();
+  return ports.map(row).join("\n");
+}

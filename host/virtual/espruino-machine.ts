@@ -131,7 +131,7 @@ function separateReports({ transmit, report }: Surroundings): (text: string) => 
       pending = pending.slice(serialEnd);
       const lineEnd = pending.indexOf("\n");
       if (lineEnd < 0) return;
-      report(JSON.parse(pending.slice(REPORT_MARK.length, lineEnd)) as Report);
+      report(JSON.parse(pending.slice(REPORT_MARK.length, lineEnd), decodeText) as Report);
       pending = pending.slice(lineEnd + 1);
     }
   };
@@ -141,4 +141,9 @@ function separateReports({ transmit, report }: Surroundings): (text: string) => 
 function partialMark(text: string): number {
   const start = text.lastIndexOf(REPORT_MARK.charAt(0));
   return start >= 0 && REPORT_MARK.startsWith(text.slice(start)) ? text.length - start : 0;
+}
+
+/** The interpreter holds text as its bytes. */
+function decodeText(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? Buffer.from(value, "latin1").toString() : value;
 }

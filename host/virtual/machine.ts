@@ -26,3 +26,8 @@ export interface Surroundings {
 
 /** Files to put in Storage before the first boot, by name. */
 export type Files = Readonly<Record<string, string>>;
+
+export const INTERPRETER_TITLES: Readonly<Record<InterpreterName, string>> = {
+  espruino: "the real Espruino interpreter (espruino-linux)",
+  node: "Node, standing in for Espruino",
+};

@@ -56,7 +56,7 @@ describe.skipIf(!hasEspruino).concurrent("on the real interpreter", () => {
   });
 
   it("a first flash cut at any packet of the loader leaves one program running, and can be repeated", async (context) => {
-    const foreign = 'setInterval(function(){print("\\nhello foreign running")},50)';
+    const foreign = 'setInterval(function(){USB.write("\\nhello foreign running\\n")},50)';
     async function foreignBoard() {
       const board = await heaterBoard(context, { interpreter });
       await evaluateAt(board.address, `[${write(BOOT_CODE, foreign)},load()].length`);

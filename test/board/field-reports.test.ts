@@ -68,7 +68,12 @@ describe.concurrent("a flash", () => {
   it("sends no Ctrl-C, and does not set the board's clock", async (context) => {
     const sent = await sentByFlash(context, await running(context));
     // A packet's length is any two bytes.
-    expect(sent.replace(new RegExp("\x10\x01..", "gs"), "")).not.toContain("\x03");
+    expect(
+      sent
+        .split("\x10\x01")
+        .map((packet, index) => (index ? packet.slice(2) : packet))
+        .join(""),
+    ).not.toContain("\x03");
     expect(sent).not.toMatch(/setTime\b/);
   });
 

@@ -6,7 +6,7 @@ import { onePin } from "../../board/devices/wiring.ts";
 import { connect, diagnose } from "../../host/transport/index.ts";
 import { hear } from "../../host/transport/probe.ts";
 import { spawnVirtualBoard, startVirtualBoard } from "../../host/virtual/index.ts";
-import { ask, heater, heaterBoard, INTERPRETERS, statusAt, withConnection } from "../support/boards.ts";
+import { ask, DEVICES, heater, heaterBoard, INTERPRETERS, statusAt, withConnection } from "../support/boards.ts";
 
 describe.for(INTERPRETERS)("a virtual board on $interpreter", ({ interpreter, skip }) => {
   const test = it.skipIf(skip).concurrent;
@@ -53,6 +53,17 @@ describe.for(INTERPRETERS)("a virtual board on $interpreter", ({ interpreter, sk
     await (await startVirtualBoard({ interpreter, folder, program: await heater("kept") })).close();
     const board = await heaterBoard(context, { interpreter, folder });
     expect(await statusAt(board.address)).toBe("kept running");
+  });
+
+  test("takes any name for a device", async (context) => {
+    const devices = { 'Fühler "€"': DEVICES.probe, "Heizung ü€": DEVICES.heater };
+    const board = await heaterBoard(context, { interpreter, devices, program: await heater("one") });
+    await board.heaterIs(true);
+    board.set('Fühler "€"', 100);
+    await board.heaterIs(false);
+    const heard = [];
+    board.onEffect((id) => heard.push(id));
+    expect(heard).toEqual(["Heizung ü€"]);
   });
 
   test("is a bare console until it is flashed", async (context) => {

@@ -26,7 +26,7 @@ describe.for(INTERPRETERS)("a Wi-Fi board on $interpreter", ({ interpreter, skip
   async function provisioned(context) {
     const board = await heaterBoard(context, { interpreter, network: WIFI });
     const network = { ...WIFI, ...parseTcp(String(await freePort())), key: KEY };
-    await flashHeater(board.address, "old", { ...(await wireless("old")), network });
+    await flashHeater(board.address, "old", { ...(await wireless("old")), wifi: network });
     const address = formatTcp(network.host, network.port);
 
     async function answer<Result>(use: (connection: Connection) => Promise<Result>) {
@@ -38,7 +38,7 @@ describe.for(INTERPRETERS)("a Wi-Fi board on $interpreter", ({ interpreter, skip
 
     const status = () => answer((connection) => ask(connection, "hello", /hello (\S+ (?:running|faulted).*)\n/));
     const updateTo = async (name: string, options = {}) =>
-      update({ ...(await wireless(name)), network, greeted: greetedBy(name), ...options });
+      update({ ...(await wireless(name)), wifi: network, greeted: greetedBy(name), ...options });
     return { ...board, network, dialled: address, answer, status, updateTo };
   }
 

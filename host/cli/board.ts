@@ -1,0 +1,21 @@
+import { Command, Option } from "commander";
+import type { ServeOptions } from "../virtual/serve.ts";
+
+export const boardCommand = new Command("board")
+  .description("Run a virtual board until Ctrl-C. It is flashed and driven as a real one is.")
+  .option("--port <number>", "the TCP port on loopback that stands for its serial port", "7400")
+  .addOption(new Option("--pty", "use a pseudo-terminal instead, which needs socat").conflicts("port"))
+  .option("--controls <number>", "the TCP port on loopback for its sensors and outputs", "0")
+  .option("--storage <folder>", "keep its Storage here, so that it starts with its last program")
+  .option("--baud <rate>", "slow its link to the speed of a wire")
+  .addOption(
+    new Option("--interpreter <name>", "by default the real one, if it is on PATH").choices(["espruino", "node"]),
+  )
+  .addHelpText(
+    "after",
+    "\nIn a terminal, Enter cycles its power.\n\nExample:\n  chipdevs board --storage .chipdevs/board",
+  )
+  .action(async (options: ServeOptions) => {
+    const { serveVirtualBoard } = await import("../virtual/serve.ts");
+    await serveVirtualBoard(options);
+  });

@@ -1,0 +1,41 @@
+import { Command, Option } from "commander";
+import type { FlashModelOptions } from "../flash/flash-model.ts";
+
+const HELP = `
+The Wi-Fi password is asked for, or read from CHIPDEVS_WIFI_PASSWORD.
+
+Examples:
+  chipdevs flash examples/greenhouse/model.ts --port /dev/ttyACM0
+  chipdevs flash model.ts --port COM3 --wifi "Home" --dial 192.168.1.20:7420
+  chipdevs flash model.ts --update --dial 192.168.1.20:7420`;
+
+export const flashCommand = new Command("flash")
+  .description("Compile one board's part of a model, put it on the board, and check that it runs.")
+  .argument("<model>", "a TypeScript file whose default export is the model")
+  .option("--port <address>", "a serial port such as /dev/ttyACM0 or COM3, or a virtual board's tcp://host:port")
+  .option("--baud <rate>", "the port's baud rate, by default whichever the board answers at")
+  .option("--node <name>", "which of the model's boards this is, if it has several")
+  .option("--board <name>", "refuse any other kind of board, such as esp32")
+  .option("--wifi <network>", "have the board join this network and dial the host")
+  .option("--dial <host:port>", "the address of this computer that a Wi-Fi board dials")
+  .addOption(
+    new Option("--update", "update a Wi-Fi board when it dials, with no cable").conflicts([
+      "port",
+      "baud",
+      "wifi",
+      "console",
+      "erase",
+    ]),
+  )
+  .addOption(
+    new Option("--console <name>", "leave Espruino's console open there, to anyone in reach").choices([
+      "Bluetooth",
+      "Telnet",
+    ]),
+  )
+  .option("--erase", "first delete everything in the board's Storage, including the program to fall back on")
+  .addHelpText("after", HELP)
+  .action(async (file: string, options: FlashModelOptions) => {
+    const { flashModel } = await import("../flash/flash-model.ts");
+    await flashModel(file, options);
+  });

@@ -1,0 +1,114 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cp, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import greenhouse from "../../examples/greenhouse/model.ts";
+import { Coordinator } from "../../host/coordinator/coordinator.ts";
+import { devicesOf } from "../../host/coordinator/devices.ts";
+import { lineTo } from "../../host/coordinator/switchboard.ts";
+import { readKey } from "../../host/flash/keys.ts";
+import { packageFile } from "../../host/package-files.ts";
+import { describePorts } from "../../host/transport/serial.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { flashHeater, freePort, heaterBoard, INTERPRETERS, PATIENTLY } from "../support/boards.ts";
+
+const CLI = packageFile("dist/host/cli/main.js");
+const MODEL = packageFile("examples/greenhouse/model.ts");
+
+function chipdevs(words: string[], env = {}) {
+  return new Promise<{ code: unknown; output: string }>((resolve) => {
+    execFile(process.execPath, [CLI, ...words], { env: { ...process.env, ...env } }, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, output: stderr + stdout }),
+    );
+  });
+}
+
+describe.concurrent("chipdevs flash", () => {
+  describe.for(INTERPRETERS)("on $interpreter", ({ interpreter, skip }) => {
+    it.skipIf(skip).for(["pty", "tcp"] as const)(
+      "puts the greenhouse on a board over %s, whose heater follows the sensor and the host after a restart",
+      async (link, context) => {
+        const network = flatten(greenhouse);
+        const board = await heaterBoard(context, { interpreter, link, devices: devicesOf(network) });
+        const { code, output } = await chipdevs(["flash", MODEL, "--port", board.address]);
+        expect(output).toMatch(/verified\n"greenhouse" is running/);
+        expect(code).toBe(0);
+
+        // Only changes reach the average, so the air wavers.
+        let celsius = 15;
+        let ripple = 0;
+        const air = setInterval(() => board.set("probe.sensed", celsius + (ripple++ % 7) / 4), 50);
+        context.onTestFinished(() => clearInterval(air));
+        board.set("door.sensed", false);
+        await board.powerCycle();
+        await board.heaterIs(true);
+        celsius = 30;
+        await board.heaterIs(false);
+
+        const run = new Coordinator(network, {});
+        context.onTestFinished(() => run.stop());
+        await run.switchboard.dial(lineTo(board.address));
+        await run.start(0);
+        // The model's own operator sets it too, once.
+        await context.expect
+          .poll(() => (run.inject("setpoint", 40), board.levels.at(-1)), { ...PATIENTLY, interval: 200 })
+          .toBe(true);
+        board.set("door.sensed", true);
+        await board.heaterIs(false);
+      },
+    );
+  });
+
+  it("gives a Wi-Fi board a key, updates it with no cable, and prints no secret", async (context) => {
+    const folder = await mkdtemp(join(tmpdir(), "my greenhouse "));
+    context.onTestFinished(() => rm(folder, { recursive: true }));
+    await cp(packageFile("examples/greenhouse"), folder, { recursive: true });
+    const model = join(folder, "model.ts");
+    const network = { ssid: "Home", password: "correct horse" };
+    const board = await heaterBoard(context, { network });
+    const dial = ["--dial", `127.0.0.1:${await freePort()}`];
+
+    const env = { CHIPDEVS_WIFI_PASSWORD: network.password };
+    const byCable = await chipdevs(["flash", model, "--port", board.address, "--wifi", "Home", ...dial], env);
+    const byAir = await chipdevs(["flash", model, "--update", ...dial]);
+    for (const { output } of [byCable, byAir]) {
+      expect(output).toContain('"greenhouse" is running');
+      expect(output).not.toContain(network.password);
+      expect(output).not.toContain(await readKey(model, "greenhouse"));
+    }
+  });
+
+  it.for([
+    [[], /say where the board is with --port/],
+    [["--port", "COM3", "--wifi", "Home"], /--dial goes with --wifi/],
+    [["--update", "--dial", "0.0.0.0:7420"], /a board cannot dial/],
+    [["--port", "COM3", "--node", "shed"], /no board "shed"; it has greenhouse/],
+    [["--port", "COM3", "--board", "puckjs", "--wifi", "Home", "--dial", "7420"], /Puck\.js has no Wi-Fi/],
+  ] as const)("explains the mistake in %j", async ([words, message]) => {
+    const { code, output } = await chipdevs(["flash", MODEL, ...words]);
+    expect(output).toMatch(message);
+    expect(code).toBe(1);
+  });
+});
+
+it("chipdevs board says which interpreter it runs, can be flashed, and ends cleanly", async (context) => {
+  const board = spawn(process.execPath, [CLI, "board", "--port", "0", "--interpreter", "node"]);
+  context.onTestFinished(() => void board.kill());
+  let output = "";
+  board.stdout.on("data", (text) => (output += text));
+  await expect.poll(() => output, PATIENTLY).toMatch(/running on Node.*--controls tcp/s);
+  await flashHeater(/--port (\S+)/.exec(output)[1], "new");
+  board.kill("SIGINT");
+  expect(await once(board, "exit")).toEqual([0, null]);
+});
+
+it("chipdevs ports marks likely boards, and says so when there is no port", () => {
+  const ports = [
+    { path: "COM12", description: "Espruino board", likelyBoard: true },
+    { path: "COM1", description: "", likelyBoard: false },
+  ];
+  expect(describePorts(ports)).toBe("COM12  Espruino board (likely a board)\nCOM1");
+  expect(describePorts([])).toMatch(/No serial ports/);
+});
