@@ -8,9 +8,13 @@ const modulesUnder = (folder) =>
     .filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts"))
     .map((file) => join(folder, file));
 
+// A field that is first defined as undefined loses its type in V8, which slows the kernel and boxes its numbers.
+const tsconfigRaw = { compilerOptions: { useDefineForClassFields: false } };
+
 const stripTypes = {
   name: "strip-types",
-  transform: (code, file) => transform(code, { loader: "ts", target: "node20", sourcefile: file, sourcemap: true }),
+  transform: (code, file) =>
+    transform(code, { loader: "ts", target: "node20", sourcefile: file, sourcemap: true, tsconfigRaw }),
 };
 
 export default {

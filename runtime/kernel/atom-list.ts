@@ -1,30 +1,66 @@
-/** Some of a network's atoms, by index. It never allocates. */
-export class AtomList {
-  readonly items: Int32Array;
-  size = 0;
+import { FIELD } from "./memory.ts";
 
-  constructor(capacity: number) {
-    this.items = new Int32Array(capacity);
-  }
+const { NEXT } = FIELD;
+
+/** Atoms linked through their records, so each is in at most one list. 0 ends it. */
+export class AtomList {
+  first = 0;
+  private last = 0;
+  private ordered = true;
+
+  constructor(private readonly words: Int32Array) {}
 
   push(atom: number): void {
-    this.items[this.size++] = atom;
+    const { words, last } = this;
+    words[atom + NEXT] = 0;
+    this.last = atom;
+    if (last === 0) this.first = atom;
+    else {
+      words[last + NEXT] = atom;
+      if (last > atom) this.ordered = false;
+    }
   }
 
-  /** A Shell sort, because the built-in one needs a new view each time. Most lists are already in order. */
+  /** Empties the list, and returns the first of its atoms, which stay linked. */
+  take(): number {
+    const { first } = this;
+    this.first = this.last = 0;
+    return first;
+  }
+
+  /** Takes over the atoms of an ordered list. This one must be empty. */
+  adopt(other: AtomList): void {
+    this.last = other.last;
+    this.first = other.take();
+  }
+
   sort(): void {
-    const { items, size } = this;
-    let ordered = 1;
-    while (ordered < size && items[ordered - 1]! < items[ordered]!) ordered++;
-    if (ordered >= size) return;
-    for (let gap = size; gap > 1;) {
-      gap = gap < 12 ? 1 : (gap / 3) | 1;
-      for (let index = gap; index < size; index++) {
-        const atom = items[index]!;
-        let place = index;
-        for (; place >= gap && items[place - gap]! > atom; place -= gap) items[place] = items[place - gap]!;
-        items[place] = atom;
+    while (!this.ordered) this.mergeRuns();
+  }
+
+  /** One pass of a natural merge sort, which has little to do for a list that is nearly in order. */
+  private mergeRuns(): void {
+    const { words } = this;
+    this.ordered = true;
+    for (let rest = this.take(); rest !== 0;) {
+      let left = rest;
+      let right = this.cutRun(left);
+      rest = right && this.cutRun(right);
+      while ((left | right) !== 0) {
+        const atom = right === 0 || (left !== 0 && left < right) ? left : right;
+        if (atom === left) left = words[atom + NEXT]!;
+        else right = words[atom + NEXT]!;
+        this.push(atom);
       }
     }
+  }
+
+  /** Ends a chain where its order first breaks, and returns what came after. */
+  private cutRun(atom: number): number {
+    const { words } = this;
+    let next = words[atom + NEXT]!;
+    while (next > atom) next = words[(atom = next) + NEXT]!;
+    words[atom + NEXT] = 0;
+    return next;
   }
 }

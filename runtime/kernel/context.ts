@@ -1,68 +1,92 @@
 import type { AtomicModel } from "../model/atomic.ts";
-import type { Bag, Output } from "../model/context.ts";
+import { PASSIVE, type Bag, type Output } from "../model/context.ts";
 import type { Params } from "../model/params.ts";
+import type { Atom } from "../network/network.ts";
 import { BAD_TIME_ADVANCE } from "../realtime/faults.ts";
-import { toMilliseconds, toTicks } from "../time.ts";
-import { PASSIVE, type Components } from "./components.ts";
+import { toMilliseconds } from "../time.ts";
 import type { Mail } from "./mail.ts";
-import { createBag, createOutput, Sender } from "./ports.ts";
-import { Violation } from "./violation.ts";
+import { OBJECT, sendersAddress, type Memory } from "./memory.ts";
+import { createBag, createOutput } from "./ports.ts";
+import type { Request, Tasks } from "./tasks.ts";
+import { violate } from "./violation.ts";
 
-/** The `m` of handlers. One serves every component of a model, by asking which atom is running. */
+const { STATE, PARAMS, PHASE } = OBJECT;
+
+/** The `m` of handlers. One serves every component of a model, by asking which atom is running, unless it has tasks. */
 export class Context {
   readonly inputs: Readonly<Record<string, Bag<unknown>>>;
   readonly outputs: Readonly<Record<string, Output<never>>>;
-  readonly senders: readonly Sender[];
+  /** The offset in a record at which its bags end. */
+  readonly bagsEnd: number;
+  private readonly objects: unknown[];
 
   constructor(
-    protected readonly components: Components,
+    private readonly memory: Memory,
     mail: Mail,
     readonly model: AtomicModel,
+    atom: Atom,
+    private readonly tasks?: Tasks,
   ) {
-    this.senders = model.outputs.map(({ capacity = 1 }, index) => new Sender(components, mail, index, capacity));
+    this.objects = memory.objects;
+    this.bagsEnd = sendersAddress(0, atom.inputs);
     this.outputs = Object.fromEntries(
-      model.outputs.map((port, index) => [port.name, createOutput(this.senders[index]!, port)]),
+      model.outputs.map((port, index) => [port.name, createOutput(memory, mail, this.bagsEnd + index, port)]),
     );
     this.inputs = Object.fromEntries(
-      model.inputs.map(({ name, type }, index) => [name, createBag(components, mail, index, type)]),
+      model.inputs.map(({ name, type }, index) => [name, createBag(memory, mail, index, type)]),
     );
+  }
+
+  get activities(): Tasks["handles"] | undefined {
+    return this.tasks?.handles;
   }
 
   get params(): Params {
-    return this.components.params[this.components.current]!;
+    return this.objects[this.memory.currentObjects + PARAMS] as Params;
   }
 
   get state(): object {
-    return this.components.states[this.components.current]!;
+    return this.objects[this.memory.currentObjects + STATE] as object;
   }
 
   get phase(): string {
-    return this.components.phases[this.components.current]!;
+    return this.objects[this.memory.currentObjects + PHASE] as string;
   }
 
   get now(): number {
-    return toMilliseconds(this.components.now);
+    return toMilliseconds(this.memory.now);
   }
 
   get elapsed(): number {
-    const { components } = this;
-    return toMilliseconds(components.now - components.last[components.current]!);
+    const { memory } = this;
+    return toMilliseconds(memory.now - memory.doubles[(memory.current >> 1) + 1]!);
   }
 
   get remaining(): number {
-    return toMilliseconds(this.components.wasDue - this.components.now);
+    const { memory } = this;
+    return toMilliseconds(memory.doubles[memory.current >> 1]! - memory.now);
   }
 
-  holdIn(phase: string, duration: number): void {
-    const { components } = this;
-    if (!(duration >= 0)) throw new Violation(BAD_TIME_ADVANCE);
-    components.phases[components.current] = phase;
-    components.willBeDue = components.now + toTicks(duration);
+  holdIn(phase: string, duration: number, request?: Request): void {
+    // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-conversion -- a model may not have been type-checked
+    this.memory.hold = +duration;
+    this.enter(phase, request);
   }
 
   passivate(phase = PASSIVE): void {
-    const { components } = this;
-    components.phases[components.current] = phase;
-    components.willBeDue = Infinity;
+    this.memory.hold = Infinity;
+    this.enter(phase, undefined);
   }
+
+  private enter(phase: string, request: Request | undefined): void {
+    const { memory, objects, tasks } = this;
+    if (!(memory.hold >= 0) || memory.sending) refuseHold(memory);
+    if (tasks !== undefined) tasks.hold(phase !== this.phase, request);
+    objects[memory.currentObjects + PHASE] = phase;
+  }
+}
+
+function refuseHold({ sending }: Memory): never {
+  if (sending) throw new Error("the output function cannot schedule; do that in internal");
+  violate(BAD_TIME_ADVANCE);
 }

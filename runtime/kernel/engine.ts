@@ -1,13 +1,16 @@
-import { ModelFault, messageOf } from "../errors.ts";
-import { pathOf, type Atom, type Network } from "../network/network.ts";
+import type { Atom, Network } from "../network/network.ts";
 import { stepLimit, ZERO_TIME_LOOP } from "../realtime/faults.ts";
-import { toMilliseconds, type Ticks } from "../time.ts";
+import { toTicks, type Ticks } from "../time.ts";
 import { Agenda } from "./agenda.ts";
 import { AtomList } from "./atom-list.ts";
-import { Components } from "./components.ts";
 import type { Context } from "./context.ts";
-import { HAS_INPUT, IMMINENT, Mail } from "./mail.ts";
-import { Violation } from "./violation.ts";
+import { Mail } from "./mail.ts";
+import { BAG, FIELD, Memory, ROLES } from "./memory.ts";
+import { violate } from "./violation.ts";
+
+const { ROLE, OBJECTS, NEXT, BAGS } = FIELD;
+const { BAG_WORDS } = BAG;
+const { IMMINENT, HAS_INPUT } = ROLES;
 
 export type TransitionKind = "internal" | "external" | "confluent";
 
@@ -15,172 +18,165 @@ const KIND_OF_ROLE = [undefined, "internal", "external", "confluent"] as const;
 
 /** The Parallel DEVS step. Outputs run in atom order, and so do transitions, except that tasks go first. */
 export class Engine {
-  readonly components: Components;
+  readonly memory: Memory;
   readonly mail: Mail;
   readonly agenda: Agenda;
-  /** By atom. */
-  readonly contexts: Context[] = [];
   /** When the next step is due. */
   next: Ticks = Infinity;
-  /** How many steps have run at the present time. */
-  stepsNow = 0;
   onTransition: ((atom: number, kind: TransitionKind) => void) | undefined = undefined;
 
   private readonly atoms: readonly Atom[];
-  private readonly stepLimit: number;
   private readonly hasTasks: boolean;
-  private imminent: AtomList;
+  private readonly stepLimit: number;
   /** The atoms that are due again at once, which need no place in the agenda. */
-  private immediate: AtomList;
+  private readonly immediate: AtomList;
+  /** How many steps have run at the present time. */
+  private stepsNow = 0;
 
   constructor(network: Network) {
-    const { atoms } = network;
-    this.atoms = atoms;
-    this.components = new Components(atoms.length);
-    this.mail = new Mail(network);
-    this.agenda = new Agenda(this.components.due);
-    this.stepLimit = stepLimit(atoms.length);
-    this.hasTasks = atoms.some((atom) => atom.activity);
-    this.imminent = new AtomList(atoms.length);
-    this.immediate = new AtomList(atoms.length);
+    this.atoms = network.atoms;
+    this.memory = new Memory(network);
+    this.mail = new Mail(this.memory);
+    this.agenda = new Agenda(this.memory);
+    this.hasTasks = this.atoms.some((atom) => atom.activity);
+    this.stepLimit = stepLimit(this.atoms.length);
+    this.immediate = new AtomList(this.memory.words);
   }
 
-  start(time: Ticks): void {
-    const { components } = this;
-    components.now = time;
-    components.last.fill(time);
-    this.contexts.forEach((context, atom) => {
-      components.current = atom;
-      if (!context.model.start) return;
-      components.willBeDue = Infinity;
+  /** Runs the start handlers, at `memory.now`. */
+  start(): void {
+    const { memory } = this;
+    for (const atom of memory.addresses) {
+      const context = this.enter(atom);
+      memory.doubles[(atom >> 1) + 1] = memory.now;
+      if (!context.model.start) continue;
+      memory.hold = Infinity;
       context.model.start(context as never);
       this.schedule(atom);
-    });
+    }
     this.findNext();
   }
 
   /** Brings the next step forward to `time`, for the sake of an input. */
   interrupt(time: Ticks): void {
-    if (!(time >= this.components.now && time <= this.next && time < Infinity)) {
-      throw new RangeError(`a step at tick ${time} is not between ${this.components.now} and ${this.next}`);
+    if (!(time >= this.memory.now && time <= this.next && time < Infinity)) {
+      throw new RangeError(`a step at tick ${time} is not between ${this.memory.now} and ${this.next}`);
     }
     this.next = time;
   }
 
   /** The first half of the step that is due. */
   runOutputs(): void {
-    const { components, agenda, contexts } = this;
-    const { roles } = this.mail;
-    const imminent = this.immediate;
-    this.immediate = this.imminent;
-    this.imminent = imminent;
-    this.stepsNow = this.next === components.now ? this.stepsNow + 1 : 1;
-    components.now = this.next;
-
-    const first = agenda.first();
-    if (first >= 0 && components.due[first] === components.now) {
-      agenda.takeFirst(imminent);
-      if (imminent.size > 1) imminent.sort();
+    const { memory, mail, agenda, next } = this;
+    const { words } = memory;
+    const { active } = mail;
+    if (next === memory.now) this.repeatInstant();
+    else {
+      memory.now = next;
+      this.stepsNow = 1;
+      if (agenda.first === next) agenda.takeFirst(active);
     }
-    const { items, size } = imminent;
-    if (this.stepsNow > this.stepLimit) this.stopLoop();
-    for (let index = 0; index < size; index++) roles[items[index]!]! |= IMMINENT;
-    for (let index = 0; index < size; index++) {
-      const context = contexts[(components.current = items[index]!)]!;
-      const { senders, model } = context;
-      for (let port = 0; port < senders.length; port++) senders[port]!.reset();
-      model.output?.(context as never);
+    memory.sending = true;
+    for (let atom = active.first; (words[atom + ROLE]! & IMMINENT) !== 0; atom = words[atom + NEXT]!) {
+      mail.turn++;
+      const context = this.enter(atom);
+      context.model.output?.(context as never);
     }
+    memory.sending = false;
   }
 
   /** The second half. */
   runTransitions(): void {
-    const { imminent, mail } = this;
-    const { receivers } = mail;
-    if (receivers.size > 1) receivers.sort();
+    const { mail } = this;
+    mail.active.sort();
     if (this.hasTasks) this.runTasks();
-    for (let due = 0, receiver = 0; ;) {
-      let atom;
-      if (due < imminent.size && (receiver === receivers.size || imminent.items[due]! < receivers.items[receiver]!)) {
-        atom = imminent.items[due++]!;
-      } else if (receiver < receivers.size) atom = receivers.items[receiver++]!;
-      else break;
-      this.transit(atom);
-    }
-    imminent.size = receivers.size = mail.slotCount = 0;
+    for (let atom = mail.active.take(); atom !== 0;) atom = this.transit(atom);
+    mail.valueCount = 0;
     this.findNext();
   }
 
-  /** What a handler threw, as a fault of its component. */
-  faultOf(thrown: unknown): ModelFault {
-    const { current, now } = this.components;
-    return new ModelFault(pathOf(this.atoms[current]!), toMilliseconds(now), messageOf(thrown), { cause: thrown });
+  private repeatInstant(): void {
+    const { memory, agenda } = this;
+    const { active } = this.mail;
+    active.adopt(this.immediate);
+    if (agenda.first === memory.now) agenda.takeFirst(active);
+    if (++this.stepsNow <= this.stepLimit) return;
+    memory.current = active.first || memory.current;
+    violate(ZERO_TIME_LOOP);
   }
 
+  private enter(atom: number): Context {
+    const { memory } = this;
+    memory.current = atom;
+    return memory.objects[(memory.currentObjects = memory.words[atom + OBJECTS]!)] as Context;
+  }
+
+  /** Makes the tasks' transitions, and leaves the other atoms in the list. */
   private runTasks(): void {
-    this.runTasksIn(this.imminent);
-    this.runTasksIn(this.mail.receivers);
+    const { active } = this.mail;
+    for (let atom = active.take(), next; atom !== 0; atom = next) {
+      next = this.memory.words[atom + NEXT]!;
+      if (this.isTask(atom)) this.transit(atom);
+      else active.push(atom);
+    }
   }
 
-  private runTasksIn({ items, size }: AtomList): void {
-    for (let index = 0; index < size; index++) if (this.atoms[items[index]!]!.activity) this.transit(items[index]!);
+  private isTask(atom: number): boolean {
+    return this.atoms[this.memory.indexOf(atom)]!.activity !== undefined;
   }
 
-  /** Does nothing for an atom that has already made its transition. */
-  private transit(atom: number): void {
-    const { components, mail } = this;
-    const role = mail.roles[atom]!;
-    if (role === 0) return;
-    mail.roles[atom] = 0;
-    components.current = atom;
-    const context = this.contexts[atom]!;
+  /** Returns the atom that came after it in the list. */
+  private transit(atom: number): number {
+    const { memory } = this;
+    const { words, doubles } = memory;
+    const role = words[atom + ROLE]!;
+    const next = words[atom + NEXT]!;
+    words[atom + ROLE] = 0;
+    const context = this.enter(atom);
     const { model } = context;
 
-    if (role === HAS_INPUT) {
-      components.wasDue = components.willBeDue = components.due[atom]!;
-      model.external?.(context as never);
-      if (components.willBeDue !== components.wasDue) {
-        if (components.wasDue < Infinity) this.agenda.remove(atom);
-        this.schedule(atom);
-      }
-    } else {
-      components.wasDue = components.now;
-      components.willBeDue = Infinity;
-      if (role !== IMMINENT && model.confluent) model.confluent(context as never);
-      else {
+    memory.hold = role === HAS_INPUT ? NaN : Infinity;
+    if (role !== HAS_INPUT && role !== IMMINENT && model.confluent) model.confluent(context as never);
+    else {
+      if (role !== HAS_INPUT) {
+        memory.deaf = true;
         model.internal(context as never);
-        if (role !== IMMINENT) {
-          components.last[atom] = components.now;
-          components.wasDue = components.willBeDue;
-          model.external?.(context as never);
-        }
+        memory.deaf = false;
       }
+      if (role !== IMMINENT) {
+        if (role !== HAS_INPUT) {
+          doubles[atom >> 1] = memory.hold === Infinity ? Infinity : memory.now + toTicks(memory.hold);
+          doubles[(atom >> 1) + 1] = memory.now;
+        }
+        model.external?.(context as never);
+      }
+    }
+    doubles[(atom >> 1) + 1] = memory.now;
+    if (role !== IMMINENT) {
+      words[atom + BAGS] = 0;
+      for (let bag = BAGS + BAG_WORDS; bag < context.bagsEnd; bag += BAG_WORDS) words[atom + bag] = 0;
+    }
+    if (memory.hold >= 0) {
+      if (role === HAS_INPUT && doubles[atom >> 1]! < Infinity) this.agenda.remove(atom);
       this.schedule(atom);
     }
-    components.last[atom] = components.now;
-    if (role !== IMMINENT) mail.emptyBags(atom);
     this.onTransition?.(atom, KIND_OF_ROLE[role]!);
+    return next;
   }
 
   /** A task always goes in the agenda, from which its owner can withdraw it. */
   private schedule(atom: number): void {
-    const { components } = this;
-    const due = (components.due[atom] = components.willBeDue);
-    if (due === components.now && !(this.hasTasks && this.atoms[atom]!.activity)) this.immediate.push(atom);
-    else if (due < Infinity) this.agenda.add(atom);
+    const { hold, now, doubles, words } = this.memory;
+    const ticks = hold === 0 || hold === Infinity ? hold : toTicks(hold);
+    doubles[atom >> 1] = now + ticks;
+    if (ticks === 0 && !(this.hasTasks && this.isTask(atom))) {
+      words[atom + ROLE] = IMMINENT;
+      this.immediate.push(atom);
+    } else if (ticks < Infinity) this.agenda.add(atom);
   }
 
   private findNext(): void {
-    const { components } = this;
-    if (this.immediate.size > 0) this.next = components.now;
-    else {
-      const first = this.agenda.first();
-      this.next = first < 0 ? Infinity : components.due[first]!;
-    }
-  }
-
-  private stopLoop(): never {
-    if (this.imminent.size > 0) this.components.current = this.imminent.items[0]!;
-    throw new Violation(ZERO_TIME_LOOP);
+    this.agenda.findFirst();
+    this.next = this.immediate.first === 0 ? this.agenda.first : this.memory.now;
   }
 }

@@ -1,19 +1,27 @@
 import { createDriver } from "../activities/driver.ts";
-import type { AnyActivity } from "../activities/activity.ts";
-import { realTask, TASK_OUTPUT, type Driver } from "../activities/task.ts";
-import { ModelFault } from "../errors.ts";
-import type { AtomicModel } from "../model/atomic.ts";
+import { realTask, TASK_OUTPUT } from "../activities/task.ts";
+import { messageOf, ModelFault } from "../errors.ts";
 import { narrow } from "../model/values.ts";
-import { portPath, type Atom, type Network, type Port } from "../network/network.ts";
+import {
+  indexOfAtom,
+  isTask,
+  pathOf,
+  portPath,
+  type Atom,
+  type Network,
+  type Port,
+  type Task,
+} from "../network/network.ts";
 import type { Executor } from "../realtime/executor.ts";
-import { FAULTS, FULL_BAG } from "../realtime/faults.ts";
+import { FULL_BAG } from "../realtime/faults.ts";
 import type { Advance, Inlet } from "../realtime/program.ts";
 import { toMilliseconds, type Ticks } from "../time.ts";
-import { PASSIVE } from "./components.ts";
-import { Context } from "./context.ts";
+import { attachContexts, type RealTask } from "./assembly.ts";
+import type { Context } from "./context.ts";
 import { Engine } from "./engine.ts";
+import { OBJECT } from "./memory.ts";
 import { Observers, type MessageListener, type TransitionListener } from "./observers.ts";
-import { OwnerContext } from "./owner-context.ts";
+import { violate } from "./violation.ts";
 
 export interface KernelOptions {
   /** Takes each message on `network.outlets[index]`, in bag order, before the transitions of its step. */
@@ -29,6 +37,12 @@ export interface AtomStatus {
   readonly due: Ticks;
 }
 
+interface Arrival {
+  readonly port: Port;
+  readonly sender: number;
+  readonly value: unknown;
+}
+
 const NO_INPUT = { next: Infinity };
 
 /** Runs a network, and defines what a model means. After a fault it only throws that fault again. */
@@ -36,33 +50,34 @@ export class Kernel {
   /** As `network.inlets`. Values must be valid for their ports. */
   readonly inlets: readonly Inlet<unknown>[];
 
+  private readonly realTasks = new Map<Task, RealTask>();
   private readonly engine: Engine;
   private readonly observers: Observers;
-  private readonly realActivities: { readonly task: number; readonly activity: AnyActivity }[] = [];
-  private readonly drivers = new Map<number, Driver>();
-  private readonly injected: Int32Array;
-  private anyInjected = false;
+  /** The step's messages from outside. */
+  private readonly arrivals: Arrival[] = [];
   private fault: ModelFault | undefined = undefined;
 
   constructor(
     readonly network: Network,
     { outlet, executor }: KernelOptions = {},
   ) {
+    for (const atom of executor ? network.atoms : []) {
+      if (isTask(atom) && !atom.activity.wiring) this.realTasks.set(atom, this.createRealTask(atom, executor!));
+    }
     this.engine = new Engine(network);
+    attachContexts(network, this.engine, this.realTasks);
     this.observers = new Observers(this.engine, network);
-    this.injected = new Int32Array(network.inlets.length);
     this.inlets = network.inlets.map((_, index) => (value, time) => {
       this.inject(index, value);
       this.step(time);
     });
-    this.createContexts(executor);
     if (!outlet) return;
     network.outlets.forEach((port, index) => this.observe(port, (value, time) => outlet(index, value, time)));
   }
 
   /** The time of the latest step, or of the start. */
   get now(): Ticks {
-    return this.engine.components.now;
+    return this.engine.memory.now;
   }
 
   /** When the next step is due, or Infinity. */
@@ -72,21 +87,21 @@ export class Kernel {
 
   /** Sets up the real activities and makes them safe, then runs the start handlers. */
   start(time: Ticks = 0): void {
-    const { components } = this.engine;
-    components.now = time;
+    const { memory } = this.engine;
+    const { objects, addresses } = memory;
+    memory.now = time;
     try {
-      for (const { task, activity } of this.realActivities) {
-        components.current = task;
-        activity.setup?.();
-        activity.makeSafe?.();
+      for (const task of this.realTasks.keys()) {
+        memory.current = addresses[indexOfAtom(this.network, task)]!;
+        task.activity.setup?.();
+        task.activity.makeSafe?.();
       }
-      this.network.atoms.forEach(({ model, params }, atom) => {
-        components.current = atom;
-        components.states.push((this.engine.contexts[atom]?.model ?? model).createState(params));
-        components.params.push(params);
-        components.phases.push(PASSIVE);
+      this.network.atoms.forEach(({ params }, index) => {
+        const { model } = objects[index * OBJECT.COUNT + OBJECT.CONTEXT] as Context;
+        memory.current = addresses[index]!;
+        objects[index * OBJECT.COUNT + OBJECT.STATE] = model.createState(params);
       });
-      this.engine.start(time);
+      this.engine.start();
     } catch (thrown) {
       this.fail(thrown);
     }
@@ -128,34 +143,27 @@ export class Kernel {
   /** Adds a message on `network.inlets[index]` to the step that has begun, or else to the next one. */
   inject(index: number, value: unknown): void {
     const port = this.network.inlets[index]!;
-    if (++this.injected[index]! > port.capacity) {
-      throw (this.fault = new ModelFault(portPath(port), toMilliseconds(this.now), FAULTS[FULL_BAG]));
-    }
-    this.anyInjected = true;
-    this.engine.mail.postFirst(index, value);
+    this.arrivals.push({ port, sender: this.engine.memory.inlets + index, value });
   }
 
   /** The second half of a step: the transitions. */
   endStep(): void {
-    const { observers } = this;
-    if (this.anyInjected) {
-      this.anyInjected = false;
-      this.injected.fill(0);
-      if (observers.active) observers.reportMessages();
-    }
+    if (this.arrivals.length > 0) this.deliverArrivals();
     try {
       this.engine.runTransitions();
     } catch (thrown) {
       this.fail(thrown);
     }
-    if (observers.active) observers.reportTransitions();
+    if (this.observers.pending) this.observers.report();
   }
 
   /** Ends every real activity and puts what it drives in its safe state. One that throws does not stop the rest. */
   makeSafe(): void {
     const errors = [];
-    const stops = [...this.drivers.values()].map((driver) => driver.stop);
-    for (const action of [...stops, ...this.realActivities.map(({ activity }) => activity.makeSafe)]) {
+    for (const action of [...this.realTasks].flatMap(([{ activity }, { driver }]) => [
+      driver?.stop,
+      activity.makeSafe,
+    ])) {
       try {
         action?.();
       } catch (thrown) {
@@ -176,9 +184,14 @@ export class Kernel {
   }
 
   statusOf(atom: Atom): AtomStatus {
-    const { phases, states, last, due } = this.engine.components;
-    const index = this.indexOf(atom);
-    return { phase: phases[index]!, state: states[index]!, last: last[index]!, due: due[index]! };
+    const { objects, doubles, addresses } = this.engine.memory;
+    const index = indexOfAtom(this.network, atom);
+    return {
+      phase: objects[index * OBJECT.COUNT + OBJECT.PHASE] as string,
+      state: objects[index * OBJECT.COUNT + OBJECT.STATE] as object,
+      due: doubles[addresses[index]! >> 1]!,
+      last: doubles[(addresses[index]! >> 1) + 1]!,
+    };
   }
 
   private runOutputs(): void {
@@ -187,70 +200,49 @@ export class Kernel {
     } catch (thrown) {
       this.fail(thrown);
     }
-    if (this.observers.active) this.observers.reportMessages();
+    if (this.observers.pending) this.observers.report();
   }
 
-  private fail(thrown: unknown): never {
-    throw (this.fault = this.engine.faultOf(thrown));
-  }
-
-  private indexOf(atom: Atom): number {
-    const { atoms } = this.network;
-    let low = 0;
-    for (let high = atoms.length - 1; low < high;) {
-      const middle = (low + high) >> 1;
-      if (atoms[middle]!.id < atom.id) low = middle + 1;
-      else high = middle;
-    }
-    if (atoms[low]?.id !== atom.id) throw new RangeError(`${atom.name} is not in this network`);
-    return low;
-  }
-
-  private createContexts(executor: (() => Executor) | undefined): void {
-    const { components, mail, agenda, contexts } = this.engine;
-    const { atoms } = this.network;
-    const models = atoms.map(({ model, activity }, index) =>
-      executor && activity && !activity.wiring ? this.createRealTask(index, activity, executor) : model,
-    );
-    const shared = new Map<AtomicModel, Context>();
-    atoms.forEach((atom, index) => {
-      const model = models[index]!;
-      if (atom.tasks.length > 0) {
-        const tasks = atom.tasks.map((task) => {
-          const index = this.indexOf(task);
-          return { task, index, driver: this.drivers.get(index) };
-        });
-        contexts.push(new OwnerContext(components, mail, atom, tasks, agenda));
-      } else {
-        if (!shared.has(model)) shared.set(model, new Context(components, mail, model));
-        contexts.push(shared.get(model)!);
-      }
-    });
-  }
-
-  private createRealTask(task: number, activity: AnyActivity, executor: () => Executor): AtomicModel {
-    this.realActivities.push({ task, activity });
-    if ("start" in activity) {
-      const onResult = this.outcomeInlet(task, TASK_OUTPUT.result);
-      const onFailure = this.outcomeInlet(task, TASK_OUTPUT.failure);
-      this.drivers.set(task, createDriver(activity.start, activity.streaming === true, executor, onResult, onFailure));
-    }
-    return realTask(activity, () => this.drivers.get(task)!);
-  }
-
-  private outcomeInlet(task: number, output: number): Inlet<unknown> {
-    const { mail, components } = this.engine;
-    const sender = mail.firstSender[task]! + output;
-    return (value, time) => {
-      this.beginStep(time);
-      components.current = task;
+  /** Each goes ahead of the messages that atoms have sent. */
+  private deliverArrivals(): void {
+    const { mail } = this.engine;
+    const sent = new Map<Port, number>();
+    const ahead = new Map<number, number>();
+    for (const { port, sender, value } of this.arrivals.splice(0)) {
       try {
-        mail.postFirst(sender, narrow(mail.senders[sender]!.type, value));
+        const count = (sent.get(port) ?? 0) + 1;
+        if (count > port.capacity) violate(FULL_BAG);
+        sent.set(port, count);
+        mail.wrap(port.type, narrow(port.type, value));
       } catch (thrown) {
-        this.fail(thrown);
+        this.fail(thrown, port);
       }
-      this.anyInjected = true;
-      this.endStep();
-    };
+      mail.post(sender);
+      mail.promote(sender, ahead);
+    }
+    if (this.observers.pending) this.observers.report();
+  }
+
+  private fail(thrown: unknown, port?: Port): never {
+    const { memory } = this.engine;
+    const path = port ? portPath(port) : pathOf(this.network.atoms[memory.indexOf(memory.current)]!);
+    throw (this.fault = new ModelFault(path, toMilliseconds(this.now), messageOf(thrown), { cause: thrown }));
+  }
+
+  private createRealTask(task: Task, executor: () => Executor): RealTask {
+    const { activity } = task;
+    const inletOf =
+      (output: number): Inlet<unknown> =>
+      (value, time) => {
+        const sender = this.engine.memory.sendersOf(indexOfAtom(this.network, task), task) + output;
+        this.arrivals.push({ port: task.outputs[output]!, sender, value });
+        this.step(time);
+      };
+    const [onResult, onFailure] = [inletOf(TASK_OUTPUT.result), inletOf(TASK_OUTPUT.failure)];
+    const driver =
+      "start" in activity
+        ? createDriver(activity.start, activity.streaming === true, executor, onResult, onFailure)
+        : undefined;
+    return { model: realTask(activity, () => driver!), driver };
   }
 }

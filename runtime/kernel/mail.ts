@@ -1,142 +1,76 @@
-import { ModelError } from "../errors.ts";
 import type { Shape } from "../model/port-types.ts";
-import { portPath, type Network, type Port } from "../network/network.ts";
 import { AtomList } from "./atom-list.ts";
+import { BAG, FIELD, ROLES, type Memory } from "./memory.ts";
 
-const MAX_MESSAGES = 2 ** 28;
-const ELSEWHERE = -1;
+const { ROLE } = FIELD;
+const { VALUES, OWNER } = BAG;
+const { HAS_INPUT } = ROLES;
 
-/** Why an atom takes part in the present step. */
-export const IMMINENT = 1;
-export const HAS_INPUT = 2;
-
-/** Whether a value of this type is kept in `Mail.numbers`, rather than `Mail.values`. */
+/** Whether a bag holds values of this type themselves, rather than their places in `Mail.values`. */
 export function isNumeric(type: Shape): boolean {
   return type.kind === "integer" || type.kind === "float";
 }
 
-/** The messages of one step. Each is stored once, in a slot, and bags hold the numbers of slots. */
+/** Delivers the messages of a step. Senders run in order, so bags fill in order. */
 export class Mail {
-  /** The ports that send: the inlets, then every atom's outputs. */
-  readonly senders: readonly Port[];
-  /** By atom: where its ports start among the senders and among the bags. */
-  readonly firstSender: Int32Array;
-  readonly firstBag: Int32Array;
-  readonly roles: Uint8Array;
-  /** The atoms that have input and were not imminent when it came. */
-  readonly receivers: AtomList;
-
-  /** By slot. */
-  readonly numbers: Float64Array;
+  /** The atoms that take part in the step: the imminent ones, then those that only receive. */
+  readonly active: AtomList;
+  /** The message to post. It is a field because an argument would be boxed. */
+  message = NaN;
+  /** The step's values that are not numbers. */
   readonly values: unknown[] = [undefined];
-  readonly senderOf: Int32Array;
-  slotCount = 0;
+  valueCount = 0;
+  /** Counts the runs of output functions. */
+  turn = 0.5;
+  /** Called with the sender of each message. */
+  tap: ((sender: number) => void) | undefined = undefined;
 
-  /** By bag. */
-  readonly sizes: Int32Array;
-  readonly bagStart: Int32Array;
-  readonly contents: Int32Array;
-  private readonly ownerOf: Int32Array;
+  private readonly words: Int32Array;
+  private readonly doubles: Float64Array;
 
-  /** By sender: where the bags that it reaches start in `routes`. */
-  private readonly routeStart: Int32Array;
-  private readonly routes: Int32Array;
-  private readonly inletCount: number;
-
-  constructor({ atoms, inlets, portCount }: Network) {
-    const bags = atoms.flatMap((atom) => atom.inputs);
-    this.senders = inlets.concat(atoms.flatMap((atom) => atom.outputs));
-    this.inletCount = inlets.length;
-    this.firstSender = offsets(atoms, (atom) => atom.outputs.length, inlets.length);
-    this.firstBag = offsets(atoms, (atom) => atom.inputs.length);
-    this.roles = new Uint8Array(atoms.length);
-    this.receivers = new AtomList(atoms.length);
-
-    this.numbers = new Float64Array(totalCapacity(this.senders));
-    this.senderOf = new Int32Array(this.numbers.length);
-    this.contents = new Int32Array(totalCapacity(bags));
-    this.sizes = new Int32Array(bags.length);
-    this.bagStart = offsets(bags, (port) => port.capacity);
-    this.ownerOf = new Int32Array(bags.length);
-    atoms.forEach((_, atom) => this.ownerOf.fill(atom, this.firstBag[atom], this.firstBag[atom + 1]));
-
-    const bagOf = new Int32Array(portCount).fill(ELSEWHERE);
-    bags.forEach((port, bag) => (bagOf[port.id] = bag));
-    const routes: number[] = [];
-    this.routeStart = offsets(this.senders, ({ targets }) => {
-      const before = routes.length;
-      for (const { id } of targets) if (bagOf[id] !== ELSEWHERE) routes.push(bagOf[id]!);
-      return routes.length - before;
-    });
-    this.routes = Int32Array.from(routes);
+  constructor({ words, doubles }: Memory) {
+    this.words = words;
+    this.doubles = doubles;
+    this.active = new AtomList(words);
   }
 
-  /** Delivers the next slot, which the caller has filled, to every bag that the sender reaches. */
+  /** Adds `message` to every bag that the sender reaches. */
   post(sender: number): void {
-    const { routes, sizes, roles } = this;
-    const slot = this.slotCount++;
-    this.senderOf[slot] = sender;
-    for (let route = this.routeStart[sender]!, end = this.routeStart[sender + 1]!; route < end; route++) {
-      const bag = routes[route]!;
-      const size = sizes[bag]!;
-      sizes[bag] = size + 1;
-      this.contents[this.bagStart[bag]! + size] = slot;
+    const { words, doubles, message } = this;
+    for (let route = words[sender]!, end = words[sender + 1]!; route < end; route++) {
+      const bag = words[route]!;
+      const size = words[bag]!;
+      words[bag] = size + 1;
+      doubles[words[bag + VALUES]! + size] = message;
       if (size > 0) continue;
-      const atom = this.ownerOf[bag]!;
-      const role = roles[atom]!;
-      roles[atom] = role | HAS_INPUT;
-      if (role === 0) this.receivers.push(atom);
+      const atom = words[bag + OWNER]!;
+      const role = words[atom + ROLE]!;
+      words[atom + ROLE] = role | HAS_INPUT;
+      if (role === 0) this.active.push(atom);
+    }
+    this.tap?.(sender);
+  }
+
+  /** Makes a narrowed value the `message`. */
+  wrap(type: Shape, value: unknown): void {
+    if (isNumeric(type)) this.message = value as number;
+    else this.values[(this.message = this.valueCount++)] = value;
+  }
+
+  /** The `message`, as a handler would read it. */
+  unwrap(type: Shape): unknown {
+    return isNumeric(type) ? this.message : this.values[this.message];
+  }
+
+  /** Moves the message just posted ahead of the atoms' messages. `ahead` counts, by bag, those moved before it. */
+  promote(sender: number, ahead: Map<number, number>): void {
+    const { words, doubles } = this;
+    for (let route = words[sender]!; route < words[sender + 1]!; route++) {
+      const bag = words[route]!;
+      const start = words[bag + VALUES]!;
+      const place = start + (ahead.get(bag) ?? 0);
+      ahead.set(bag, place + 1 - start);
+      doubles.copyWithin(place + 1, place, start + words[bag]! - 1)[place] = this.message;
     }
   }
-
-  postValue(sender: number, value: unknown): void {
-    const { values, slotCount } = this;
-    while (values.length <= slotCount) values.push(undefined);
-    values[slotCount] = value;
-    this.post(sender);
-  }
-
-  /** Delivers a message from outside, ahead of any that the atoms have sent. */
-  postFirst(sender: number, value: unknown): void {
-    const { contents, senderOf } = this;
-    const slot = this.slotCount;
-    if (isNumeric(this.senders[sender]!.type)) {
-      this.numbers[slot] = value as number;
-      this.post(sender);
-    } else this.postValue(sender, value);
-    for (let route = this.routeStart[sender]!; route < this.routeStart[sender + 1]!; route++) {
-      const start = this.bagStart[this.routes[route]!]!;
-      const end = start + this.sizes[this.routes[route]!]!;
-      let place = start;
-      while (place < end && senderOf[contents[place]!]! < this.inletCount) place++;
-      if (place < end && contents[end - 1] === slot) contents.copyWithin(place + 1, place, end - 1)[place] = slot;
-    }
-  }
-
-  valueIn(slot: number): unknown {
-    return isNumeric(this.senders[this.senderOf[slot]!]!.type) ? this.numbers[slot] : this.values[slot];
-  }
-
-  emptyBags(atom: number): void {
-    for (let bag = this.firstBag[atom]!, end = this.firstBag[atom + 1]!; bag < end; bag++) this.sizes[bag] = 0;
-  }
-}
-
-/** Where each item's share of an array starts, and then where the last one ends. */
-function offsets<Item>(items: readonly Item[], lengthOf: (item: Item) => number, first = 0): Int32Array {
-  const starts = new Int32Array(items.length + 1);
-  starts[0] = first;
-  items.forEach((item, index) => (starts[index + 1] = starts[index]! + lengthOf(item)));
-  return starts;
-}
-
-function totalCapacity(ports: readonly Port[]): number {
-  let total = 0;
-  for (const port of ports) {
-    total += port.capacity;
-    if (total > MAX_MESSAGES) {
-      throw new ModelError(portPath(port), `takes the model past ${MAX_MESSAGES} messages in a step; use smaller bags`);
-    }
-  }
-  return total;
 }

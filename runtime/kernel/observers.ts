@@ -1,3 +1,4 @@
+import type { Shape } from "../model/port-types.ts";
 import type { Atom, Network, Port } from "../network/network.ts";
 import type { Ticks } from "../time.ts";
 import type { Engine, TransitionKind } from "./engine.ts";
@@ -7,14 +8,16 @@ export type TransitionListener = (atom: Atom, kind: TransitionKind, time: Ticks)
 
 /** Tells listeners what a step did. They run between its parts, so what they throw is never blamed on the model. */
 export class Observers {
-  active = false;
+  /** Whether there is anything to report. */
+  pending = false;
 
   /** By sender. A list is replaced, never changed, so a listener may leave while it is being called. */
   private readonly portListeners = new Map<number, readonly MessageListener[]>();
   private transitionListeners: readonly TransitionListener[] = [];
-  private readonly transitions: [atom: number, kind: TransitionKind][] = [];
+  private readonly transitions: [atom: Atom, kind: TransitionKind][] = [];
+  private readonly messages: [sender: number, value: unknown][] = [];
+  private readonly types = new Map<number, Shape>();
   private sendersByPort: Map<number, number[]> | undefined = undefined;
-  private reportedSlots = 0;
 
   constructor(
     private readonly engine: Engine,
@@ -47,40 +50,50 @@ export class Observers {
     };
   }
 
-  reportMessages(): void {
-    const { mail, components } = this.engine;
-    while (this.reportedSlots < mail.slotCount) {
-      const slot = this.reportedSlots++;
-      const listeners = this.portListeners.get(mail.senderOf[slot]!);
-      if (listeners) for (const listener of listeners) listener(mail.valueIn(slot), components.now);
+  /** Reports whatever has happened since the last call. */
+  report(): void {
+    const { now } = this.engine.memory;
+    this.pending = false;
+    for (const [sender, value] of this.messages.splice(0)) {
+      for (const listener of this.portListeners.get(sender) ?? []) listener(value, now);
     }
-  }
-
-  /** Call at the end of each step. */
-  reportTransitions(): void {
-    this.reportedSlots = 0;
-    if (this.transitions.length === 0) return;
     for (const [atom, kind] of this.transitions.splice(0)) {
-      for (const listener of this.transitionListeners) {
-        listener(this.network.atoms[atom]!, kind, this.engine.components.now);
-      }
+      for (const listener of this.transitionListeners) listener(atom, kind, now);
     }
   }
 
   private update(): void {
-    const tracing = this.transitionListeners.length > 0;
-    this.active = tracing || this.portListeners.size > 0;
-    if (!this.active) this.reportedSlots = 0;
-    this.engine.onTransition = tracing ? (atom, kind) => void this.transitions.push([atom, kind]) : undefined;
+    this.engine.mail.tap = this.portListeners.size > 0 ? this.noteMessage : undefined;
+    this.engine.onTransition = this.transitionListeners.length > 0 ? this.noteTransition : undefined;
   }
+
+  private readonly noteMessage = (sender: number): void => {
+    if (!this.portListeners.has(sender)) return;
+    this.messages.push([sender, this.engine.mail.unwrap(this.types.get(sender)!)]);
+    this.pending = true;
+  };
+
+  private readonly noteTransition = (atom: number, kind: TransitionKind): void => {
+    this.transitions.push([this.network.atoms[this.engine.memory.indexOf(atom)]!, kind]);
+    this.pending = true;
+  };
 
   /** The senders whose messages pass through a port, once for each path. */
   private sendersTo(port: Port): readonly number[] {
     if (!this.sendersByPort) {
+      const { memory } = this.engine;
       const byPort = (this.sendersByPort = new Map<number, number[]>());
-      this.engine.mail.senders.forEach((sender, index) => {
-        for (const { id } of [sender, ...sender.targets]) if (!byPort.get(id)?.push(index)) byPort.set(id, [index]);
-      });
+      const index = (ports: readonly Port[], sender: number): void => {
+        for (const { id: own, type, targets } of ports) {
+          this.types.set(sender, type);
+          for (const id of [own, ...targets.map((target) => target.id)]) {
+            if (!byPort.get(id)?.push(sender)) byPort.set(id, [sender]);
+          }
+          sender++;
+        }
+      };
+      index(this.network.inlets, memory.inlets);
+      this.network.atoms.forEach((atom, place) => index(atom.outputs, memory.sendersOf(place, atom)));
     }
     return this.sendersByPort.get(port.id) ?? [];
   }

@@ -1,72 +1,107 @@
 // The ports that handlers see. One of each serves every component of a model, by asking which atom is running.
-// Each kind of value has its own class, so that the optimiser inlines it and never boxes a number.
+// A method that takes or gives a number is tiny, so that V8 always inlines it and never boxes the number.
 import type { Bag, Output } from "../model/context.ts";
 import type { PortSpec } from "../model/interface.ts";
 import type { Shape } from "../model/port-types.ts";
 import { narrow, narrowInteger } from "../model/values.ts";
 import { FULL_BAG, MISSING_MESSAGE } from "../realtime/faults.ts";
-import type { Components } from "./components.ts";
 import { isNumeric, type Mail } from "./mail.ts";
-import { Violation } from "./violation.ts";
+import { BAG, FIELD, type Memory } from "./memory.ts";
+import { violate } from "./violation.ts";
 
-export function createBag(components: Components, mail: Mail, index: number, type: Shape): Bag<unknown> {
-  return new (isNumeric(type) ? NumberBag : ValueBag)(components, mail, index);
+const { VALUES } = BAG;
+
+export function createBag(memory: Memory, mail: Mail, index: number, type: Shape): Bag<unknown> {
+  const offset = FIELD.BAGS + index * BAG.BAG_WORDS;
+  if (type.kind === "integer" && type.max < 2 ** 31) return new IntegerBag(memory, offset);
+  return isNumeric(type) ? new NumberBag(memory, offset) : new ValueBag(new NumberBag(memory, offset), mail.values);
 }
 
-abstract class InputBag implements Bag<unknown> {
+class NumberBag implements Bag<number> {
+  protected readonly doubles: Float64Array;
+  private readonly words: Int32Array;
+
   constructor(
-    private readonly components: Components,
-    protected readonly mail: Mail,
-    private readonly index: number,
-  ) {}
+    private readonly memory: Memory,
+    private readonly offset: number,
+  ) {
+    this.words = memory.words;
+    this.doubles = memory.doubles;
+  }
 
   get size(): number {
-    return this.mail.sizes[this.bag()]!;
+    return this.words[this.memory.current + this.offset]!;
   }
 
-  abstract get last(): unknown;
-  abstract at(index: number): unknown;
-
-  [Symbol.iterator](): Iterator<unknown> {
-    return new BagIterator(this);
-  }
-
-  protected slotAt(index: number): number {
-    const { mail } = this;
-    const bag = this.bag();
-    if (!(index >= 0 && index < mail.sizes[bag]! && (index | 0) === index)) throw new Violation(MISSING_MESSAGE);
-    return mail.contents[mail.bagStart[bag]! + index]!;
-  }
-
-  private bag(): number {
-    return this.mail.firstBag[this.components.current]! + this.index;
-  }
-}
-
-class NumberBag extends InputBag {
   get last(): number {
-    return this.at(this.size - 1);
+    return this.doubles[this.placeOf(this.size - 1)]!;
   }
 
   at(index: number): number {
-    return this.mail.numbers[this.slotAt(index)]!;
+    return this.doubles[this.placeOf(index)]!;
+  }
+
+  [Symbol.iterator](): Iterator<number> {
+    return new NumberIterator(this);
+  }
+
+  protected placeOf(index: number): number {
+    const { words } = this;
+    const bag = this.memory.current + this.offset;
+    if (index >>> 0 !== index || index >= words[bag]!) violate(MISSING_MESSAGE);
+    return words[bag + VALUES]! + index;
   }
 }
 
-class ValueBag extends InputBag {
+/** Gives V8's small integers, which keep the state that they are stored in compact. */
+class IntegerBag extends NumberBag {
+  override get last(): number {
+    return this.doubles[this.placeOf(this.size - 1)]! | 0;
+  }
+
+  override at(index: number): number {
+    return this.doubles[this.placeOf(index)]! | 0;
+  }
+}
+
+class NumberIterator implements Iterator<number> {
+  private index = 0;
+
+  constructor(private readonly bag: NumberBag) {}
+
+  next(): IteratorResult<number> {
+    const done = this.index >= this.bag.size;
+    return { done, value: done ? 0 : this.bag.at(this.index++) };
+  }
+}
+
+class ValueBag implements Bag<unknown> {
+  constructor(
+    private readonly places: NumberBag,
+    private readonly values: readonly unknown[],
+  ) {}
+
+  get size(): number {
+    return this.places.size;
+  }
+
   get last(): unknown {
-    return this.at(this.size - 1);
+    return this.values[this.places.last];
   }
 
   at(index: number): unknown {
-    return this.mail.values[this.slotAt(index)];
+    return this.values[this.places.at(index)];
+  }
+
+  [Symbol.iterator](): Iterator<unknown> {
+    return new ValueIterator(this);
   }
 }
 
-class BagIterator implements Iterator<unknown> {
+class ValueIterator implements Iterator<unknown> {
   private index = 0;
 
-  constructor(private readonly bag: InputBag) {}
+  constructor(private readonly bag: ValueBag) {}
 
   next(): IteratorResult<unknown> {
     const done = this.index >= this.bag.size;
@@ -74,69 +109,67 @@ class BagIterator implements Iterator<unknown> {
   }
 }
 
-/** What every kind of output does once its value is narrowed. */
-export class Sender {
+/** `offset` is that of the port's sender in a record. */
+export function createOutput(memory: Memory, mail: Mail, offset: number, port: PortSpec): Output<never> {
+  return new (isNumeric(port.type) ? NumberOutput : ValueOutput)(memory, mail, offset, port);
+}
+
+class OutputPort {
+  protected readonly type: Shape;
+  private readonly capacity: number;
   private room = 0;
+  /** The run of an output function that `room` belongs to. */
+  private turn = NaN;
 
   constructor(
-    private readonly components: Components,
-    readonly mail: Mail,
-    private readonly index: number,
-    private readonly capacity: number,
-  ) {}
-
-  /** Call before each run of the output function. */
-  reset(): void {
-    this.room = this.capacity;
+    private readonly memory: Memory,
+    protected readonly mail: Mail,
+    private readonly offset: number,
+    { type, capacity = 1 }: PortSpec,
+  ) {
+    this.type = type;
+    this.capacity = capacity;
   }
 
-  /** Takes up room for one message, and returns the port's number in the mail. */
-  claim(): number {
-    if (--this.room < 0) throw new Violation(FULL_BAG);
-    return this.mail.firstSender[this.components.current]! + this.index;
+  protected post(): void {
+    const { mail, memory } = this;
+    if (this.turn !== mail.turn) {
+      this.turn = mail.turn;
+      this.room = this.capacity;
+    }
+    if (--this.room < 0 || !memory.sending) refuseSend(memory);
+    mail.post(memory.current + this.offset);
   }
 }
 
-export function createOutput(sender: Sender, { type }: PortSpec): Output<never> {
-  if (type.kind === "integer") return new IntegerOutput(sender, type.min, type.max);
-  return type.kind === "float" ? new FloatOutput(sender, type.bits === 32) : new ValueOutput(sender, type);
+function refuseSend({ sending }: Memory): never {
+  if (!sending) throw new Error("only the output function can send; hold for 0 ms to send at once");
+  violate(FULL_BAG);
 }
 
-class IntegerOutput {
-  constructor(
-    private readonly sender: Sender,
-    private readonly min: number,
-    private readonly max: number,
-  ) {}
+class NumberOutput extends OutputPort {
+  private readonly whole = this.type.kind === "integer";
+  private readonly single = this.type.kind === "float" && this.type.bits === 32;
+  private readonly min = this.type.kind === "integer" ? this.type.min : NaN;
+  private readonly max = this.type.kind === "integer" ? this.type.max : NaN;
 
   send(value: number): void {
-    const { mail } = this.sender;
-    mail.numbers[mail.slotCount] = narrowInteger(value, this.min, this.max);
-    mail.post(this.sender.claim());
+    // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-conversion -- a model may not have been type-checked
+    this.mail.message = +value;
+    this.narrowAndPost();
+  }
+
+  private narrowAndPost(): void {
+    const { mail } = this;
+    if (this.whole) mail.message = narrowInteger(mail.message, this.min, this.max);
+    else if (this.single) mail.message = Math.fround(mail.message);
+    this.post();
   }
 }
 
-class FloatOutput {
-  constructor(
-    private readonly sender: Sender,
-    private readonly single: boolean,
-  ) {}
-
-  send(value: number): void {
-    const { mail } = this.sender;
-    mail.numbers[mail.slotCount] = this.single ? Math.fround(value) : value;
-    mail.post(this.sender.claim());
-  }
-}
-
-class ValueOutput {
-  constructor(
-    private readonly sender: Sender,
-    private readonly type: Shape,
-  ) {}
-
+class ValueOutput extends OutputPort {
   send(value: unknown): void {
-    const narrowed = narrow(this.type, value);
-    this.sender.mail.postValue(this.sender.claim(), narrowed);
+    this.mail.wrap(this.type, narrow(this.type, value));
+    this.post();
   }
 }

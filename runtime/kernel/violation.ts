@@ -1,8 +1,6 @@
 import { FAULTS } from "../realtime/faults.ts";
 
-/** A broken rule, on its way out of the handler that broke it. Its stack leads to the user's line. */
-export class Violation extends Error {
-  constructor(readonly code: number) {
-    super(FAULTS[code]);
-  }
+/** Leaves the handler that broke a rule. The error's stack leads to the user's line. */
+export function violate(fault: number): never {
+  throw new Error(FAULTS[fault]);
 }

@@ -75,6 +75,18 @@ export function isTask(component: Component): component is Task {
   return isAtom(component) && component.activity !== undefined;
 }
 
+/** An atom's place in `atoms`, which in one node's share is not its `id`. */
+export function indexOfAtom({ atoms }: Network, atom: Atom): number {
+  let low = 0;
+  for (let high = atoms.length - 1; low < high;) {
+    const middle = (low + high) >> 1;
+    if (atoms[middle]!.id < atom.id) low = middle + 1;
+    else high = middle;
+  }
+  if (atoms[low]?.id !== atom.id) throw new RangeError(`${pathOf(atom)} is not in this network`);
+  return low;
+}
+
 /** Such as `bay.probe`. The root's name is left out, except for the root itself. */
 export function pathOf(component: Component): string {
   const names = [component.name];
