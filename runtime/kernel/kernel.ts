@@ -129,15 +129,16 @@ export class Kernel {
 
   /** Runs one step at `time`, which is from `now` to `next`, with whatever has been injected. */
   step(time: Ticks): void {
-    this.beginStep(time);
+    this.interrupt(time);
+    this.runOutputs();
     this.endStep();
   }
 
   /** The first half of a step: the output functions run, and the outlets get their messages. */
   beginStep(time: Ticks): void {
-    if (this.fault) throw this.fault;
-    this.engine.interrupt(time);
+    this.interrupt(time);
     this.runOutputs();
+    this.observers.report();
   }
 
   /** Adds a message on `network.inlets[index]` to the step that has begun, or else to the next one. */
@@ -148,13 +149,15 @@ export class Kernel {
 
   /** The second half of a step: the transitions. */
   endStep(): void {
+    const { observers } = this;
     if (this.arrivals.length > 0) this.deliverArrivals();
+    if (observers.pending) observers.report();
     try {
       this.engine.runTransitions();
     } catch (thrown) {
       this.fail(thrown);
     }
-    if (this.observers.pending) this.observers.report();
+    if (observers.pending) observers.finishStep();
   }
 
   /** Ends every real activity and puts what it drives in its safe state. One that throws does not stop the rest. */
@@ -194,13 +197,17 @@ export class Kernel {
     };
   }
 
+  private interrupt(time: Ticks): void {
+    if (this.fault) throw this.fault;
+    this.engine.interrupt(time);
+  }
+
   private runOutputs(): void {
     try {
       this.engine.runOutputs();
     } catch (thrown) {
       this.fail(thrown);
     }
-    if (this.observers.pending) this.observers.report();
   }
 
   /** Each goes ahead of the messages that atoms have sent. */
@@ -220,7 +227,6 @@ export class Kernel {
       mail.post(sender);
       mail.promote(sender, ahead);
     }
-    if (this.observers.pending) this.observers.report();
   }
 
   private fail(thrown: unknown, port?: Port): never {

@@ -6,7 +6,7 @@ import type { Engine, TransitionKind } from "./engine.ts";
 export type MessageListener = (value: unknown, time: Ticks) => void;
 export type TransitionListener = (atom: Atom, kind: TransitionKind, time: Ticks) => void;
 
-/** Tells listeners what a step did. They run between its parts, so what they throw is never blamed on the model. */
+/** Tells listeners what a step did. What one throws is not blamed on the model, and waits for the step to end. */
 export class Observers {
   /** Whether there is anything to report. */
   pending = false;
@@ -16,6 +16,9 @@ export class Observers {
   private transitionListeners: readonly TransitionListener[] = [];
   private readonly transitions: [atom: Atom, kind: TransitionKind][] = [];
   private readonly messages: [sender: number, value: unknown][] = [];
+  /** How many of those came through inlets, and so stand first. */
+  private fromInlets = 0;
+  private readonly thrown: unknown[] = [];
   private readonly types = new Map<number, Shape>();
   private sendersByPort: Map<number, number[]> | undefined = undefined;
 
@@ -53,12 +56,25 @@ export class Observers {
   /** Reports whatever has happened since the last call. */
   report(): void {
     const { now } = this.engine.memory;
+    this.fromInlets = 0;
+    for (const [sender, value] of this.messages.splice(0)) this.tell(this.portListeners.get(sender) ?? [], value, now);
+    for (const [atom, kind] of this.transitions.splice(0)) this.tell(this.transitionListeners, atom, kind, now);
+    this.pending = this.thrown.length > 0;
+  }
+
+  finishStep(): void {
+    this.report();
     this.pending = false;
-    for (const [sender, value] of this.messages.splice(0)) {
-      for (const listener of this.portListeners.get(sender) ?? []) listener(value, now);
-    }
-    for (const [atom, kind] of this.transitions.splice(0)) {
-      for (const listener of this.transitionListeners) listener(atom, kind, now);
+    if (this.thrown.length > 0) throw this.thrown.splice(0)[0];
+  }
+
+  private tell<News extends unknown[]>(listeners: readonly ((...news: News) => void)[], ...news: News): void {
+    for (const listener of listeners) {
+      try {
+        listener(...news);
+      } catch (thrown) {
+        this.thrown.push(thrown);
+      }
     }
   }
 
@@ -69,7 +85,9 @@ export class Observers {
 
   private readonly noteMessage = (sender: number): void => {
     if (!this.portListeners.has(sender)) return;
-    this.messages.push([sender, this.engine.mail.unwrap(this.types.get(sender)!)]);
+    const { mail, memory } = this.engine;
+    const place = sender >= memory.inlets ? this.fromInlets++ : this.messages.length;
+    this.messages.splice(place, 0, [sender, mail.unwrap(this.types.get(sender)!)]);
     this.pending = true;
   };
 

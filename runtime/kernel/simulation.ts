@@ -78,6 +78,7 @@ export class Simulation {
     const inlet = this.directory.inlet(port);
     const { type, capacity } = this.kernel.network.inlets[inlet]!;
     const input = { inlet, value: checkValue(port, type, value), time: this.ticksFromNowOn(time, "inject at") };
+    if (time === Infinity) throw new UserError("cannot inject at Infinity ms: that time never comes");
     if (this.timetable.add(input, capacity)) return this;
     throw new UserError(`${port} takes ${capacity} messages at one time; declare it as bag(type, capacity) for more`);
   }

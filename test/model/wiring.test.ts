@@ -1,0 +1,116 @@
+import { atomic, bag, bool, coupled, f32, f64, ModelError, required, Simulation, u8 } from "chipdevs";
+import { expect, test } from "vitest";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { pathOf } from "../../runtime/network/network.ts";
+import { Once, outputsUntil, Recorder, thrownBy, Ticker } from "../support/models.ts";
+
+const Switch = atomic({ inputs: { enabled: bool, level: f32 } });
+const Needy = atomic({ params: { pin: required() } });
+const Through = coupled({ inputs: { in: f64 }, outputs: { out: f64 } }, (m) => m.connect(m.inputs.in, m.outputs.out));
+const Endless = coupled(({ add }) => void add("again", Endless));
+
+/** The refusal of a coupled model that is added as `site.bay`. */
+function refusalOf(build) {
+  const Bay = coupled({ inputs: { in: f64 }, outputs: { out: f64 } }, (m) =>
+    build({ ...m, ticker: m.add("ticker", Ticker), recorder: m.add("recorder", Recorder) }),
+  );
+  const Site = coupled(({ add }) => void add("bay", Bay));
+  return thrownBy(() => flatten(coupled(({ add }) => void add("site", Site))));
+}
+
+test.each(
+  [
+    [
+      (m) => m.connect(m.ticker.out, m.add("a", Switch).enabled),
+      "site.bay: cannot connect site.bay.ticker.out to site.bay.a.enabled: f64 does not fit in bool",
+    ],
+    [(m) => m.connect(m.ticker.out, m.add("a", Switch).level), "f64 does not fit in f32"],
+    [
+      (m) => m.connect(m.ticker.out, m.recorder.nope),
+      "site.bay: cannot connect from site.bay.ticker.out to a port that does not exist",
+    ],
+    [(m) => m.connect(m.recorder.in, m.ticker.out), "a coupling cannot start at a child's input"],
+    [(m) => m.connect(m.outputs.out, m.recorder.in), "a coupling cannot start at the model's own output"],
+    [(m) => m.connect(m.ticker.out, m.inputs.in), "a coupling cannot end at the model's own input"],
+    [
+      (m) => [1, 2].forEach(() => m.connect(m.ticker.out, m.recorder.in)),
+      "site.bay.ticker.out: is connected to site.bay.recorder.in twice",
+    ],
+    [
+      (m) =>
+        m.add(
+          "inner",
+          coupled((inner) => inner.connect(m.ticker.out, inner.add("r", Recorder).in)),
+        ),
+      "site.bay.ticker.out belongs to neither this model nor one of its children",
+    ],
+    [
+      (m, a = m.add("a", Through)) => [m.ticker.out, a.out].forEach((from) => m.connect(from, a.in)),
+      "site.bay.a.in: is on a loop of couplings with no component in it",
+    ],
+    [(m) => m.add("ticker", Ticker), "site.bay.ticker: is added twice"],
+    [(m) => m.add("a.b", Ticker), 'site.bay: "a.b" cannot name a component'],
+    [(m) => m.add("a", Ticker, { on: "the shed" }), 'site.bay.a: "the shed" cannot name a node'],
+    [(m) => m.add("a", undefined), "site.bay.a: is not a model"],
+    [(m) => m.add("a", Ticker, { perod: 1 }), 'site.bay.a: has no parameter "perod"; it has period'],
+    [(m) => m.add("a", Ticker, { period: "1" }), 'site.bay.a: parameter "period" must be a number, not a string'],
+    [(m) => m.add("a", Needy), 'site.bay.a: needs the parameter "pin"'],
+    [(m) => m.add("a", Endless), "does a model add itself?"],
+    [
+      (m) => m.connect(m.add("a", Ticker, { on: "world" }).out, m.recorder.in),
+      "site.bay.a.out: cannot reach site.bay.recorder.in",
+    ],
+    [() => JSON.parse("{"), /^site\.bay: .*JSON/],
+  ].map(([build, problem]) => [problem, build]),
+)("loading refuses with: %s", (problem, build) => {
+  const refusal = refusalOf(build);
+  expect(refusal).toBeInstanceOf(ModelError);
+  expect(refusal.message).toMatch(problem);
+});
+
+test.each([
+  [{ extrenal() {} }, 'an atomic model has no "extrenal"'],
+  [{ inputs: { a: f64 }, outputs: { a: f64 } }, '"a" names both an input and an output'],
+  [{ inputs: { a: Number } }, 'port "a" needs a type'],
+  [{ params: { on: true } }, '"on" places a component'],
+  [{ state: { seen: new Map() } }, "a Map cannot be copied for each component"],
+])("an atomic model with %o is refused", (definition, problem) => {
+  expect(() => atomic(definition)).toThrow(problem);
+});
+
+test("a component runs where its parent does, unless it is placed", () => {
+  const Bay = coupled(({ add }) => void [add("probe", Ticker), add("log", Recorder, { on: "host" })]);
+  const { atoms } = flatten(coupled(({ add }) => void [add("bay", Bay, { on: "barn" }), add("clock", Ticker)]));
+  expect(atoms.map((atom) => `${pathOf(atom)} ${atom.node}`)).toEqual(["bay.probe barn", "bay.log host", "clock host"]);
+});
+
+test("a receiver's bag holds all that can reach it", () => {
+  const model = coupled({ inputs: { in: bag(u8, 3) } }, ({ add, connect, inputs }) => {
+    const recorder = add("recorder", Recorder);
+    for (const from of [inputs.in, add("once", Once).out, add("ticker", Ticker).out]) connect(from, recorder.in);
+  });
+  expect(flatten(model).atoms[0].inputs[0].capacity).toBe(3 + 8 + 1);
+});
+
+test("an input may pass straight to an output", () => {
+  expect(outputsUntil(new Simulation(Through).inject("in", 4, 2))).toEqual([[2, 4]]);
+});
+
+test("paths that double at every level are refused without being walked", () => {
+  const Doubler = coupled({ inputs: { in: f64 }, outputs: { out: f64 } }, ({ add, connect, inputs, outputs }) => {
+    for (const half of [add("a", Through), add("b", Through)]) {
+      connect(inputs.in, half.in);
+      connect(half.out, outputs.out);
+    }
+  });
+  const model = coupled(({ add, connect }) => {
+    let source = add("ticker", Ticker).out;
+    for (let index = 0; index < 60; index++) {
+      const doubler = add(`doubler${index}`, Doubler);
+      connect(source, doubler.in);
+      source = doubler.out;
+    }
+    connect(source, add("recorder", Recorder).in);
+  });
+  expect(() => flatten(model)).toThrow(/^ticker\.out: takes the model past \d+ paths/);
+});
