@@ -3,9 +3,6 @@ import { sort } from "./lists.ts";
 type Dictionary = Record<string, unknown>;
 type Class = (new () => object) & ((...values: unknown[]) => void) & { prototype: object };
 
-/** A class's `#field` becomes a property whose name begins with this. */
-export const PRIVATE_PREFIX = "$$";
-
 export function identity<Value>(value: Value): Value {
   return value;
 }
@@ -35,7 +32,7 @@ export function has(key: string, object: Dictionary): boolean {
 
 /** Whole numbers come first, in order. */
 export function keysOf(object: object): string[] {
-  const keys = Object.keys(object).filter((key) => !key.startsWith(PRIVATE_PREFIX));
+  const keys = Object.keys(object);
   const isIndex = (key: string): boolean => key.length < 11 && String(Number(key) >>> 0) === key;
   const indices = sort(keys.filter(isIndex), (a, b) => Number(a) - Number(b)) as string[];
   return indices.concat(keys.filter((key) => !isIndex(key)));

@@ -83,7 +83,7 @@ function statements(depth: number, jumps: string[]): fc.Arbitrary<string> {
   return fc.array(oneof(simple, compound), { minLength: 1, maxLength: 3 }).map((list) => list.join(" "));
 }
 
-export const programs = statements(3, ["return n", "throw n"]).map(
+export const programs = statements(3, ["return n", "return", "throw n"]).map(
   (body) =>
     `let n = opaque(0), x, v = "outer"; const log = [], later = [], fail = () => { if (++n % 3 === 0) throw -n; };` +
     ` const run = () => { ${body} }; try { log.push(run()); } catch (e) { log.push("threw", e); } return [log, v, later.map((f) => f())]`,

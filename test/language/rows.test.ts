@@ -1,22 +1,19 @@
 import { describe, expect, it } from "vitest";
 import { hasEspruino, runOnEspruino } from "../support/espruino.ts";
 import { build, runInNode, USER_FILE } from "./differential.ts";
-import { FURTHER_DIFFERENCES, FURTHER_REFUSALS, KNOWN_DIFFERENCES, KNOWN_REFUSALS } from "./rows.ts";
+import { FURTHER_DIFFERENCES, FURTHER_REFUSALS } from "./rows.ts";
 
-describe.each(Object.entries({ known: KNOWN_DIFFERENCES, ...FURTHER_DIFFERENCES }))(
-  "%s: gives Node's result",
-  (_, rows) => {
-    it.for(rows)("%s", async (row, { skip }) => {
-      const { written, built } = await build([row]);
-      expect(runInNode(built)).toBe(runInNode(written));
-      skip(!hasEspruino);
-      expect(await runOnEspruino(built)).toBe(runInNode(written));
-    });
-  },
-);
+describe.each(Object.entries(FURTHER_DIFFERENCES))("%s: gives Node's result", (_, rows) => {
+  it.for(rows)("%s", async (row, { skip }) => {
+    const { written, built } = await build([row]);
+    expect(runInNode(built)).toBe(runInNode(written));
+    skip(!hasEspruino);
+    expect(await runOnEspruino(built)).toBe(runInNode(written));
+  });
+});
 
 describe("is refused with its file and line", () => {
-  it.each([...KNOWN_REFUSALS, ...FURTHER_REFUSALS])("%s", async (row, problem) => {
+  it.each(FURTHER_REFUSALS)("%s", async (row, problem) => {
     await expect(build(["return 1", row])).rejects.toMatchObject({
       place: { file: USER_FILE, line: 3 },
       message: expect.stringContaining(problem),

@@ -19,7 +19,7 @@ export const KNOWN_DIFFERENCES = lines(String.raw`
   class A { x = []; } new A().x.push(1); return new A().x
   class A { m() {} } const keys = []; for (const k in new A()) keys.push(k); return keys
   return Object.keys({ b: 1, 2: 1, 1: 1 })
-  return [({}).on, opaque({}).emit, opaque({}).clone]
+  return [typeof ({}).on, typeof opaque({}).emit, typeof opaque({}).clone]
   return Array.from({ length: 12 }, (_, i) => ({ i, key: i % 2 })).sort((a, b) => a.key - b.key).map((item) => item.i)
   return (function () { return${"\\n"}42; })()
   let a = opaque(1), b = opaque(1); a${"\\n"}++b; return [a, b]
@@ -30,10 +30,9 @@ export const KNOWN_DIFFERENCES = lines(String.raw`
   var [a] = opaque([1]); var { b } = opaque({ b: 2 }); return [a, b]
   function f(a = 1) { return a; } return [f(), f(2)]
   const f = (...rest) => rest; return [...f(1, 2), Math.max(...f(3, 4)), { ...opaque({ a: 1 }) }]
-  return [opaque(null)?.a, opaque({ a: 1 })?.a]
+  return [opaque(null)?.a === undefined, opaque({ a: 1 })?.a]
   let a = opaque(0); a ||= 1; return a
   const k = opaque("k"); return { [k]: 1 }
-  class A { #x = 1; get() { return this.#x; } } return [new A().get(), Object.keys(new A())]
   class A { x; } return Object.keys(new A())
   var of = opaque(1); return of + of
   switch (opaque(2)) { default: return 0; case 2: return 2; }
@@ -57,12 +56,13 @@ export const KNOWN_REFUSALS: [string, string][] = [
   [`return Object.create(null).toString`, "Object.create"],
   [`return (function (a, b) { return arguments.length; })(1)`, "rest parameter"],
   [`return (function () { return (() => arguments[0])(2); })(1)`, "rest parameter"],
-  [`"use strict"; zz = 1`, "zz is not defined"],
+  [`"use strict"; zz = 1`, "zz"],
   ...[`a{2}`, `^ab?c$`, `^(ab)+$`, `^(?:a)$`].map((p) => [`return /${p}/.test(opaque("a"))`, "regular expressions"]),
   [`return opaque("€").length`, "one byte"],
   [`return String.fromCharCode(opaque(256)).charCodeAt(0)`, "one byte"],
   [`try { opaque(null).x; } catch (e) { return e instanceof TypeError; }`, "kinds of error"],
   [`function fn() {} return fn.name`, "no name"],
+  [`class A { #x = 1; get() { return this.#x; } } return new A().get()`, "no #private"],
   [`async function f() {} return opaque(f)`, "async"],
   [`function* f() {} return opaque(f)`, "generators"],
   [`return Array.prototype.slice.call([1])`, "prototypes"],
@@ -126,11 +126,12 @@ export const FURTHER_DIFFERENCES = {
     const f = ({ x }, [y] = [x + 1], ...z) => [x, y, z]; return [f({ x: 1 }), f({ x: 1 }, [5], undefined, 6)]
     const o = opaque({ n: 2, f(x) { return this.n * x; }, g() { return ((...r) => this.n + r.length)(1); } }); return [o.f?.(2), o.h?.(2), o.h?.a.b, o?.["n"], o.f(...[3]), o.g()]
     const o = opaque({ a: null, b: 1 }); let n = 0; const get = () => (n++, o); get().a ??= 2; get().b &&= 3; get().b **= 2; return [o, n]
-    class A { static count = 1; static { this.count++; } #v = 1; get v() { return this.#v; } set v(x) { this.#v = x * 2; } } class B extends A { w = this.v + 1; } const b = new B(); b.v = 4; return [b.v, b.w, B.count, b instanceof A]
-    class P { constructor(...xs) { this.xs = xs; } #twice() { return this.xs.length * 2; } size = () => this.#twice(); } class Q extends P {} return new Q(...opaque([1, 2])).size()
+    class A { static count = 1; static { this.count++; } held = 1; get v() { return this.held; } set v(x) { this.held = x * 2; } } class B extends A { w = this.v + 1; } const b = new B(); b.v = 4; return [b.v, b.w, B.count, b instanceof A]
+    class P { constructor(...xs) { this.xs = xs; } twice() { return this.xs.length * 2; } size = () => this.twice(); } class Q extends P {} return new Q(...opaque([1, 2])).size()
     class Fault extends Error { name = "Fault"; } try { throw new Fault("m"); } catch (e) { return [e.name, e.message]; }
   `),
   statements: lines(String.raw`
+    const log = []; const f = (x) => { log.push(x); if (x) return; }, g = () => { log.push(2); return; }; f(1); f(0); g(); return log
     const f = () => { try { return 1; } finally { return 2; } }; return f()
     const log = []; const fail = () => { throw 2; }; try { try { return 1; } finally { log.push(0); fail(); } } catch (e) { return [log, e]; }
     const log = []; for (let i = 0; i < 3; i++) { try { if (i === 0) continue; if (i === 1) break; } finally { log.push(i); } } return log

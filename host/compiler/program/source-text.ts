@@ -32,13 +32,14 @@ export class Origins {
     const map = new GenMapping();
     const lines = marked.split("\n").map((text, line) => {
       let plain = "";
-      addSegment(map, line, 0);
+      let origin: Origin | undefined;
+      // Of several marks in one place, the last counts.
       for (const [index, part] of text.split(DELIMITER).entries()) {
-        if (index % 2 === 0) plain += part;
-        else if (part === "") addSegment(map, line, plain.length);
-        else {
-          const origin = this.origins[Number(part)]!;
-          addSegment(map, line, plain.length, origin.file, origin.line - 1, origin.column);
+        if (index % 2) origin = part ? this.origins[Number(part)] : undefined;
+        else if (part) {
+          if (origin) addSegment(map, line, plain.length, origin.file, origin.line - 1, origin.column);
+          else addSegment(map, line, plain.length);
+          plain += part;
         }
       }
       return plain;

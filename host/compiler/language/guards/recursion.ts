@@ -24,7 +24,7 @@ export function refuseRecursion(program: ES.Program): void {
     const above = parent!.node;
     if (above.type === "VariableDeclarator") return dottedName(above.id);
     if (above.type === "AssignmentExpression") return dottedName(above.left);
-    if (isMember(above)) return `${homeOf(parent!)}.${keyOf(above) ?? privateName(above.key)}`;
+    if (isMember(above)) return `${homeOf(parent!)}.${keyOf(above) ?? "[]"}`;
     return "id" in node && node.id ? dottedName(node.id) : undefined;
   }
 
@@ -33,7 +33,7 @@ export function refuseRecursion(program: ES.Program): void {
     if (callee.type !== "MemberExpression" || callee.object.type !== "ThisExpression") return dottedName(callee);
     let member: Path | undefined = path;
     while (member && !isMember(member.node)) member = member.parent;
-    return member && `${homeOf(member)}.${keyOf(callee) ?? privateName(callee.property)}`;
+    return member && `${homeOf(member)}.${keyOf(callee) ?? "[]"}`;
   }
 
   walk(program, (node, path) => {
@@ -70,5 +70,3 @@ export function refuseRecursion(program: ES.Program): void {
 function isMember(node: ES.Node): node is ES.Property | ES.MethodDefinition | ES.PropertyDefinition {
   return node.type === "Property" || node.type === "MethodDefinition" || node.type === "PropertyDefinition";
 }
-
-const privateName = (key: ES.Node): string => (key.type === "PrivateIdentifier" ? `#${key.name}` : "[]");

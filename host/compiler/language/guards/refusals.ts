@@ -19,6 +19,8 @@ function syntaxProblem(node: ES.Node): string | undefined {
   }
   if (isFunction(node) && node.generator) return "a board has no generators; return an array";
   if (node.type === "Literal" && "bigint" in node) return "a board has no BigInt; numbers are exact up to 2 ** 53";
+  if ("key" in node && node.key.type === "PrivateIdentifier")
+    return "a board has no #private members; use TypeScript's `private`";
   if (node.type === "TaggedTemplateExpression") return "a board has no tagged templates; call the function";
   if (node.type === "MetaProperty") return `a board has no ${node.meta.name}.${node.property.name}; pass the value in`;
   if (node.type === "VariableDeclaration" && node.kind.endsWith("using"))

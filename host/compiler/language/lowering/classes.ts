@@ -15,7 +15,6 @@ import {
   walk,
   type Rewriter,
 } from "../tree.ts";
-import { PRIVATE_PREFIX } from "../../../../board/builtins/objects.ts";
 
 type Class = ES.ClassDeclaration | ES.ClassExpression;
 type Member = ES.MethodDefinition | ES.PropertyDefinition;
@@ -23,18 +22,11 @@ type Member = ES.MethodDefinition | ES.PropertyDefinition;
 /** Turns each class into a function with a prototype. */
 export function lowerClasses(names: Names): Rewriter {
   return (node) => {
-    if (node.type === "PrivateIdentifier") return literal(PRIVATE_PREFIX + node.name);
-    if ("computed" in node) makePublic(node);
     if (node.type === "ClassDeclaration") return defineClass(node, node.id, names);
     if (node.type !== "ClassExpression") return undefined;
     const name = node.id ?? names.fresh("Class");
     return expression`(() => { ${defineClass(node, name, names)}; return ${name} })()`;
   };
-}
-
-function makePublic(node: ES.MemberExpression | ES.Property | Member): void {
-  const key = node.type === "MemberExpression" ? node.property : node.key;
-  if (key.type === "PrivateIdentifier") Object.assign(key, identifier(PRIVATE_PREFIX + key.name));
 }
 
 function defineClass(node: Class, name: ES.Identifier, names: Names): ES.Statement[] {

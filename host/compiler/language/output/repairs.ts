@@ -1,7 +1,18 @@
 // The minifier writes correct JavaScript, some of which Espruino misreads.
 import type * as ES from "estree";
 import { mayChangeTarget } from "../effects.ts";
-import { ancestors, binary, expression, keyOf, literal, type Path, type Rewriter } from "../tree.ts";
+import {
+  ancestors,
+  binary,
+  block,
+  expression,
+  isFunction,
+  isLoop,
+  keyOf,
+  literal,
+  type Path,
+  type Rewriter,
+} from "../tree.ts";
 import { exactNumber } from "./numbers.ts";
 
 const KEYWORDS = new Set(
@@ -23,6 +34,9 @@ export const repair: Rewriter = (node, path) => {
     case "BinaryExpression":
       if (node.operator === "/" && endsLikeOperator(node.left)) node.left = expression`0, ${node.left}`;
       return node.operator === "in" && isInLoopHead(path) ? expression`(() => ${node})()` : undefined;
+    case "ReturnStatement":
+      // A function's text is kept without its closing brace, which a bare `return` would look for.
+      return !node.argument && endsFunction(path) ? block(node) : undefined;
     case "SequenceExpression":
       // An index or a `case` is read only as far as its first comma.
       return path.key === "property" || (path.key === "test" && path.parent!.node.type === "SwitchCase")
@@ -59,6 +73,17 @@ function endsLikeOperator(node: ES.Node): boolean {
       return node.type === "ThisExpression" || node.type === "ObjectExpression";
   }
 }
+
+function endsFunction({ node, key, parent }: Path): boolean {
+  const above = parent!.node;
+  if (above.type === "BlockStatement")
+    return isFunction(parent!.parent!.node) && above.body.findLast(isInPlace) === node;
+  if (above.type === "IfStatement") return (key === "alternate" || !above.alternate) && endsFunction(parent!);
+  return isLoop(above) && endsFunction(parent!);
+}
+
+/** Declarations have yet to be hoisted. */
+const isInPlace = ({ type }: ES.Node): boolean => type !== "FunctionDeclaration" && type !== "VariableDeclaration";
 
 /** There, `in` is never an operator, even between brackets. */
 function isInLoopHead(path: Path): boolean {
