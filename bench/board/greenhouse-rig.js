@@ -1,0 +1,91 @@
+// Stands in for the pins, the serial port and the host around a greenhouse program on the interpreter.
+// The stand-ins are native functions, so that they add next to nothing to the time that is measured.
+/* global E, clearTimeout, getTime, global, print */
+/* exported rig, Serial3, chipdevs, require, analogRead, digitalRead, digitalWrite, pinMode, setWatch */
+var Serial3, chipdevs, require, analogRead, digitalRead, digitalWrite, pinMode, setWatch;
+var rig = (function () {
+  var WINDOW = 128;
+  var lines = [], records = [];
+  var received = 0, granted = 0, spent = 0, peak = 0;
+  var listener;
+
+  function ignore() {}
+  Serial3 = { write: lines.push.bind(lines), on: (_, given) => (listener = given) };
+  chipdevs = { port: "Serial3", console: null, manifest: () => "" };
+  digitalRead = digitalWrite = pinMode = setWatch = Math.abs.bind(0, 0);
+  E.setConsole = E.enableWatchdog = ignore;
+  require = () => ({ readJSON: ignore, write: ignore, setOptions: ignore });
+
+  function timed(action, argument) {
+    var before = getTime(), start = getTime();
+    action(argument);
+    spent += getTime() - start - (start - before);
+  }
+
+  function tell(body) {
+    timed(listener, E.CRC32(body) + "," + body + "\n");
+  }
+
+  function grant(kind, rest) {
+    tell(kind + "," + (granted = received + WINDOW) + "," + records.length + (rest || ""));
+  }
+
+  /** Acknowledges when the real host would: once half the window is used. */
+  function read() {
+    while (lines.length) {
+      lines.splice(0).forEach((line) => {
+        var fields = line.trim().split(",");
+        received += line.length;
+        if (fields[1] < "A") records.push(fields[3] + "," + fields[4]);
+      });
+      if (granted - received < WINDOW / 2 + 16) grant("A");
+    }
+  }
+
+  /** Runs the newest timer, without waiting for it. */
+  function fire() {
+    var timers = global["\xff"].timers;
+    var id = +Object.keys(timers).pop();
+    var timer = timers[id];
+    if (!timer.intr) clearTimeout(id);
+    timed(timer.cb);
+  }
+
+  function sense(celsius) {
+    analogRead = Math.abs.bind(0, (celsius + 50) / 330);
+  }
+
+  return {
+    sense: sense,
+    /** Takes a compiled program through its start, then sets its clock back so that it is always due. */
+    start(steps) {
+      while (steps--) fire();
+      tell("H,1");
+      read();
+      grant("N");
+      read();
+      grant("P", ",1,1,-1000000000000,1000000000");
+      read();
+    },
+    /** Returns the seconds that the program spent. */
+    run(readings, hostIsAbsent) {
+      spent = 0;
+      readings.forEach((celsius) => {
+        sense(celsius);
+        fire();
+        if (!hostIsAbsent) read();
+      });
+      return spent;
+    },
+    /** From here on, notes the memory in use whenever a frame is made, which is when the calls are deepest. */
+    watchMemory() {
+      var checksum = E.CRC32;
+      records.splice(0);
+      E.CRC32 = (text) => ((peak = Math.max(peak, process.memory(false).usage)), checksum(text));
+    },
+    report(figures) {
+      print(JSON.stringify(Object.assign({ records: records, peak: peak }, figures)));
+      clearTimeout();
+    },
+  };
+})();

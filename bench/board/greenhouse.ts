@@ -1,0 +1,58 @@
+import { deepStrictEqual, ok } from "node:assert";
+import { readFileSync } from "node:fs";
+import { Simulation } from "chipdevs";
+import greenhouse from "../../examples/greenhouse/model.ts";
+import { minify } from "../../host/compiler/bundle.ts";
+import { buildFirmware } from "../../host/compiler/firmware.ts";
+import { packageFile } from "../../host/package-files.ts";
+import type { Figures } from "../figures.ts";
+import type { Interpreter } from "./interpreter.ts";
+
+const SAMPLES = 60;
+const PERIOD = 250;
+const DOOR_CHANNEL = "3,";
+
+const source = (name: string): string => readFileSync(packageFile(`bench/board/${name}`), "utf8");
+
+/** What the probe reads as the simulated greenhouse starts up. */
+function simulatedReadings(): number[] {
+  const simulation = new Simulation(greenhouse);
+  const readings: number[] = [];
+  simulation.onMessage("probe.value", ({ value }) => readings.push(value as number));
+  simulation.run((SAMPLES - 1) * PERIOD);
+  return readings;
+}
+
+/** Seconds for each sample, with its frames and their acknowledgements, and what the frames carried. */
+async function timeSamples(interpreter: Interpreter, code: string, readings: readonly number[], steps: number): Promise<{ seconds: number; records: string[] }> {
+  const printed = await interpreter.run(`${source("greenhouse-rig.js")} rig.sense(${readings[0]!}); ${code};
+    (function () {
+      rig.start(${steps});
+      for (var least = Infinity, batch = 0; batch < ${Math.ceil(interpreter.batches / 4)}; batch++) least = Math.min(least, rig.run(${JSON.stringify(readings)}));
+      rig.report({ seconds: least / ${readings.length} });
+    })()`);
+  const { seconds, records } = JSON.parse(printed) as { seconds: number; records: string[] };
+  // The door's one message carries the real time, and the channels of one step have no order.
+  return { seconds, records: records.filter((record) => !record.startsWith(DOOR_CHANNEL)).sort() };
+}
+
+export async function measureGreenhouse(interpreter: Interpreter): Promise<Figures> {
+  const { code } = await buildFirmware(greenhouse, "greenhouse");
+  const byHand = (await minify(source("greenhouse-by-hand.js"))).code;
+  const readings = simulatedReadings();
+
+  async function compare(samples: readonly number[]): Promise<number> {
+    const ours = await timeSamples(interpreter, code, samples, 3);
+    const theirs = await timeSamples(interpreter, byHand, samples, 0);
+    ok(ours.records.length > 0);
+    deepStrictEqual(ours.records, theirs.records);
+    console.log(ours.seconds, theirs.seconds, ours.records.length);
+    return ours.seconds / theirs.seconds;
+  }
+
+  return {
+    greenhouseBytes: code.length,
+    greenhouseVsHandwritten: await compare(readings),
+    greenhouseSteadyVsHandwritten: await compare(readings.map(() => readings[0]!)),
+  };
+}
