@@ -10,6 +10,7 @@ export default defineConfig(
   { ignores: ["dist", "bench/baselines"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: { process: "readonly", URL: "readonly" } } },
+  { files: ["bench/board/*.js"], languageOptions: { sourceType: "script" } },
   { files: ["test/**/*.ts"], extends: [typescript.configs.recommended] },
   {
     files: ["**/*.ts"],

@@ -1,12 +1,13 @@
 // npm run -s bench -- [--json] [SUITE...]
 import { Argument, Command } from "commander";
-import { measureArm, measureBoard } from "./board/index.ts";
+import { measureBoard } from "./board/index.ts";
+import { ARM, LINUX } from "./board/interpreter.ts";
 import type { Figures } from "./figures.ts";
 import { measureHost } from "./host/index.ts";
 
 const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
-  arm: measureArm,
-  board: measureBoard,
+  arm: () => measureBoard(ARM),
+  board: () => measureBoard(LINUX),
   host: measureHost,
 };
 
@@ -16,7 +17,8 @@ const command = new Command("bench")
   .parse();
 
 const results: Record<string, Figures> = {};
-for (const suite of command.args.length > 0 ? command.args : Object.keys(SUITES)) {
+const available = Object.keys(SUITES).filter((suite) => suite !== "arm" || ARM.isPresent);
+for (const suite of command.args.length > 0 ? command.args : available) {
   const figures = Object.entries(await SUITES[suite]!());
   results[suite] = Object.fromEntries(figures.map(([key, value]) => [key, round(value)]));
 }

@@ -5,14 +5,27 @@
 var doubles = new Float64Array(3);
 var records = [];
 var body, value;
-var first = 0, ahead = 0, written = 0, limit = 0;
-var time = -250000, level, sum = 0, count = 0, average = Infinity;
-var min = Infinity, max = -Infinity, heat = false, doorOpen = false, setpoint = 21;
+var first = 0,
+  ahead = 0,
+  written = 0,
+  limit = 0;
+var time = -250000,
+  level,
+  sum = 0,
+  count = 0,
+  average = Infinity;
+var min = Infinity,
+  max = -Infinity,
+  heat = false,
+  doorOpen = false,
+  setpoint = 21;
 var recent = new Float64Array(4);
 var bytes = new Uint8Array(doubles.buffer);
 var oneDouble = new Uint8Array(doubles.buffer, 0, 16);
 var oneByte = new Uint8Array(doubles.buffer, 0, 9);
-var unread = "", expected = 0, started = getTime();
+var unread = "",
+  expected = 0,
+  started = getTime();
 
 function send(record) {
   if (records.push(record) > 32) {

@@ -5,22 +5,35 @@
 var Serial3, chipdevs, require, analogRead, digitalRead, digitalWrite, pinMode, setWatch;
 var rig = (function () {
   var WINDOW = 128;
-  var lines = [], records = [];
-  var received = 0, granted = 0, spent = 0, peak = 0;
+  var lines = [],
+    records = [],
+    voltages = [];
+  var received = 0,
+    granted = 0,
+    spent = 0,
+    overhead = 0,
+    peak = 0;
   var listener;
 
   function ignore() {}
   Serial3 = { write: lines.push.bind(lines), on: (_, given) => (listener = given) };
   chipdevs = { port: "Serial3", console: null, manifest: () => "" };
+  analogRead = voltages.shift.bind(voltages);
   digitalRead = digitalWrite = pinMode = setWatch = Math.abs.bind(0, 0);
   E.setConsole = E.enableWatchdog = ignore;
   require = () => ({ readJSON: ignore, write: ignore, setOptions: ignore });
 
   function timed(action, argument) {
-    var before = getTime(), start = getTime();
-    action(argument);
-    spent += getTime() - start - (start - before);
+    var start = getTime();
+    if (action) action(argument);
+    spent += getTime() - start - overhead;
   }
+
+  for (var least = Infinity, round = 0; round < 50; round++) {
+    timed((spent = 0));
+    least = Math.min(least, spent);
+  }
+  overhead = least;
 
   function tell(body) {
     timed(listener, E.CRC32(body) + "," + body + "\n");
@@ -52,7 +65,7 @@ var rig = (function () {
   }
 
   function sense(celsius) {
-    analogRead = Math.abs.bind(0, (celsius + 50) / 330);
+    voltages.push((celsius + 50) / 330);
   }
 
   return {
@@ -77,12 +90,14 @@ var rig = (function () {
       });
       return spent;
     },
-    /** From here on, notes the memory in use whenever a frame is made, which is when the calls are deepest. */
+    /** Notes the memory that is added from here on whenever a frame is signed or checked, when calls are deepest. */
     watchMemory() {
       var checksum = E.CRC32;
-      records.splice(0);
-      E.CRC32 = (text) => ((peak = Math.max(peak, process.memory(false).usage)), checksum(text));
+      var before;
+      E.CRC32 = (text) => ((peak = Math.max(peak, process.memory(false).usage - before)), checksum(text));
+      before = process.memory().usage;
     },
+    poll: () => grant("P", ",2,1"),
     report(figures) {
       print(JSON.stringify(Object.assign({ records: records, peak: peak }, figures)));
       clearTimeout();

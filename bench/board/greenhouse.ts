@@ -10,6 +10,8 @@ import type { Interpreter } from "./interpreter.ts";
 
 const SAMPLES = 60;
 const PERIOD = 250;
+/** The firmware's timers before its second sample: its start, its first instant, and the door's first level. */
+const START_STEPS = 3;
 const DOOR_CHANNEL = "3,";
 
 const source = (name: string): string => readFileSync(packageFile(`bench/board/${name}`), "utf8");
@@ -24,7 +26,12 @@ function simulatedReadings(): number[] {
 }
 
 /** Seconds for each sample, with its frames and their acknowledgements, and what the frames carried. */
-async function timeSamples(interpreter: Interpreter, code: string, readings: readonly number[], steps: number): Promise<{ seconds: number; records: string[] }> {
+async function timeSamples(
+  interpreter: Interpreter,
+  code: string,
+  readings: readonly number[],
+  steps: number,
+): Promise<{ seconds: number; records: string[] }> {
   const printed = await interpreter.run(`${source("greenhouse-rig.js")} rig.sense(${readings[0]!}); ${code};
     (function () {
       rig.start(${steps});
@@ -36,22 +43,37 @@ async function timeSamples(interpreter: Interpreter, code: string, readings: rea
   return { seconds, records: records.filter((record) => !record.startsWith(DOOR_CHANNEL)).sort() };
 }
 
+/** The most blocks in use, with the code in flash, once an absent host has let the queue fill. */
+async function peakBlocks(interpreter: Interpreter, code: string, readings: readonly number[]): Promise<number> {
+  const [store, load] = interpreter.runsFromFlash
+    ? ["", code]
+    : [
+        `var storage = require("Storage"); storage.write("program", ${JSON.stringify(code)});`,
+        'eval(storage.read("program"))',
+      ];
+  const printed = await interpreter.run(`${store} ${source("greenhouse-rig.js")}
+    var readings = ${JSON.stringify(readings)};
+    rig.sense(readings[0]); rig.watchMemory(); ${load};
+    rig.start(${START_STEPS}); rig.run(readings, true); rig.poll(); rig.report()`);
+  return (JSON.parse(printed) as { peak: number }).peak;
+}
+
 export async function measureGreenhouse(interpreter: Interpreter): Promise<Figures> {
   const { code } = await buildFirmware(greenhouse, "greenhouse");
   const byHand = (await minify(source("greenhouse-by-hand.js"))).code;
   const readings = simulatedReadings();
 
   async function compare(samples: readonly number[]): Promise<number> {
-    const ours = await timeSamples(interpreter, code, samples, 3);
+    const ours = await timeSamples(interpreter, code, samples, START_STEPS);
     const theirs = await timeSamples(interpreter, byHand, samples, 0);
     ok(ours.records.length > 0);
     deepStrictEqual(ours.records, theirs.records);
-    console.log(ours.seconds, theirs.seconds, ours.records.length);
     return ours.seconds / theirs.seconds;
   }
 
   return {
     greenhouseBytes: code.length,
+    greenhouseBlocks: await peakBlocks(interpreter, code, readings),
     greenhouseVsHandwritten: await compare(readings),
     greenhouseSteadyVsHandwritten: await compare(readings.map(() => readings[0]!)),
   };

@@ -1,11 +1,8 @@
 import type { Figures } from "../figures.ts";
-import { ARM, LINUX } from "./interpreter.ts";
+import { measureGreenhouse } from "./greenhouse.ts";
+import type { Interpreter } from "./interpreter.ts";
 import { measureScheduling } from "./scheduling.ts";
 
-export async function measureBoard(): Promise<Figures> {
-  return { ...(await measureScheduling(LINUX)) };
-}
-
-export async function measureArm(): Promise<Figures> {
-  return { ...(await measureScheduling(ARM)) };
+export async function measureBoard(interpreter: Interpreter): Promise<Figures> {
+  return { ...(await measureScheduling(interpreter)), ...(await measureGreenhouse(interpreter)) };
 }

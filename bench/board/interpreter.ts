@@ -5,13 +5,26 @@ export interface Interpreter {
   readonly name: string;
   readonly isPresent: boolean;
   readonly run: (script: string) => Promise<string>;
+  readonly runsFromFlash: boolean;
   /** How often to repeat a timing, of which the least is kept. */
   readonly batches: number;
 }
 
-export const LINUX: Interpreter = { name: "espruino-linux", isPresent: hasEspruino, run: runOnEspruino, batches: 60 };
+export const LINUX: Interpreter = {
+  name: "espruino-linux",
+  isPresent: hasEspruino,
+  run: runOnEspruino,
+  runsFromFlash: false,
+  batches: 60,
+};
 /** Its clock counts instructions, so one timing is exact. */
-export const ARM: Interpreter = { name: "espruino-arm", isPresent: hasEspruinoArm, run: runOnEspruinoArm, batches: 2 };
+export const ARM: Interpreter = {
+  name: "espruino-arm",
+  isPresent: hasEspruinoArm,
+  run: runOnEspruinoArm,
+  runsFromFlash: true,
+  batches: 2,
+};
 
 export interface Timing {
   readonly seconds: number;

@@ -36,50 +36,70 @@ export interface Executor {
 
 /** A model with inputs to catch up on gives way to the link and the watchdog this often, in seconds. */
 const SLICE = 1 / 64;
+/** A clock that counts seconds from 1970 is no finer than this, so a timer that is this early is on time. */
+const ROUNDING = 1 / 2 ** 21;
 
 /** Runs a model against a clock. Every timer aims at an absolute time, so lateness never becomes drift. */
 export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor {
-  const { advance, onFault, startTime, capacity } = options;
+  let next = options.startTime;
+  let done = next - 1;
+  /** The clock's readings at the next instant and at model time 0. */
+  let deadline: number;
+  let zero: number;
+  let rate: number;
+  /** In seconds. */
+  let lateness: number;
+  let worst = 0;
+  /** The timer is set only for an instant before this: none while inputs wait, or once the model has stopped. */
+  let horizon = Infinity;
+  let timer: Timer | undefined;
+  let stopped = false;
   const { now, setTimer, clearTimer } = options.clock;
+  const { advance, onFault, startTime, capacity } = options;
   const health = { worstLateness: 0, lostInputs: 0, lateOutcomes: 0 };
   const inputs: { inlet: Inlet; value: never; time: Ticks }[] = [];
-  let done = startTime - 1;
-  let next = startTime;
-  let stopped = false;
-  let timer: Timer | undefined;
-  let rate: number;
-  /** The clock's reading at model time 0. */
-  let zero: number;
 
   /** Runs one instant, so even a model that is always late lets everything else have a turn. */
   function wake(): void {
-    timer = undefined;
-    // Within a tick is on time: the clock's seconds round.
-    const lateness = (now() - zero) * rate - next;
-    if (lateness > health.worstLateness) health.worstLateness = Math.floor(lateness);
+    if ((lateness = now() - deadline) > worst) noteLateness();
     try {
-      if (inputs.length) takeInputs();
-      else if (lateness > -1) next = advance((done = next));
+      if (lateness > -ROUNDING) next = advance((done = next));
     } catch (thrown) {
-      stop();
-      onFault(thrown);
+      fail(thrown);
     }
-    // eslint-disable-next-line @typescript-eslint/no-unnecessary-condition -- a step may post an input, which sets the timer
-    if (next < Infinity && timer === undefined && !stopped) timer = setTimer(wake, (next / rate + zero - now()) * 1000);
+    timer = next < horizon ? setTimer(wake, ((deadline = next / rate + zero) - now()) * 1000) : undefined;
   }
 
   /** An input gets an instant of its own, so the model's trace depends on nothing but the inputs' times. */
   function takeInputs(): void {
     const sliceEnd = now() + SLICE;
-    do {
-      done = Math.min(next, Math.max(inputs[0]!.time, done + 1));
-      if (done < next) {
-        const input = inputs.shift()!;
-        input.inlet(input.value, done);
+    if ((lateness = now() - deadline) > worst) noteLateness();
+    try {
+      while (inputs.length && now() < sliceEnd) {
+        done = Math.min(next, Math.max(inputs[0]!.time, done + 1));
+        if (done < next) {
+          const input = inputs.shift()!;
+          input.inlet(input.value, done);
+        }
+        next = advance(done);
       }
-      next = advance(done);
-    } while (inputs.length && !stopped && now() < sliceEnd);
-    if (inputs.length) rearm();
+    } catch (thrown) {
+      fail(thrown);
+    }
+    if (inputs.length) setTimer(takeInputs, 0);
+    rearm();
+  }
+
+  function noteLateness(): void {
+    worst = lateness;
+    health.worstLateness = Math.max(health.worstLateness, Math.round(worst * rate));
+  }
+
+  function rearm(): void {
+    if (timer !== undefined) clearTimer(timer);
+    horizon = stopped || inputs.length ? -Infinity : Infinity;
+    deadline = next / rate + zero;
+    timer = next < horizon ? setTimer(wake, (deadline - now()) * 1000) : undefined;
   }
 
   function timeAt(stamp?: number): Ticks {
@@ -92,7 +112,10 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
       health.lostInputs++;
       return false;
     }
-    if (inputs.push({ inlet, value: value as never, time: timeAt(stamp) }) === 1) rearm();
+    if (inputs.push({ inlet, value: value as never, time: timeAt(stamp) }) === 1) {
+      rearm();
+      setTimer(takeInputs, 0);
+    }
     return true;
   }
 
@@ -104,12 +127,13 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
 
   function stop(): void {
     stopped = true;
+    inputs.splice(0);
     rearm();
   }
 
-  function rearm(): void {
-    if (timer !== undefined) clearTimer(timer);
-    timer = stopped ? undefined : setTimer(wake, 0);
+  function fail(thrown: unknown): void {
+    stop();
+    onFault(thrown);
   }
 
   retime(now(), options.rate);

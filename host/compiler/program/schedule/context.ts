@@ -139,7 +139,7 @@ function bag({ agenda, linker }: Module, plan: AtomPlan, input: Port, messages: 
     },
     last: () =>
       count === undefined
-        ? code(item("0"), messages.kind === "last" ? { variable: "local" } : {})
+        ? code(item("0"), messages.kind === "last" ? { variable: "fixed", boolean: input.type.kind === "bool" } : {})
         : code(`(${count} ? ${item(`${count} - 1`)} : ${missing})`),
     at: () =>
       method(`${name}.at`, ([index = UNDEFINED], caller) => {

@@ -74,7 +74,7 @@ export class Handlers {
       const time = agenda.timeOf(plan);
       const left = plan.variable("remaining");
       opening = `${left} = (${time ?? agenda.never} - ${agenda.now}) / ${TICKS_PER_MS};`;
-      return code(left, { variable: "local" });
+      return code(left, { variable: "fixed" });
     };
     const { text, effects } = this.paste(
       plan.model.external,

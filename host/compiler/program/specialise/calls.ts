@@ -48,7 +48,7 @@ function pastable(reflection: Reflection, args: readonly Value[]): AnyNode | und
   // With the context in hand, the body could change a variable before it reads the argument.
   const changesState = args.some((arg) => arg.kind === "virtual");
   const repeatable = args.every(
-    (arg) => arg.kind !== "code" || arg.variable === "local" || (arg.variable === "state" && !changesState),
+    (arg) => arg.kind !== "code" || (arg.variable && (arg.variable !== "state" || !changesState)),
   );
   return plain && repeatable && !contains(node, hasOwnScope) ? expression : undefined;
 }

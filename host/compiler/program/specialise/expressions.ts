@@ -2,7 +2,7 @@ import type { AnyNode, CallExpression, Identifier, MemberExpression, ObjectExpre
 import { isFunction, isPath } from "../reflect/syntax.ts";
 import { property, propertyKey } from "../source-text.ts";
 import { callKnown } from "./calls.ts";
-import { BINARY, COMPARISON, GLOBAL_CONSTANTS, isFixedMember, UNARY } from "./folding.ts";
+import { BINARY, COMPARISON, GLOBAL_CONSTANTS, isFixedMember, OPPOSITE, UNARY } from "./folding.ts";
 import type { Frame } from "./frame.ts";
 import { code, constant, isPrimitive, memberOf, Unsupported, type Value } from "./values.ts";
 
@@ -50,8 +50,11 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
       ) {
         return constant(fold(left.value as number, right.value as number));
       }
-      return code(`(${frame.mark(node)}${text(left)} ${node.operator} ${text(right)})`, {
+      const joined = (operator: string): string => `(${frame.mark(node)}${text(left)} ${operator} ${text(right)})`;
+      const opposite = OPPOSITE[node.operator];
+      return code(joined(node.operator), {
         boolean: COMPARISON.test(node.operator),
+        ...(opposite && { opposite: joined(opposite) }),
       });
     }
 

@@ -28,6 +28,9 @@ export const UNARY: Readonly<Record<string, ((operand: number) => unknown) | und
 
 export const COMPARISON = /^(?:[<>]=?|[!=]==?|in|instanceof)$/;
 
+/** Orderings are missing because NaN fails both of a pair. */
+export const OPPOSITE: Readonly<Record<string, string | undefined>> = { "===": "!==", "!==": "===" };
+
 export const GLOBAL_CONSTANTS: Readonly<Record<string, unknown>> = { undefined, NaN, Infinity };
 
 /** Whether a member can be read now, because it will be the same whenever the board would read it. */

@@ -124,7 +124,7 @@ export class Frame implements Caller {
 
   /** Whether a declaration can be settled now, leaving nothing of `value` on the board. */
   canBind(pattern: AnyNode, value: Value, kind: string): boolean {
-    if (value.kind === "code" || (value.kind === "virtual" && value.fleeting)) return false;
+    if (value.kind === "code" ? value.variable !== "fixed" : value.kind === "virtual" && value.fleeting) return false;
     if (pattern.type === "ObjectPattern") {
       return (
         value.kind === "virtual" &&

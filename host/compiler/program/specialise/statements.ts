@@ -70,7 +70,8 @@ function branch(frame: Frame, node: IfStatement): string {
   if (test.kind === "constant") return unwrapped(frame, test.value ? node.consequent : node.alternate);
   const [yes, no] = [node.consequent, node.alternate].map((side) => frame.perhaps(() => block(frame, side)));
   const opening = `${frame.mark(node)}if`;
-  if (!yes && no) return `${opening} (!${frame.text(test)}) {\n${no}\n}`;
+  if (!yes && no)
+    return `${opening} (${test.kind === "code" && test.opposite ? test.opposite : `!${frame.text(test)}`}) {\n${no}\n}`;
   return `${opening} (${frame.text(test)}) {\n${yes!}\n}${no ? ` else {\n${no}\n}` : ""}`;
 }
 

@@ -11,10 +11,12 @@ export interface Constant {
 export interface Code {
   readonly kind: "code";
   readonly text: string;
-  /** A bare variable, which can be read twice or not at all. */
-  readonly variable?: "local" | "state";
+  /** A bare variable, which can be read twice or not at all. A fixed one keeps its value until the handler ends. */
+  readonly variable?: "local" | "state" | "fixed";
   /** Certainly true or false. */
   readonly boolean?: boolean;
+  /** Its negation, where that is no longer. */
+  readonly opposite?: string;
   /** The fields of an object literal. */
   readonly fields?: ReadonlyMap<string, Value>;
 }
