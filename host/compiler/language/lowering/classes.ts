@@ -6,7 +6,6 @@ import {
   block,
   declaration,
   expression,
-  identifier,
   keyOf,
   literal,
   prepend,
