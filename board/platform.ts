@@ -19,6 +19,7 @@ export interface Storage {
   readJSON(name: string, undefinedIfBroken: true): unknown;
   /** Writes nothing if the file is already so. Anything but text and arrays is stored as JSON. */
   write(name: string, content: string | object): void;
+  erase(name: string): void;
 }
 
 interface Modules {

@@ -23,7 +23,7 @@ export const ESCAPE = "\x10//chipdevs:flash\n";
 /** A stopped program starts again after this many milliseconds, unless the flasher keeps putting that off. */
 export const RESUME_DELAY = 10_000;
 
-/** Counts watchdog resets. */
+/** Counts resets that nobody asked for. Whoever asks for one erases it. */
 export const BOOT_RECORD = "devs.boot";
 
 /** After a slot's name, names the file that holds its `NetworkSettings`. */

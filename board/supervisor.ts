@@ -21,11 +21,13 @@ export interface Program {
 }
 
 const WATCHDOG_SECONDS = 5;
-/** This many watchdog resets, each within so many seconds of the boot before it, are a crash loop. */
+/** This many resets, each within so many seconds of the boot before it, are a crash loop. */
 const CRASH_LIMIT = 3;
 const CRASH_SECONDS = 60;
 /** Milliseconds in which a flasher can get in ahead of a model that hangs as it starts. */
 const GRACE = 250;
+/** Boots are timed in graces, since no crash comes sooner. */
+const GRACES_PER_SECOND = 1000 / GRACE;
 
 /** Runs a program on the serial port that the board was flashed through, and returns that port. */
 export function supervise(program: Program): Stream {
@@ -77,6 +79,7 @@ export function halt(program: Program): void {
   }
   clearTimeout();
   clearWatch();
+  require("Storage").erase(BOOT_RECORD);
   E.enableWatchdog(WATCHDOG_SECONDS);
   chipdevs.resume = setTimeout(load, RESUME_DELAY);
 }
@@ -99,14 +102,14 @@ function closeConsoles(): void {
 }
 
 /**
- * The clock runs on through a watchdog reset and starts again after a power cut, so the time since the last
+ * The clock runs on through a reset and starts again after a power cut, so the time since the last
  * boot tells them apart. Nothing has to be written during a run, and one power-up writes the same as the last.
  */
 function startUnlessCrashing(start: () => void, fail: (thrown: unknown) => void): void {
   const storage = require("Storage");
   const last = storage.readJSON(BOOT_RECORD, true) as { at: number; crashes: number } | undefined;
-  const at = Math.floor(getTime());
-  const crashes = last && at - last.at > WATCHDOG_SECONDS - 2 && at - last.at < CRASH_SECONDS ? last.crashes + 1 : 0;
+  const at = Math.floor(getTime() * GRACES_PER_SECOND);
+  const crashes = last && at > last.at && at < last.at + CRASH_SECONDS * GRACES_PER_SECOND ? last.crashes + 1 : 0;
   storage.write(BOOT_RECORD, { at, crashes });
   setTimeout(crashes < CRASH_LIMIT ? start : () => fail(CRASH_LOOP), last ? GRACE : 0);
 }

@@ -1,9 +1,9 @@
 import { VIRTUAL_PROFILE } from "../../board/profiles/index.ts";
-import { NETWORK_SUFFIX, type NetworkSettings } from "../../board/slots.ts";
+import { BOOT_RECORD, NETWORK_SUFFIX, type NetworkSettings } from "../../board/slots.ts";
 import { HARDWARE_BOOT_FILE } from "../../board/virtual/bench.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { ConnectionError, type Connection } from "../transport/index.ts";
-import { leaveConsole, openConsole, type OpenConsole } from "./console.ts";
+import { leaveConsole, openConsole, restarted, type OpenConsole } from "./console.ts";
 import { awaitBoard, NETWORK_TIMEOUT } from "./dial-in.ts";
 import { networkImage, slotImage, type StoredProgram } from "./image.ts";
 import { greetingProblem, TAILORING_TIME, type FlashResult, type InstallOptions } from "./options.ts";
@@ -35,7 +35,7 @@ const ATTEMPTS = 3;
 const GREETING_TIMEOUT = 10_000;
 /** At 9600 baud, a larger packet would come near a console's time limit. */
 const LARGEST_CHUNK = 1024;
-const RESTART = [storage.FORGET_CRASHES, "load()"];
+const RESTART = [storage.erase(BOOT_RECORD), "load()"];
 
 /** Puts a program on a board through its serial port, and succeeds once that program has greeted the host. */
 export async function flash(options: FlashOptions): Promise<FlashResult> {
@@ -45,7 +45,7 @@ export async function flash(options: FlashOptions): Promise<FlashResult> {
   try {
     const { result, problem } = await atConsole(options, plan, async (opened, remote) => {
       const result = await install(opened, remote, options, plan);
-      const greeting = dialling ? dialling.expect() : greeted(opened.connection);
+      const greeting = dialling ? dialling.expect() : restarted(opened.connection).then(greeted);
       return { result, problem: await greetingProblem(greeting, greetingTimeout) };
     });
     if (problem === undefined) return result;

@@ -78,3 +78,9 @@ export async function leaveConsole(connection: Connection): Promise<void> {
   connection.write(`${CLEAR_LINE}\x10print("<"+"left");global.chipdevs&&chipdevs.resume&&load()\n`);
   await hear(connection, /<left/, BRIEFLY / 2);
 }
+
+/** Espruino says where the console goes when the supervisor takes it, and a hello before that would be wasted. */
+export async function restarted(connection: Connection): Promise<Connection> {
+  await hear(connection, /-> /, BRIEFLY / 2);
+  return connection;
+}

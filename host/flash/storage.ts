@@ -1,13 +1,5 @@
 // What the flasher does in a board's Storage. Cut at any point, it leaves the old program or the new one whole.
-import {
-  BOOT_RECORD,
-  HEADER_SIZE,
-  NETWORK_SUFFIX,
-  RESUME_DELAY,
-  SEAL_SIZE,
-  SLOTS,
-  type SlotHeader,
-} from "../../board/slots.ts";
+import { HEADER_SIZE, NETWORK_SUFFIX, RESUME_DELAY, SEAL_SIZE, SLOTS, type SlotHeader } from "../../board/slots.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { BOOT_CODE, checksum, INSTALLER_START, installerImage, literal, loaderScript, type Image } from "./image.ts";
 import { STORAGE, TransferError, type Remote } from "./remote.ts";
@@ -45,9 +37,6 @@ export async function postponeResume(remote: Remote, milliseconds = RESUME_DELAY
 export async function perform(remote: Remote, ...expressions: string[]): Promise<void> {
   await remote.evaluate(`[${expressions.join()}].length`);
 }
-
-/** The next boot is no sign of a crash. */
-export const FORGET_CRASHES = erase(BOOT_RECORD);
 
 export async function chooseTarget(remote: Remote): Promise<Target> {
   const generations: number[] = [];

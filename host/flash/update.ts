@@ -80,7 +80,7 @@ async function startTrial(remote: Remote, header: SlotHeader, { body }: Image, m
     `eval(${STORAGE}.read(chipdevs.slot,${HEADER_SIZE},${body.length - HEADER_SIZE}))`;
   await storage.writeBody(remote, TRIAL_FILE, { body: script, seal: "" });
   // A little later, so that the reply can leave.
-  await storage.perform(remote, storage.FORGET_CRASHES, `setTimeout(load,${REPLY_TIME},${literal(TRIAL_FILE)})`);
+  await storage.perform(remote, `setTimeout(load,${REPLY_TIME},${literal(TRIAL_FILE)})`);
 }
 
 async function judgeTrial(

@@ -135,5 +135,6 @@ async function flashedFiles(program: StoredProgram | string): Promise<Files> {
   const [slot, spare] = SLOTS;
   const header = { slot, generation: 1, port: VIRTUAL_PROFILE.console.device, console: null };
   const { body, seal } = slotImage(header, typeof program === "string" ? { code: program } : program);
+  // A folder may hold a later generation in the spare slot.
   return { [BOOT_CODE]: await loaderScript(), [slot]: body + seal, [spare]: "empty" };
 }

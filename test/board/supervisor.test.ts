@@ -70,6 +70,16 @@ describe.concurrent("the supervisor", () => {
       }
     });
 
+    test("does not take refused flashes for crashes", async (context) => {
+      const board = await heaterBoard(context, { interpreter, program: await heater("one") });
+      for (let attempt = 0; attempt < 4; attempt++) {
+        const flashing = flashHeater(board.address, "two", { tailor: () => Promise.reject(new Error("refused")) });
+        await expect(flashing).rejects.toThrow("refused");
+        expect(await statusAt(board.address)).toBe("one running");
+        await new Promise((resolve) => setTimeout(resolve, 300));
+      }
+    });
+
     const CONSOLES = `global.NRF={sleep:function(){say("Bluetooth off")}};Modules.addCached("TelnetServer","");
       require("TelnetServer").setOptions=function(options){say("telnet "+options.mode)};
       var setConsole=E.setConsole;E.setConsole=function(port,options){

@@ -8,79 +8,81 @@ import { hear } from "../../host/transport/probe.ts";
 import { spawnVirtualBoard, startVirtualBoard } from "../../host/virtual/index.ts";
 import { ask, DEVICES, heater, heaterBoard, INTERPRETERS, statusAt, withConnection } from "../support/boards.ts";
 
-describe.for(INTERPRETERS)("a virtual board on $interpreter", ({ interpreter, skip }) => {
-  const test = it.skipIf(skip).concurrent;
+describe.concurrent("a virtual board", () => {
+  describe.for(INTERPRETERS)("on $interpreter", ({ interpreter, skip }) => {
+    const test = it.skipIf(skip).concurrent;
 
-  test("turns a physical quantity into a voltage, and reports what outputs do", async (context) => {
-    const board = await heaterBoard(context, { interpreter, program: await heater("one") });
-    await board.heaterIs(true);
-    board.set("probe", 50.5);
-    await board.heaterIs(false);
-    board.set("probe", 49.5);
-    await board.heaterIs(true);
-    expect(board.levels.slice(-3)).toEqual([true, false, true]);
-  });
-
-  test("delivers one edge for a bouncing contact, late and with its own time", async (context) => {
-    const board = await heaterBoard(context, { interpreter, program: await heater("one") });
-    await board.heaterIs(true);
-    const heard = await withConnection(board.address, async (connection) => {
-      await ask(connection, "hello", /(running)/);
-      for (const level of [false, true, false]) board.set("door", level);
-      return (await hear(connection, /door.*\n/, 60_000)) + (await hear(connection, /door/, 300));
+    test("turns a physical quantity into a voltage, and reports what outputs do", async (context) => {
+      const board = await heaterBoard(context, { interpreter, program: await heater("one") });
+      await board.heaterIs(true);
+      board.set("probe", 50.5);
+      await board.heaterIs(false);
+      board.set("probe", 49.5);
+      await board.heaterIs(true);
+      expect(board.levels.slice(-3)).toEqual([true, false, true]);
     });
-    const edges = [...heard.matchAll(/door (\w+) (\S+)/g)];
-    expect(edges.map((edge) => edge[1])).toEqual(["false"]);
-    expect(Number(edges[0][2])).toBeGreaterThan(0.15);
-  });
 
-  test("keeps its program and its surroundings through a power cycle, and restarts its clock", async (context) => {
-    const board = await heaterBoard(context, { interpreter, link: "pty", program: await heater("one") });
-    await board.heaterIs(true);
-    board.set("probe", 100);
-    await board.heaterIs(false);
-    const before = performance.now();
-    await board.powerCycle();
-    expect(await statusAt(board.address)).toBe("one running");
-    const time = await withConnection(board.address, (connection) => ask(connection, "time", /time (\S+)\n/));
-    expect(Number(time) * 1000).toBeLessThan(performance.now() - before + 2);
-    expect(board.levels.slice(-4)).toEqual([true, false, null, false]);
-  });
+    test("delivers one edge for a bouncing contact, late and with its own time", async (context) => {
+      const board = await heaterBoard(context, { interpreter, program: await heater("one") });
+      await board.heaterIs(true);
+      const heard = await withConnection(board.address, async (connection) => {
+        await ask(connection, "hello", /(running)/);
+        for (const level of [false, true, false]) board.set("door", level);
+        return (await hear(connection, /door.*\n/, 60_000)) + (await hear(connection, /door/, 300));
+      });
+      const edges = [...heard.matchAll(/door (\w+) (\S+)/g)];
+      expect(edges.map((edge) => edge[1])).toEqual(["false"]);
+      expect(Number(edges[0][2])).toBeGreaterThan(0.15);
+    });
 
-  test("keeps its storage in a folder", async (context) => {
-    const folder = await mkdtemp(join(tmpdir(), "my board "));
-    context.onTestFinished(() => rm(folder, { recursive: true }));
-    await (await startVirtualBoard({ interpreter, folder, program: await heater("kept") })).close();
-    const board = await heaterBoard(context, { interpreter, folder });
-    expect(await statusAt(board.address)).toBe("kept running");
-  });
+    test("keeps its program and its surroundings through a power cycle, and restarts its clock", async (context) => {
+      const board = await heaterBoard(context, { interpreter, link: "pty", program: await heater("one") });
+      await board.heaterIs(true);
+      board.set("probe", 100);
+      await board.heaterIs(false);
+      const before = performance.now();
+      await board.powerCycle();
+      expect(await statusAt(board.address)).toBe("one running");
+      const time = await withConnection(board.address, (connection) => ask(connection, "time", /time (\S+)\n/));
+      expect(Number(time) * 1000).toBeLessThan(performance.now() - before + 2);
+      expect(board.levels.slice(-4)).toEqual([true, false, null, false]);
+    });
 
-  test("takes any name for a device", async (context) => {
-    const devices = { 'Fühler "€"': DEVICES.probe, "Heizung ü€": DEVICES.heater };
-    const board = await heaterBoard(context, { interpreter, devices, program: await heater("one") });
-    await board.heaterIs(true);
-    board.set('Fühler "€"', 100);
-    await board.heaterIs(false);
-    const heard = [];
-    board.onEffect((id) => heard.push(id));
-    expect(heard).toEqual(["Heizung ü€"]);
-  });
+    test("keeps its storage in a folder", async (context) => {
+      const folder = await mkdtemp(join(tmpdir(), "my board "));
+      context.onTestFinished(() => rm(folder, { recursive: true }));
+      await (await startVirtualBoard({ interpreter, folder, program: await heater("kept") })).close();
+      const board = await heaterBoard(context, { interpreter, folder });
+      expect(await statusAt(board.address)).toBe("kept running");
+    });
 
-  test("is a bare console until it is flashed", async (context) => {
-    const board = await heaterBoard(context, { interpreter });
-    const error = await withConnection(board.address, (connection) => diagnose(connection, 60_000));
-    expect(error.reason).toBe("no program");
-  });
+    test("takes any name for a device", async (context) => {
+      const devices = { 'Fühler "€"': DEVICES.probe, "Heizung ü€": DEVICES.heater };
+      const board = await heaterBoard(context, { interpreter, devices, program: await heater("one") });
+      await board.heaterIs(true);
+      board.set('Fühler "€"', 100);
+      await board.heaterIs(false);
+      const heard = [];
+      board.onEffect((id) => heard.push(id));
+      expect(heard).toEqual(["Heizung ü€"]);
+    });
 
-  test("is controlled the same way in a process of its own", async (context) => {
-    const board = await heaterBoard(context, { interpreter, program: await heater("one") }, spawnVirtualBoard);
-    expect(board.interpreter).toBe(interpreter);
-    await board.heaterIs(true);
-    board.set("probe", 100);
-    await board.heaterIs(false);
-    await board.powerCycle();
-    await board.heaterIs(false);
-    expect(board.levels.slice(-4)).toEqual([true, false, null, false]);
+    test("is a bare console until it is flashed", async (context) => {
+      const board = await heaterBoard(context, { interpreter });
+      const error = await withConnection(board.address, (connection) => diagnose(connection, 60_000));
+      expect(error.reason).toBe("no program");
+    });
+
+    test("is controlled the same way in a process of its own", async (context) => {
+      const board = await heaterBoard(context, { interpreter, program: await heater("one") }, spawnVirtualBoard);
+      expect(board.interpreter).toBe(interpreter);
+      await board.heaterIs(true);
+      board.set("probe", 100);
+      await board.heaterIs(false);
+      await board.powerCycle();
+      await board.heaterIs(false);
+      expect(board.levels.slice(-4)).toEqual([true, false, null, false]);
+    });
   });
 });
 

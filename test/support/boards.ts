@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { onePin } from "../../board/devices/wiring.ts";
 import { boardScript } from "../../host/board-scripts.ts";
 import { leaveConsole, openConsole } from "../../host/flash/console.ts";
@@ -8,6 +8,9 @@ import { connect, listen, parseTcp, type Connection } from "../../host/transport
 import { hear } from "../../host/transport/probe.ts";
 import { startVirtualBoard, type VirtualBoardOptions } from "../../host/virtual/index.ts";
 import { hasEspruino } from "./espruino.ts";
+
+// These tests mostly wait for a board's own timers.
+vi.setConfig({ maxConcurrency: 16 });
 
 /** For `describe.for`, with `skip` for `describe.skipIf`. */
 export const INTERPRETERS = [

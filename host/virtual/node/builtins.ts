@@ -33,7 +33,6 @@ export const UTILITIES = {
   hwRand: (): number => randomInt(-(2 ** 31), 2 ** 31),
   sum: (numbers: readonly number[]): number => numbers.reduce((sum, number) => sum + number, 0),
   toString: textOf,
-  toFlatString: textOf,
   toUint8Array: (...data: unknown[]): Uint8Array => Uint8Array.from(bytesOf(data)),
   toArrayBuffer: (text: string): ArrayBuffer => Uint8Array.from(bytesOf(text)).buffer,
   getErrorFlags: (): string[] => [],

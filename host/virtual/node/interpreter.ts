@@ -56,6 +56,14 @@ export function bootInterpreter({ surroundings, storage, watchdog, file, load }:
     if (consolePort === PORT) transmit(`${values.map(String).join(" ")}\r\n`);
   }
 
+  function setConsole(name: string | null): void {
+    const previous = consolePort;
+    if (name === previous) return;
+    print("->", name);
+    consolePort = name;
+    print("<-", previous);
+  }
+
   function enter(callback: () => void): void {
     if (stopped) return;
     if (!watchdog) {
@@ -97,7 +105,7 @@ export function bootInterpreter({ surroundings, storage, watchdog, file, load }:
     print,
     load,
     getTime: interpreterTime,
-    E: Object.assign(new EventEmitter(), UTILITIES, { setConsole: (name: string | null) => void (consolePort = name) }),
+    E: Object.assign(new EventEmitter(), UTILITIES, { setConsole }),
     Modules: { addCached: (name: string) => modules.set(name, {}) },
     require(name: string): object {
       if (!modules.has(name)) throw new Error(`Module "${name}" not found`);
