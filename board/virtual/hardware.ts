@@ -49,10 +49,18 @@ function installClock(globals: Globals, poweredAt: number): void {
 }
 
 function installWifi(globals: Globals, network: Bench["network"]): void {
+  const net = globals.require("net");
+  const connect = (net.connect as (address: unknown, connected: unknown) => unknown).bind(net);
+  let joined = false;
+
+  net.connect = (address: unknown, connected: unknown) => {
+    if (!joined) throw new Error("Not connected to the internet");
+    return connect(address, connected);
+  };
   globals.Modules.addCached("Wifi", "");
   globals.require("Wifi").connect = (ssid: string, options: { password: string }, done: (error: unknown) => void) => {
-    const joins = !network || (network.ssid === ssid && network.password === options.password);
-    globals.setTimeout(() => done(joins ? null : "cannot join"), JOIN_TIME);
+    joined = !network || (network.ssid === ssid && network.password === options.password);
+    globals.setTimeout(() => done(joined ? null : "cannot join"), JOIN_TIME);
   };
 }
 

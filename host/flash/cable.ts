@@ -88,7 +88,7 @@ async function atConsole<Result>(
 }
 
 async function install(
-  { identity }: OpenConsole,
+  { identity, baud }: OpenConsole,
   remote: Remote,
   options: FlashOptions,
   plan: Plan,
@@ -111,7 +111,7 @@ async function install(
   await storage.writeSeal(remote, slot, image);
   await storage.installLoader(remote);
   await storage.perform(remote, ...RESTART);
-  return { profile, version: identity.version, bytes: image.body.length + image.seal.length };
+  return { profile, baud, version: identity.version, bytes: image.body.length + image.seal.length };
 }
 
 /** Returns a sentence that says what the board is left with. */

@@ -6,7 +6,7 @@ import { partition, type Partition } from "../../runtime/network/partition.ts";
 import { buildShare, type Firmware } from "../compiler/firmware.ts";
 import { awaitGreeting } from "../coordinator/greeting.ts";
 import { loadModel } from "../load-model.ts";
-import { parseBaud, parseTcp } from "../transport/index.ts";
+import { DEFAULT_BAUD, parseBaud, parseTcp } from "../transport/index.ts";
 import { flash } from "./cable.ts";
 import { ensureKey, readKey } from "./keys.ts";
 import type { FlashResult, InstallOptions } from "./options.ts";
@@ -54,6 +54,7 @@ export async function flashModel(file: string, options: FlashModelOptions): Prom
   console.log(
     `"${node}" is running on the ${result.profile.title} (Espruino ${result.version}): ${result.bytes} bytes.`,
   );
+  if (!dial && result.baud !== DEFAULT_BAUD) console.log(`Give --baud ${result.baud!} to run and monitor.`);
 }
 
 function dialAddress({ wifi, update, dial }: FlashModelOptions): { host: string; port: number } | undefined {

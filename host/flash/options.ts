@@ -23,6 +23,8 @@ export interface FlashResult {
   readonly version: string;
   /** What the program takes in Storage. */
   readonly bytes: number;
+  /** The rate that its serial port answered at. */
+  readonly baud?: number;
 }
 
 /** Milliseconds for which a stopped board waits while `tailor` runs. */

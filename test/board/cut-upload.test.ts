@@ -5,7 +5,8 @@ import { hasEspruino } from "../support/espruino.ts";
 
 const interpreter = "espruino";
 const LANES = [0, 1, 2, 3, 4];
-const isPacket = (text: string) => text.startsWith("\x10\x01");
+/** How often the flasher asks the board to wait depends on the time, so those packets are not counted. */
+const isPacket = (text: string) => text.startsWith("\x10\x01") && !text.includes("&&changeInterval(");
 const write = (...values: (string | number)[]) =>
   `require("Storage").write(${values.map((value) => (typeof value === "string" ? literal(value) : value))})`;
 

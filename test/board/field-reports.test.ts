@@ -82,7 +82,7 @@ describe.concurrent("a flash", () => {
     const files = 'require("Storage").list().filter(name=>name!=".boot0").sort()';
     expect(await evaluateAt(board.address, files)).toEqual([]);
     await flashHeater(board.address, "new");
-    expect(await evaluateAt(board.address, files)).toEqual([".bootcde", "devs.boot", "devs0"]);
+    expect(await evaluateAt(board.address, files)).toEqual([".bootcde", "devs0"]);
   });
 
   it("waits out a board that resets when its port is opened, and its boot text", async (context) => {
@@ -102,7 +102,7 @@ describe.concurrent("a flash", () => {
   });
 
   it.skipIf(process.platform !== "linux")("finds the baud rate by itself", async (context) => {
-    expect((await flashHeater(await uartAt(context, 9600), "new")).bytes).toBeGreaterThan(0);
+    expect((await flashHeater(await uartAt(context, 9600), "new")).baud).toBe(9600);
   });
 
   it.skipIf(process.platform !== "linux")("names a wrong baud rate, and the right one", async (context) => {
