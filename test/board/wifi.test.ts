@@ -13,7 +13,8 @@ import {
   heater,
   heaterBoard,
   INTERPRETERS,
-  PATIENTLY, statusAt,
+  PATIENTLY,
+  statusAt,
 } from "../support/boards.ts";
 
 const WIFI = { ssid: 'Café "Zoë"', password: "pa$$ \\ wörd\n" };
@@ -123,17 +124,17 @@ describe.concurrent("a Wi-Fi board", () => {
     });
 
     test("keeps its old settings when new ones cannot join", async (context) => {
-    const board = await provisioned(context);
-    const wifi = { ...board.network, password: "mistyped" };
-    const flashing = flashHeater(board.address, "new", { ...(await wireless("new")), wifi, greetingTimeout: 500 });
-    await expect(flashing).rejects.toThrow(/no board dialled.*password.*previous program is running/);
-    expect(await board.status()).toBe("old running");
-  });
+      const board = await provisioned(context);
+      const wifi = { ...board.network, password: "mistyped" };
+      const flashing = flashHeater(board.address, "new", { ...(await wireless("new")), wifi, greetingTimeout: 500 });
+      await expect(flashing).rejects.toThrow(/no board dialled.*password.*previous program is running/);
+      expect(await board.status()).toBe("old running");
+    });
 
-  test("can still be flashed by cable", async (context) => {
+    test("can still be flashed by cable", async (context) => {
       const board = await provisioned(context);
       await flashHeater(board.address, "wired");
-expect(await statusAt(board.address)).toBe("wired running");
+      expect(await statusAt(board.address)).toBe("wired running");
     });
   });
 });

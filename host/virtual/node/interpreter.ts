@@ -2,10 +2,10 @@
 import { EventEmitter } from "node:events";
 import { constants, createContext, runInContext, Script } from "node:vm";
 import { VIRTUAL_PROFILE } from "../../../board/profiles/index.ts";
-import type { Command } from "../../../board/virtual/bench.ts";
+import type { Bench, Command } from "../../../board/virtual/bench.ts";
 import type { Globals } from "../../../board/virtual/circuit.ts";
 import { installHardware } from "../../../board/virtual/hardware.ts";
-import { BOOT_CODE } from "../../flash/image.ts";
+import { BOOT_CODE, utf8 } from "../../flash/image.ts";
 import type { Surroundings } from "../machine.ts";
 import { CRYPTO, FUNCTIONS, textOf, UTILITIES } from "./builtins.ts";
 import { createConsole } from "./console.ts";
@@ -112,7 +112,7 @@ export function bootInterpreter({ surroundings, storage, watchdog, file, load }:
       return modules.get(name)!;
     },
   });
-  const hardware = installHardware(globals, surroundings.bench, surroundings.report);
+  const hardware = installHardware(globals, asBoardSees(surroundings.bench), surroundings.report);
   const idling = setInterval(hardware.idle, IDLE_PERIOD);
   for (const name of [".boot0", ".boot1", ".boot2", ".boot3", file ?? BOOT_CODE]) {
     const code = storage.read(name);
@@ -124,4 +124,9 @@ export function bootInterpreter({ surroundings, storage, watchdog, file, load }:
     obey: (command) => enter(() => hardware.obey(command)),
     receive: (text) => enter(() => (consolePort === PORT ? type(text) : port.emit("data", text))),
   };
+}
+
+/** Firmware holds a network's name as its bytes. */
+function asBoardSees({ network, ...bench }: Bench): Bench {
+  return { ...bench, network: network && { ssid: utf8(network.ssid), password: utf8(network.password) } };
 }
