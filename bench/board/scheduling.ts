@@ -14,6 +14,9 @@ const LONG_PIPELINE: Shape = { ...PIPELINE, stages: 58 };
 const FAN_OUT: Shape = { generators: 1, chains: 30, stages: 1 };
 const SIMULTANEOUS: Shape = { generators: 8, chains: 1, stages: 3 };
 
+/** Half of a Puck.js. */
+const JIT_BLOCKS = 1300;
+
 /** Seconds for each transition. */
 async function cost(interpreter: Interpreter, script: string, shape: Shape, cycles: number): Promise<number> {
   const { seconds, result } = await timeBatches(interpreter, script);
@@ -21,7 +24,7 @@ async function cost(interpreter: Interpreter, script: string, shape: Shape, cycl
   return seconds / cycles / transitionsPerCycle(shape);
 }
 
-async function compiled(interpreter: Interpreter, shape: Shape): Promise<number> {
+async function compiled(interpreter: Interpreter, shape: Shape, jitBlocks = 0): Promise<number> {
   const cycles = Math.ceil(200 / transitionsPerCycle(shape));
   const period = toTicks(periodOf(shape));
   const program = compileProgram(flatten(modelOf(shape)), { outlet: () => "", inspect: true });
@@ -32,7 +35,7 @@ async function compiled(interpreter: Interpreter, shape: Shape): Promise<number>
     globalThis.batch = () => (advance((until += ${cycles * period})), inspect(0).state.sum);`;
   return cost(
     interpreter,
-    (await bundle({ entry: "main", modules: { program, main: { code: main } } })).code,
+    (await bundle({ entry: "main", jitBlocks, modules: { program, main: { code: main } } })).code,
     shape,
     cycles,
   );
@@ -46,9 +49,13 @@ async function textbook(interpreter: Interpreter, shape: Shape): Promise<number>
 
 export async function measureScheduling(interpreter: Interpreter): Promise<Figures> {
   const pipeline = await compiled(interpreter, PIPELINE);
+  const baseline = await textbook(interpreter, PIPELINE);
   return {
     pipelineMicroseconds: pipeline * 1e6,
-    pipelineVsTextbook: (await textbook(interpreter, PIPELINE)) / pipeline,
+    pipelineVsTextbook: baseline / pipeline,
+    ...(interpreter.hasJit && {
+      pipelineJitVsTextbook: baseline / (await compiled(interpreter, PIPELINE, JIT_BLOCKS)),
+    }),
     growth: (await compiled(interpreter, LONG_PIPELINE)) / pipeline,
     fanOutVsTextbook: (await textbook(interpreter, FAN_OUT)) / (await compiled(interpreter, FAN_OUT)),
     simultaneousVsTextbook: (await textbook(interpreter, SIMULTANEOUS)) / (await compiled(interpreter, SIMULTANEOUS)),

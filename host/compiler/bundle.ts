@@ -1,4 +1,4 @@
-import { translate } from "./language/index.ts";
+import { translate, type TranslationOptions } from "./language/index.ts";
 import { linkModules, parseWithOrigins, type GeneratedModules } from "./language/modules.ts";
 import type { Script } from "./language/output/minifier.ts";
 
@@ -6,18 +6,16 @@ export { BuildError } from "./language/build-error.ts";
 export type { GeneratedModule } from "./language/modules.ts";
 export type { Script };
 
-export interface BundleOptions {
+export interface BundleOptions extends Omit<TranslationOptions, "kept"> {
   /** An absolute path, or a key of `modules`. */
   readonly entry: string;
   /** By import specifier. */
   readonly modules?: GeneratedModules;
-  /** As in the board's profile. */
-  readonly roughTrigonometry?: boolean | undefined;
 }
 
 /** Builds one plain script for Espruino. The entry runs for its effects: what it only exports is dropped. */
-export async function bundle({ entry, modules = {}, roughTrigonometry }: BundleOptions): Promise<Script> {
-  return translate(await linkModules(entry, modules), { roughTrigonometry });
+export async function bundle({ entry, modules = {}, ...options }: BundleOptions): Promise<Script> {
+  return translate(await linkModules(entry, modules), options);
 }
 
 /** Treats a script written for Espruino as firmware is treated. Of its top-level names, only those in `kept` remain. */

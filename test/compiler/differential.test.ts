@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { runGenerated, runOnBoard, runOnKernel } from "../support/compiled.ts";
+import { hasEspruinoArm } from "../support/espruino-arm.ts";
 import { hasEspruino } from "../support/espruino.ts";
 import { build, networks } from "./random-models.ts";
 
@@ -14,10 +15,15 @@ test("generated code follows the kernel on random models", () => {
   fc.assert(property, { seed, numRuns: 300 });
 });
 
-test.skipIf(!hasEspruino)("so does the whole build, on the real interpreter", async () => {
-  const property = fc.asyncProperty(networks, async (description) => {
-    const { model, scenario } = build(description);
-    expect(await runOnBoard(model, scenario)).toEqual(runOnKernel(model, scenario));
+for (const { where, jit, isPresent, numRuns } of [
+  { where: "on the real interpreter", jit: false, isPresent: hasEspruino, numRuns: 15 },
+  { where: "with the JIT on ARM firmware", jit: true, isPresent: hasEspruinoArm, numRuns: 5 },
+]) {
+  test.skipIf(!isPresent)(`so does the whole build, ${where}`, async () => {
+    const property = fc.asyncProperty(networks, async (description) => {
+      const { model, scenario } = build(description);
+      expect(await runOnBoard(model, scenario, jit)).toEqual(runOnKernel(model, scenario));
+    });
+    await fc.assert(property, { seed: seed + 1, numRuns, endOnFailure: true });
   });
-  await fc.assert(property, { seed: seed + 1, numRuns: 15, endOnFailure: true });
-});
+}

@@ -1,5 +1,5 @@
 import { atomic, bag, coupled, u16, type Model } from "chipdevs";
-import { runOnBoard, type Runner } from "../support/compiled.ts";
+import { runOnBoard } from "../support/compiled.ts";
 import { atomicPaths, atomicResult, caseModel, outputResults } from "./model.ts";
 import type { Case, HasherState, Results } from "./model.ts";
 
@@ -18,7 +18,7 @@ function player(entries: Case["inputs"]): Model {
   });
 }
 
-export async function runCaseOnBoard(testCase: Case, run?: Runner): Promise<Results> {
+export async function runCaseOnBoard(testCase: Case, jit = false): Promise<Results> {
   const declared = { outputs: Object.fromEntries(testCase.model.out.map((name) => [name, u16])) };
   const model = coupled(declared, ({ add, connect, outputs }) => {
     const ports = (name: string, child: Model) => add(name, child) as Record<string, never>;
@@ -32,7 +32,7 @@ export async function runCaseOnBoard(testCase: Case, run?: Runner): Promise<Resu
     }
   });
 
-  const { outputs, steps, components, fault } = await runOnBoard(model, { until: testCase.endTime }, run);
+  const { outputs, steps, components, fault } = await runOnBoard(model, { until: testCase.endTime }, jit);
   if (fault) throw new Error(`${fault.path} at ${fault.time}: ${fault.problem}`);
   const atomics = atomicPaths(testCase.model, "case.").map(([name, path]) => [
     name,

@@ -11,15 +11,16 @@ import { simulateCase } from "./simulate.ts";
 const command = new Command("conformance")
   .argument("<case>", "a file in the format of test/conformance/cases")
   .option("--board", "compile it, and run it on espruino-linux")
+  .option("--jit", "compile it, and run it with the JIT on espruino-arm")
   .parse();
 
 try {
   // npm runs a script in the package's folder, wherever it was typed.
   const file = resolve(process.env.INIT_CWD ?? ".", command.args[0]!);
   const testCase = JSON.parse(new TextDecoder().decode(readFileSync(file))) as Case;
-  const { board } = command.opts();
+  const { board, jit } = command.opts();
   if (board && !hasEspruino) throw new Error("--board needs espruino-linux on PATH");
-  console.log(JSON.stringify(board ? await runCaseOnBoard(testCase) : simulateCase(testCase)));
+  console.log(JSON.stringify(board || jit ? await runCaseOnBoard(testCase, jit) : simulateCase(testCase)));
 } catch (error) {
   command.error(`error: ${command.args[0]}: ${messageOf(error)}`);
 }

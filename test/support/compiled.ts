@@ -10,6 +10,7 @@ import { flatten } from "../../runtime/network/flatten.ts";
 import { isTask, pathOf, type Network } from "../../runtime/network/network.ts";
 import { FAULTS } from "../../runtime/realtime/faults.ts";
 import { toMilliseconds, toTicks } from "../../runtime/time.ts";
+import { runOnEspruinoArm } from "./espruino-arm.ts";
 import { runOnEspruino } from "./espruino.ts";
 
 export interface Scenario {
@@ -26,8 +27,6 @@ export interface Trace {
   components?: Record<string, { phase: string; state: unknown; due: number }>;
   fault?: { path: string; time: number; problem: string };
 }
-
-export type Runner = (script: string) => Promise<string>;
 
 /** What the two engines have in common. It runs on the board too, as text. */
 function drive(program, until: number, inputs): void {
@@ -152,12 +151,16 @@ function readTrace(network: Network, printed: string): Trace {
   return finish(network, trace, steps, (index) => statuses[index]!);
 }
 
-/** Through the whole build, and by default on the real interpreter. */
-export async function runOnBoard(model: Model, scenario: Scenario, run: Runner = runOnEspruino): Promise<Trace> {
+/** Through the whole build, on the real interpreter: its Linux build, or with the JIT its ARM firmware. */
+export async function runOnBoard(model: Model, scenario: Scenario, jit = false): Promise<Trace> {
   const network = flatten(model);
   const { program, main } = harness(network, scenario);
-  const { code } = await bundle({ entry: "main", modules: { program, main: { code: main } } });
-  return readTrace(network, await run(code));
+  const { code } = await bundle({
+    entry: "main",
+    jitBlocks: jit ? 2000 : 0,
+    modules: { program, main: { code: main } },
+  });
+  return readTrace(network, await (jit ? runOnEspruinoArm : runOnEspruino)(code));
 }
 
 /** The generated module as it stands, which is quick enough to try on hundreds of models. */

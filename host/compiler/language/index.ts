@@ -12,11 +12,13 @@ export interface TranslationOptions {
   readonly kept?: readonly string[];
   /** As in the board's profile. */
   readonly roughTrigonometry?: boolean | undefined;
+  /** The RAM that the JIT may fill with machine code. By default none. */
+  readonly jitBlocks?: number | undefined;
 }
 
 /** Turns modern JavaScript into a script that means the same on Espruino, or refuses it with its file and line. */
 export async function translate(program: Program, options: TranslationOptions): Promise<Script> {
-  const { kept = [], roughTrigonometry = false } = options;
+  const { kept = [], roughTrigonometry = false, jitBlocks = 0 } = options;
   const names = new Names();
   names.claim(program);
   refuseUnsupported(program);
@@ -24,5 +26,5 @@ export async function translate(program: Program, options: TranslationOptions): 
   lowerSyntax(program, names);
   guardMeaning(program, names, roughTrigonometry);
   await linkHelpers(program, names);
-  return minifyProgram(program, kept);
+  return minifyProgram(program, kept, jitBlocks);
 }

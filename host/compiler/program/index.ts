@@ -71,7 +71,7 @@ class Program {
         ${starts.join("")}
         ${agenda.scan}();
       }
-      export function advance($limit) { while (${now} <= $limit) ${agenda.front}(); return ${now}; }
+      export ${linker.functionText("advance", "$limit", `while (${now} <= $limit) ${agenda.front}(); return ${now};`)}
       export var inlets = [${inlets.join(", ")}];
       export function makeSafe($only) { ${this.safeStates()} }
       export function faultOf() { return { atom: ${agenda.culprit}, time: ${now}, code: ${agenda.faultCode} }; }
@@ -97,7 +97,7 @@ class Program {
 
   private soloStep(atom: AtomPlan): string {
     const fused = atom.isTimed ? this.spend(fuseSoloStep(this.module, atom, this.budget)) : undefined;
-    return fused ? `function () {\n${fused}\n}` : this.general.step;
+    return fused ? this.module.linker.functionText("", "", fused) : this.general.step;
   }
 
   private inlet(source: Port): string {

@@ -4,6 +4,7 @@ import { minify_sync as terser, type CompressOptions, type MinifyOptions } from 
 import { rewrite } from "../tree.ts";
 import { checkScript } from "./allow-list.ts";
 import { hoistDeclarations } from "./hoisting.ts";
+import { rationJit } from "./jit.ts";
 import { repair } from "./repairs.ts";
 import { aliasBuiltIns, tune } from "./tuning.ts";
 
@@ -41,7 +42,7 @@ function run(program: Program, options: MinifyOptions): Script & { ast: Program 
 }
 
 /** Compresses a lowered program, mends what Espruino would misread, shortens its names, and checks the result. */
-export function minifyProgram(program: Program, kept: readonly string[]): Script {
+export function minifyProgram(program: Program, kept: readonly string[], jitBlocks: number): Script {
   const { ast } = run(program, {
     compress: { ...COMPRESS, top_retain: [...kept] },
     mangle: false,
@@ -49,6 +50,7 @@ export function minifyProgram(program: Program, kept: readonly string[]): Script
   });
   rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path));
   hoistDeclarations(ast, aliasBuiltIns(ast));
+  rationJit(ast, jitBlocks);
   const { code, map } = run(ast, {
     compress: false,
     mangle: { eval: true, reserved: [...kept], nth_identifier: { get: shortName } },

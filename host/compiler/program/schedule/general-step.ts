@@ -72,7 +72,7 @@ export class GeneralStep {
       }).text;
     }
     const ending = this.awaitsInput(atom) ? statement(this.enqueue(atom, IMMINENT)) : handlers.internal(this.hold).text;
-    return `function () {\n${this.weighed(sending + ending)}\n}`;
+    return module.linker.functionText("", "", this.weighed(sending + ending));
   }
 
   private receive(sender: AtomPlan, receiver: AtomPlan, arrivals: Arrivals): string {

@@ -53,8 +53,13 @@ export class Linker {
     return (this.temporaries[index] ??= this.name("temporary"));
   }
 
+  /** The text of one of the compiler's own functions. The bundler decides whether the JIT really gets it. */
+  functionText(name: string, parameters: string, body: string): string {
+    return `function ${name}(${parameters}) {"jit";\n${body}\n}`;
+  }
+
   declareFunction(name: string, parameters: string, body: string): string {
-    this.functions.push(`function ${name}(${parameters}) {\n${body}\n}`);
+    this.functions.push(this.functionText(name, parameters, body));
     return name;
   }
 
