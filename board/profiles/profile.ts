@@ -2,7 +2,7 @@
 export interface Pinout {
   /** The pins on its connectors. */
   readonly free: readonly string[];
-  /** Its own lights and buttons, by the names that Espruino gives them, and the pin of each. */
+  /** The pins of its own lights and buttons. A model names the pin, as Espruino does not read "LED1" in a string. */
   readonly builtIn: Readonly<Record<string, string>>;
   readonly analog: readonly string[];
   /** Pins that read a voltage and nothing else. */

@@ -19,7 +19,7 @@ export const virtual: BoardProfile = {
   roughTrigonometry: false,
   console: USB_CONSOLE,
   pins: {
-    free: [...PINS, "LED", "LED1", "LED2", "LED3", "BTN", "BTN1", "BTN2", "BTN3", "BTN4"],
+    free: PINS,
     builtIn: {},
     analog: PINS,
     interrupts: PINS.length,

@@ -28,6 +28,8 @@ export interface Firmware extends Script {
   readonly manifest: string;
   /** What a board that runs it says in its greeting. */
   readonly id: number;
+  /** How many records wait for an absent host, and the most characters of payload in one. */
+  readonly queue: { readonly records: number; readonly longest: number };
 }
 
 /** A socket's writes never block, but they queue on the heap. */
@@ -64,7 +66,15 @@ export async function buildShare(parts: Partition, node: string, options: Firmwa
   });
   const hash = createHash("sha256").update(code).digest("base64url").slice(0, 16);
   const manifest = formatManifest(describeShare(share, settings, hash));
-  return { code, map, node, network: share.network, manifest, id: crc32(manifest) };
+  return {
+    code,
+    map,
+    node,
+    network: share.network,
+    manifest,
+    id: crc32(manifest),
+    queue: queueOf(share.network, settings),
+  };
 }
 
 function checkSize(port: Port): void {
@@ -81,18 +91,23 @@ function pieceLength({ window }: BuildSettings): number {
   return window - FRAME_OVERHEAD;
 }
 
-function settingsModule({ node, network, entrances, latestOnly }: Share, settings: BuildSettings): GeneratedModule {
-  const channelsWith = (wanted: (entrance: Entrance) => unknown): number[] | undefined =>
-    entrances.some(wanted) ? entrances.flatMap((entrance, channel) => (wanted(entrance) ? [channel] : [])) : undefined;
+function queueOf(network: Network, settings: BuildSettings): Firmware["queue"] {
   const recordsInOneStep = network.outlets.reduce(
     (sum, { type, capacity }) => sum + capacity * Math.ceil(payloadLength(type) / pieceLength(settings)),
     0,
   );
+  const longest = Math.max(0, ...network.outlets.map(({ type }) => payloadLength(type)));
+  return { records: Math.max(SHORTEST_QUEUE, 2 * recordsInOneStep), longest: Math.min(longest, pieceLength(settings)) };
+}
+
+function settingsModule({ node, network, entrances, latestOnly }: Share, settings: BuildSettings): GeneratedModule {
+  const channelsWith = (wanted: (entrance: Entrance) => unknown): number[] | undefined =>
+    entrances.some(wanted) ? entrances.flatMap((entrance, channel) => (wanted(entrance) ? [channel] : [])) : undefined;
   const constants = {
     WIFI: settings.transport === "wifi",
     NODE: Buffer.from(node).toString("base64"),
     WINDOW: settings.window,
-    QUEUE: Math.max(SHORTEST_QUEUE, 2 * recordsInOneStep),
+    QUEUE: queueOf(network, settings).records,
     LONGEST_FRAME: Math.max(
       LONGEST_CONTROL_FRAME,
       ...network.inlets.map(({ type }) => FRAME_OVERHEAD + payloadLength(type)),

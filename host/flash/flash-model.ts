@@ -1,10 +1,11 @@
 // The `flash` command.
-import { profileNamed, type BoardProfile } from "../../board/profiles/index.ts";
+import { profileNamed, VIRTUAL_PROFILE, type BoardProfile } from "../../board/profiles/index.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { partition, type Partition } from "../../runtime/network/partition.ts";
-import { buildShare, type Firmware } from "../compiler/firmware.ts";
+import type { Firmware } from "../compiler/firmware.ts";
 import { awaitGreeting } from "../coordinator/greeting.ts";
+import { buildFitting } from "../fit/index.ts";
 import { loadModel } from "../load-model.ts";
 import { DEFAULT_BAUD, parseBaud, parseTcp } from "../transport/index.ts";
 import { flash } from "./cable.ts";
@@ -87,9 +88,8 @@ async function prepare(
   profile: BoardProfile | undefined,
   wireless: boolean,
 ): Promise<(key: string | undefined) => InstallOptions> {
-  async function build(target: BoardProfile | undefined): Promise<Firmware> {
-    if (wireless && target && !target.tcp) throw new UserError(`the ${target.title} has no Wi-Fi`);
-    return buildShare(parts, node, { profile: target, transport: wireless ? "wifi" : "serial" });
+  async function build(target = VIRTUAL_PROFILE): Promise<Firmware> {
+    return (await buildFitting(parts, node, target, wireless ? "wifi" : "serial")).firmware;
   }
 
   let firmware = await build(profile);

@@ -15,7 +15,7 @@ export interface Target {
 }
 
 /** For the loader, its installer, the network settings and each file's own header. */
-const SPARE_BYTES = 2048;
+export const SPARE_BYTES = 2048;
 const POSTPONE_EVERY = 1000;
 /** Espruino runs these before the boot code. */
 const EARLY_BOOT_FILES = [".boot3", ".boot2", ".boot1", ".boot0"];

@@ -1,0 +1,93 @@
+import { parse } from "acorn";
+import type * as ES from "estree";
+import type { BoardProfile } from "../../board/profiles/index.ts";
+import { SLOTS } from "../../board/slots.ts";
+import type { Firmware } from "../compiler/firmware.ts";
+import { dottedName, isFunction, keyOf, ownerOf, walk, type Path } from "../compiler/language/tree.ts";
+import { slotImage } from "../flash/image.ts";
+import { SPARE_BYTES } from "../flash/storage.ts";
+
+export interface Footprint {
+  /** The program. */
+  readonly bytes: number;
+  /** Both slots, each with its manifest, and the loader. */
+  readonly storageBytes: number;
+  /** An estimate of the most heap in use, with the link's queues full. */
+  readonly blocks: number;
+}
+
+/** Timers, the built-ins in use and the loader's record. Every local is counted besides, which covers calls and waiting inputs. */
+const RUNTIME_BLOCKS = 100;
+/** Below this share of free blocks Espruino collects on every idle pass. */
+const RESERVE = 0.05;
+/** What a block keeps for its links to others. */
+const BLOCK_OVERHEAD = 3;
+/** Characters that fit in a name's first block. */
+const SHORT_NAME = 4;
+
+export function footprintOf(firmware: Firmware, { blockBytes }: Pick<BoardProfile, "blockBytes">): Footprint {
+  const { code, queue } = firmware;
+  const { body, seal } = slotImage({ slot: SLOTS[0], generation: 1, port: "", console: null }, firmware);
+  const textBlocks = (length: number): number => Math.ceil(length / (blockBytes - BLOCK_OVERHEAD));
+
+  function blocksOf(node: ES.Node, path: Path): number {
+    // Its code stays in flash.
+    if (isFunction(node)) return 4 + node.params.length + (ownerOf(path).parent ? 1 : 0);
+    switch (node.type) {
+      case "VariableDeclarator":
+        return 1.5;
+      case "ObjectExpression":
+        return 1;
+      case "Property":
+        return 1.5 + textBlocks(Math.max(keyOf(node)!.length - SHORT_NAME, 0));
+      case "ArrayExpression":
+        return (
+          1 +
+          node.elements.reduce(
+            (sum, item) =>
+              sum +
+              (item?.type === "Literal" && Math.abs(Number(item.value)) < 1024 && Number.isInteger(item.value) ? 1 : 2),
+            0,
+          )
+        );
+      case "Literal":
+        return typeof node.value === "string" && !ownerOf(path).parent ? textBlocks(node.value.length) : 0;
+      case "NewExpression":
+        return listBlocks(node, blockBytes);
+      default:
+        return 0;
+    }
+  }
+
+  let blocks = RUNTIME_BLOCKS + (queue.longest ? queue.records * (1 + textBlocks(queue.longest + 4)) : 0);
+  walk(parse(code, { ecmaVersion: "latest" }) as ES.Program, (node, path) => {
+    blocks += blocksOf(node, path);
+  });
+  return {
+    bytes: code.length,
+    storageBytes: SLOTS.length * (body.length + seal.length) + SPARE_BYTES,
+    blocks: Math.ceil(blocks),
+  };
+}
+
+/** An array or a typed array of a size that is known. A typed array's initial items are counted where they stand. */
+function listBlocks({ callee, arguments: [first] }: ES.NewExpression, blockBytes: number): number {
+  const name = dottedName(callee) ?? "";
+  const length =
+    first?.type === "ArrayExpression" ? first.elements.length : first?.type === "Literal" ? Number(first.value) : 0;
+  if (name === "Array") return 1 + 2 * length;
+  const bits = name === "ArrayBuffer" ? 8 : Number(/^\w+?(\d+)Array$/.exec(name)?.[1] ?? 0);
+  return 3 + Math.ceil((length * bits) / 8 / blockBytes);
+}
+
+export function footprintProblems({ bytes, storageBytes, blocks }: Footprint, profile: BoardProfile): string[] {
+  const usable = Math.floor(profile.blocks * (1 - RESERVE));
+  return [
+    storageBytes > profile.storageBytes &&
+      `the program has ${bytes} bytes, and with the previous one kept to fall back on that takes ${storageBytes} ` +
+        `of Storage, which has ${profile.storageBytes}; move components to the host, or choose a larger board`,
+    blocks > usable &&
+      `it needs about ${blocks} blocks of RAM, and ${usable} can be used; ` +
+        `keep long lists in typed arrays, move components to the host, or choose a larger board`,
+  ].filter((problem) => problem !== false);
+}

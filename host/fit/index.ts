@@ -1,0 +1,26 @@
+import type { BoardProfile } from "../../board/profiles/index.ts";
+import { UserError } from "../../runtime/errors.ts";
+import type { Partition } from "../../runtime/network/partition.ts";
+import { buildShare, type Firmware } from "../compiler/firmware.ts";
+import type { BuildSettings } from "../compiler/manifest.ts";
+import { footprintOf, footprintProblems, type Footprint } from "./footprint.ts";
+import { pinProblems, wiresOf } from "./pins.ts";
+
+/** Builds a node's firmware. If this kind of board cannot wire or hold it, refuses with every reason at once. */
+export async function buildFitting(
+  parts: Partition,
+  node: string,
+  profile: BoardProfile,
+  transport: BuildSettings["transport"],
+): Promise<{ firmware: Firmware; footprint: Footprint }> {
+  if (transport === "wifi" && !profile.tcp) throw new UserError(`the ${profile.title} has no Wi-Fi`);
+  const firmware = await buildShare(parts, node, { profile, transport });
+  const footprint = footprintOf(firmware, profile);
+  const problems = [...pinProblems(wiresOf(firmware.network), profile), ...footprintProblems(footprint, profile)];
+  if (problems.length) throw misfit(node, profile, problems);
+  return { firmware, footprint };
+}
+
+export function misfit(node: string, profile: BoardProfile, problems: readonly string[]): UserError {
+  return new UserError([`"${node}" does not fit the ${profile.title}:`, ...problems].join("\n  "));
+}

@@ -1,0 +1,40 @@
+import { spawnSync } from "node:child_process";
+import { describe, expect, it } from "vitest";
+import { packageFile } from "../../host/package-files.ts";
+
+function chipdevs(command: string, ...options: string[]) {
+  const model = packageFile("examples/greenhouse/model.ts");
+  return spawnSync(process.execPath, [packageFile("dist/host/cli/main.js"), command, model, ...options], {
+    encoding: "utf8",
+  });
+}
+
+describe("chipdevs build", () => {
+  it("prints the footprint, the load and the wiring", () => {
+    const { status, stdout } = chipdevs("build", "--board", "Puck.js");
+    expect(status).toBe(0);
+    expect(Number(/Program +([\d,]+) bytes/.exec(stdout)![1]!.replace(",", ""))).toBeLessThanOrEqual(10_000);
+    expect(stdout).toMatch(/RAM +about [\d,]+ of 2,630 blocks\n +Processor +about \d+%\n +Link .* at 9600 baud/);
+    expect(stdout).toMatch(/D30 +probe +analog input.*\n +D1 +heater .*\n +D2 +door .*\n +D28 +\(link\)/);
+  });
+
+  it("fails when the link cannot carry the messages", () => {
+    const { status, stdout, stderr } = chipdevs("build", "--board", "puckjs", "--baud", "1200");
+    expect(status).toBe(1);
+    expect(stdout).toContain("which cannot be met");
+    expect(stderr).toContain("raise the baud rate");
+  });
+});
+
+it.each([["build"], ["flash", "--port", "never-opened"]])(
+  "chipdevs %s names every pin that will not do",
+  (...command) => {
+    const { status, stderr } = chipdevs(...command, "--board", "esp32");
+    expect(status).toBe(1);
+    expect(stderr).toBe(
+      `error: "greenhouse" does not fit the ESP32:\n` +
+        `  probe: there is no pin "D30" on its connectors; use D32\n` +
+        `  heater: D1 carries the link to the host; use D4\n`,
+    );
+  },
+);
