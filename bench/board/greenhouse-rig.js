@@ -9,6 +9,7 @@ var rig = (function () {
     records = [],
     voltages = [];
   var received = 0,
+    taken = 0,
     granted = 0,
     spent = 0,
     overhead = 0,
@@ -40,7 +41,7 @@ var rig = (function () {
   }
 
   function grant(kind, rest) {
-    tell(kind + "," + (granted = received + WINDOW) + "," + records.length + (rest || ""));
+    tell(kind + "," + (granted = received + WINDOW) + "," + taken + (rest || ""));
   }
 
   /** Acknowledges when the real host would: once half the window is used. */
@@ -49,7 +50,9 @@ var rig = (function () {
       lines.splice(0).forEach((line) => {
         var fields = line.trim().split(",");
         received += line.length;
-        if (fields[1] < "A") records.push(fields[3] + "," + fields[4]);
+        if (fields[1] >= "A") return;
+        taken++;
+        records.push(fields[3] + "," + fields[4]);
       });
       if (granted - received < WINDOW / 2 + 16) grant("A");
     }
@@ -97,6 +100,7 @@ var rig = (function () {
       E.CRC32 = (text) => ((peak = Math.max(peak, process.memory(false).usage - before)), checksum(text));
       before = process.memory().usage;
     },
+    forget: () => records.splice(0).length,
     poll: () => grant("P", ",2,1"),
     report(figures) {
       print(JSON.stringify(Object.assign({ records: records, peak: peak }, figures)));
