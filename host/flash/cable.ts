@@ -45,7 +45,10 @@ export async function flash(options: FlashOptions): Promise<FlashResult> {
   try {
     const { result, problem } = await atConsole(options, plan, async (opened, remote) => {
       const result = await install(opened, remote, options, plan);
-      const greeting = dialling ? dialling.expect() : restarted(opened.connection).then(greeted);
+      const restarting = restarted(opened.connection);
+      const dialled = dialling?.expect();
+      await storage.perform(remote, ...RESTART);
+      const greeting = dialled ?? restarting.then(greeted);
       return { result, problem: await greetingProblem(greeting, greetingTimeout) };
     });
     if (problem === undefined) return result;
@@ -110,7 +113,6 @@ async function install(
   await storage.writeBody(remote, slot, image, options.onProgress);
   await storage.writeSeal(remote, slot, image);
   await storage.installLoader(remote);
-  await storage.perform(remote, ...RESTART);
   return { profile, baud, version: identity.version, bytes: image.body.length + image.seal.length };
 }
 
