@@ -3,7 +3,6 @@ import { advance, decoders, faultOf, inlets, makeSafe, payloadBytes, payloadDoub
 import {
   KEEPS_LATEST,
   LONGEST_FRAME,
-  NODE,
   PEER_CHANNELS,
   START_DELAY,
   TIMED_CHANNELS,
@@ -38,6 +37,8 @@ const TICKS_PER_SECOND = 1e6;
 const A_DAY = 86_400;
 const INPUT_CAPACITY = 16;
 const LONGEST_FAULT = 400;
+/** A manifest begins `{"node":"`. */
+const NAME_START = 9;
 const SILENCE_CHECKS = 6;
 /** The link state "down", which never expires. */
 const DOWN = "AAAAAAAA8H8A";
@@ -89,18 +90,17 @@ function counters(): number[] {
 
 /** Returns false if the model has no room for it yet. */
 function deliver(channel: number, payload: string): boolean {
-  payloadBytes.set(E.toUint8Array(atob(payload).substring(0, payloadBytes.length)));
+  // Given nothing but padding, Espruino's atob asks for all the memory there is, so three bytes go in front.
+  payloadBytes.set(E.toUint8Array(atob("AAAA" + payload).substring(3, 3 + payloadBytes.length)));
   if (fault || !decoders[channel] || !(timeAt() <= payloadDoubles[0]!)) return ++staleMessages > 0;
   if (TIMED_CHANNELS && TIMED_CHANNELS.indexOf(channel) >= 0 && timeAt() > payloadDoubles[1]!) lateMessages++;
   return executor.post(inlets[channel]!, decoders[channel]());
 }
 
 function checkSilence(): void {
-  if (++quietChecks < SILENCE_CHECKS) return;
-  if (quietChecks === SILENCE_CHECKS && !fault) {
-    silences++;
-    PEER_CHANNELS!.forEach((channel) => deliver(channel, DOWN));
-  }
+  if (++quietChecks !== SILENCE_CHECKS || fault) return;
+  silences++;
+  PEER_CHANNELS!.forEach((channel) => deliver(channel, DOWN));
 }
 
 function greet(nonce: string): void {
@@ -109,14 +109,18 @@ function greet(nonce: string): void {
   if (KEEPS_LATEST) repeatLatest();
   boot ||= WIFI ? proof : nonce;
   open(stream, seal);
-  const greeting = [GREETING, PROTOCOL, nonce, E.CRC32(chipdevs.manifest()), boot, WINDOW, acknowledged, expected];
-  resume(WINDOW, (WIFI ? greeting.concat([proof, bestHash(), NODE]) : greeting).join());
+  const manifest = chipdevs.manifest();
+  const greeting = [GREETING, PROTOCOL, nonce, E.CRC32(manifest), boot, WINDOW, acknowledged, expected];
+  if (WIFI) greeting.push(proof, bestHash(), manifest.substring(NAME_START, manifest.indexOf('"', NAME_START)));
+  resume(WINDOW, greeting.join());
 }
 
 /** `POLL,grant,expected,token,leads,origin,rate` */
 function answerPoll(fields: readonly string[]): string {
   if (PEER_CHANNELS && fields[4] === "1") quietChecks = 0;
-  if (+fields[6]! > 0) retime(+fields[5]! / 1e6, +fields[6]! / 1e3);
+  const origin = +fields[5]! / 1e6;
+  const rate = +fields[6]! / 1e3;
+  if (rate >= TICKS_PER_SECOND / 2 && rate <= TICKS_PER_SECOND * 2 && isFinite(origin)) retime(origin, rate);
   const now = getTime();
   const news = E.sum(counters());
   return [STATUS, fields[3], written, outbox.next(), expected, Math.floor(now * 1e6), timeAt(now), news].join();

@@ -4,8 +4,6 @@
 declare module "chipdevs:settings" {
   /** Whether the board dials over Wi-Fi, and so authenticates every frame. */
   export const WIFI: boolean;
-  /** The name of the board, in base64. */
-  export const NODE: string;
   /** Bytes that a write takes without blocking. */
   export const WINDOW: number;
   /** Records that can wait for the host. */

@@ -11,13 +11,14 @@ import { portPath, type Atom, type Network, type Port, type Task } from "../../r
 import { partition, type Entrance, type Partition, type Share } from "../../runtime/network/partition.ts";
 import { crc32 } from "../coordinator/seals.ts";
 import { packageFile } from "../package-files.ts";
-import { bundle, type GeneratedModule, type Script } from "./bundle.ts";
+import type { BundleOptions, GeneratedModule, Script } from "./bundle.ts";
 import { Codecs } from "./codecs.ts";
 import { describeShare, formatManifest, LARGEST_PAYLOAD, type BuildSettings } from "./manifest.ts";
 import { compileProgram } from "./program/index.ts";
 
 export interface FirmwareOptions extends Partial<BuildSettings> {
   readonly profile?: BoardProfile | undefined;
+  readonly bundle?: (options: BundleOptions) => Promise<Script>;
 }
 
 export interface Firmware extends Script {
@@ -59,6 +60,7 @@ export async function buildShare(parts: Partition, node: string, options: Firmwa
     roughTrigonometry: options.roughTrigonometry ?? profile?.roughTrigonometry ?? false,
   };
   [...share.network.inlets, ...share.network.outlets].forEach(checkSize);
+  const bundle = options.bundle ?? (await import("./bundle.ts")).bundle;
   const { code, map } = await bundle({
     entry: packageFile("board/main.ts"),
     roughTrigonometry: settings.roughTrigonometry,
@@ -100,12 +102,11 @@ function queueOf(network: Network, settings: BuildSettings): Firmware["queue"] {
   return { records: Math.max(SHORTEST_QUEUE, 2 * recordsInOneStep), longest: Math.min(longest, pieceLength(settings)) };
 }
 
-function settingsModule({ node, network, entrances, latestOnly }: Share, settings: BuildSettings): GeneratedModule {
+function settingsModule({ network, entrances, latestOnly }: Share, settings: BuildSettings): GeneratedModule {
   const channelsWith = (wanted: (entrance: Entrance) => unknown): number[] | undefined =>
     entrances.some(wanted) ? entrances.flatMap((entrance, channel) => (wanted(entrance) ? [channel] : [])) : undefined;
   const constants = {
     WIFI: settings.transport === "wifi",
-    NODE: Buffer.from(node).toString("base64"),
     WINDOW: settings.window,
     QUEUE: queueOf(network, settings).records,
     LONGEST_FRAME: Math.max(
@@ -142,8 +143,8 @@ function modelModule(share: Share, settings: BuildSettings): GeneratedModule {
     const value = codecs.decoder(inlet.type);
     if (peer === undefined || !peers.includes(peer)) return `() => ${value}`;
     const tasks = [...driven].filter(([, nodes]) => nodes.has(peer));
-    const ids = JSON.stringify(tasks.map(([{ id }]) => id));
-    return `() => { ${isLost(peer)} = ${value} !== "up"; if (${isLost(peer)}) makeSafe(${ids}); return ${value}; }`;
+    const places = JSON.stringify(tasks.map(([task]) => network.atoms.indexOf(task)));
+    return `() => { ${isLost(peer)} = ${value} !== "up"; if (${isLost(peer)}) makeSafe(${places}); return ${value}; }`;
   }
 
   const guard = (task: Atom): string => [...(driven.get(task as Task) ?? [])].map(isLost).join(" || ");

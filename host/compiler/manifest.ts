@@ -45,8 +45,8 @@ export interface Manifest extends Channels {
   /** A hash of the program. */
   readonly code: string;
   readonly settings: BuildSettings;
-  /** The path of each atom, by id. */
-  readonly atoms: Readonly<Record<string, string>>;
+  /** The path of each atom. */
+  readonly atoms: readonly string[];
 }
 
 export const LONGEST_MANIFEST = 256 * 1024;
@@ -54,13 +54,13 @@ export const LARGEST_PAYLOAD = 2048;
 const DEEPEST_TYPE = 16;
 
 export function describeShare(share: Share, settings: BuildSettings, code: string): Manifest {
-  const atoms = Object.fromEntries(share.network.atoms.map((atom) => [atom.id, pathOf(atom)]));
-  return { ...channelsOf(share), code, settings, atoms };
+  return { ...channelsOf(share), code, settings, atoms: share.network.atoms.map(pathOf) };
 }
 
 export function channelsOf(share: Share): Channels {
   const rootOutputs = (port: Port): string[] => port.targets.filter(({ owner }) => !isAtom(owner)).map(portPath);
   return {
+    // A keyed board finds its name at the start of the text.
     node: share.node,
     sends: share.network.outlets.map((port) => ({
       name: portPath(port),
@@ -93,7 +93,7 @@ export function parseManifest(text: string): Manifest {
     const channels = [...sends, ...takes];
     const names = [node, ...channels.map(({ name }) => name), ...sends.flatMap(({ outputs }) => outputs)];
     if (
-      [...names, ...Object.values(atoms)].every((name) => typeof name === "string") &&
+      [...names, ...atoms].every((name) => typeof name === "string") &&
       channels.every(({ type }) => isShape(type, 0) && payloadSize(type) <= LARGEST_PAYLOAD) &&
       ["serial", "wifi"].includes(settings.transport) &&
       [settings.window, settings.startDelay].every(Number.isFinite)

@@ -1,12 +1,12 @@
 // What the host knows of one board, across its connections and its reboots.
 import type { LinkState } from "../../runtime/link/link-status.ts";
-import { FAULT, HEALTH, SILENCE } from "../../runtime/link/protocol.ts";
+import { FAULT, SILENCE } from "../../runtime/link/protocol.ts";
 import { HOST } from "../../runtime/network/network.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import { toMilliseconds, type Ticks } from "../../runtime/time.ts";
 import type { Script } from "../compiler/bundle.ts";
 import type { Channels, Manifest } from "../compiler/manifest.ts";
-import { LONGEST_REPORT, readFault } from "./board-fault.ts";
+import { LONGEST_REPORT, NO_COUNTS, readCounts, readFault, type Counts } from "./reports.ts";
 import { BoardTime, type Timeline } from "./board-time.ts";
 import { Commands } from "./commands.ts";
 import type { GapCause, RunListener } from "./events.ts";
@@ -37,7 +37,6 @@ export interface Identity {
 
 /** Seconds between health events, unless something changes. */
 const HEALTH_INTERVAL = 1;
-const NO_COUNTS = { fault: 0, worstLateness: 0, lostInputs: 0, lateOutcomes: 0, stale: 0, late: 0, silences: 0 };
 
 export class BoardLink {
   up = false;
@@ -53,7 +52,7 @@ export class BoardLink {
   private rebooted = false;
   /** Another host has commanded this boot, and what it drove must not be left as it is. */
   private inherited = false;
-  private counts = NO_COUNTS;
+  private counts: Counts | undefined;
   private news = 0;
   private answeredAt = 0;
   /** When the last poll was sent that found nothing missing. */
@@ -160,24 +159,32 @@ export class BoardLink {
     if (greeting.boot !== this.boot) this.meet(greeting);
     this.inbox!.skipTo(greeting.acknowledged);
     this.commands.confirm(greeting.expected);
+    // What went wrong for an earlier host is not this one's news, unless it stopped the model.
+    this.counts ??= this.inherited ? { ...(await readCounts(session)), fault: 0 } : NO_COUNTS;
     // A session that has been replaced must leave the nap to its successor.
     while (!session.closed) {
       if (session.inbox) this.commands.flush(this.owner.now(), this.time.epoch!);
+      const taken = this.inbox!.expected;
       const status = await session.poll(this.leads, this.time.steering);
       await this.absorb(session, status);
-      const wait = this.untilStart();
-      if (!session.inbox && wait <= 0) {
+      if (!session.inbox && this.untilStart() <= 0) {
         session.inbox = this.inbox;
         session.rewind();
         this.goUp();
       } else if (session.inbox && status.next > session.inbox.expected) session.rewind();
       else if (session.inbox) this.completeAt = status.sentAt;
       this.owner.onProgress?.();
-      const urgent = (session.inbox && this.commands.pending) || (!session.inbox && this.time.steering);
-      // On a slow line, polls must leave most of the time to messages.
-      const interval = Math.max(this.time.estimate.interval, session.inbox ? Math.min(3 * session.roundTrip, 1) : 0);
-      await this.nap.take(urgent ? 0 : Math.min(interval, wait > 0 ? wait : Infinity));
+      await this.nap.take(this.pause(session, this.inbox!.expected > taken));
     }
+  }
+
+  /** Seconds until the next poll. Answers go ahead of messages, so on a busy line polls must leave time for those. */
+  private pause(session: Session, messagesFlow: boolean): number {
+    const { estimate, steering } = this.time;
+    if (!session.inbox) return steering ? 0 : Math.min(estimate.interval, this.untilStart());
+    const fairShare = Math.min(4 * session.roundTrip, 1);
+    if (!this.commands.pending) return Math.max(estimate.interval, fairShare);
+    return this.commands.crowded && messagesFlow ? fairShare : 0;
   }
 
   private meet({ boot, acknowledged, expected }: Greeting): void {
@@ -186,7 +193,7 @@ export class BoardLink {
     this.inherited = expected > 0;
     this.boot = boot;
     this.time = new BoardTime();
-    this.counts = NO_COUNTS;
+    this.counts = undefined;
     this.news = 0;
     this.commands.restart(expected);
     if (!this.owner.timeline) this.lastStamp = -Infinity;
@@ -207,7 +214,7 @@ export class BoardLink {
     if (!this.up) return;
     const due = status.receivedAt - this.reportedAt >= HEALTH_INTERVAL;
     if (status.news !== this.news) {
-      await this.readCounts(session);
+      await this.readNews(session);
       this.news = status.news;
     }
     if (due) this.reportHealth(session);
@@ -228,18 +235,14 @@ export class BoardLink {
     return this.owner.timeline ? (Math.max(epoch, 0) - this.owner.now()) / 1e6 : 0;
   }
 
-  private async readCounts(session: Session): Promise<void> {
-    const values = (await session.read(HEALTH, LONGEST_REPORT)).split(",");
-    const counts = Object.fromEntries(Object.keys(NO_COUNTS).map((name, index) => [name, Number(values[index]) || 0]));
-    const fault = counts.fault !== this.counts.fault && (await session.read(FAULT, LONGEST_REPORT));
-    const before = this.counts;
-    const { stale, late, silences } = (this.counts = counts as typeof NO_COUNTS);
+  private async readNews(session: Session): Promise<void> {
+    const before = this.counts!;
+    const counts = await readCounts(session);
+    const fault = counts.fault !== before.fault && (await session.read(FAULT, LONGEST_REPORT));
+    const { stale, late, silences } = (this.counts = counts);
     const { node } = this.channels;
-    // What went wrong for an earlier host is not this one's news, unless it stopped the model.
-    if (!this.inherited || this.news > 0) {
-      if (stale > before.stale) this.gap(HOST, node, stale - before.stale, "stale");
-      if (late > before.late) this.owner.emit({ kind: "late", ...this.here(), count: late - before.late });
-    }
+    if (stale > before.stale) this.gap(HOST, node, stale - before.stale, "stale");
+    if (late > before.late) this.owner.emit({ kind: "late", ...this.here(), count: late - before.late });
     if (stale > before.stale || silences > before.silences) this.commands.repeat();
     if (fault) {
       const { time, ...details } = readFault(fault, this.identity!.manifest, this.identity!.map);
@@ -250,7 +253,7 @@ export class BoardLink {
   }
 
   private reportHealth({ roundTrip, damagedFrames }: Session): void {
-    const { worstLateness, lostInputs, lateOutcomes } = this.counts;
+    const { worstLateness, lostInputs, lateOutcomes } = this.counts!;
     const { error, estimate } = this.time;
     this.reportedAt = this.answeredAt;
     this.owner.emit({
@@ -288,7 +291,7 @@ export class BoardLink {
   /** To other nodes, a board whose model has stopped is as good as gone. */
   private announce(state: LinkState, cause?: string): void {
     this.owner.emit({ kind: "link", ...this.here(), state, ...(cause && { cause }) });
-    if (!this.counts.fault) this.owner.onState?.(state);
+    if (!this.counts?.fault) this.owner.onState?.(state);
   }
 
   private gap(from: string, to: string, count: number, cause: GapCause): void {

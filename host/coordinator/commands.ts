@@ -43,6 +43,11 @@ export class Commands {
     return this.waiting.length > 0 || this.confirmed < this.numbered;
   }
 
+  /** Whether more wait than the next batch can take. */
+  get crowded(): boolean {
+    return this.waiting.length > BATCH.messages;
+  }
+
   push(channel: number, value: unknown, time: Ticks): void {
     const { keep, peer } = this.channels[channel]!;
     const command = { channel, value, time };

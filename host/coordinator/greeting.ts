@@ -3,7 +3,7 @@ import { FAULT } from "../../runtime/link/protocol.ts";
 import type { Firmware } from "../compiler/firmware.ts";
 import { parseManifest } from "../compiler/manifest.ts";
 import type { Connection } from "../transport/index.ts";
-import { LONGEST_REPORT, readFault } from "./board-fault.ts";
+import { LONGEST_REPORT, readFault } from "./reports.ts";
 import { describeFault } from "./events.ts";
 import { Session, Silence } from "./session.ts";
 import { linkClock } from "./waiting.ts";

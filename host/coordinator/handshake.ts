@@ -25,6 +25,8 @@ export interface Trust {
   readonly needsKey: boolean;
 }
 
+const LONGEST_GREETING = 400;
+
 /** A board that answered, and that this host will not talk to. */
 export class Refusal extends UserError {
   override name = "Refusal";
@@ -38,6 +40,7 @@ export function answersHello(body: string, nonce: string): boolean {
 
 /** Gives undefined if the greeting is damaged. */
 export async function readGreeting(check: string, body: string, trust: Trust): Promise<Greeting | undefined> {
+  if (body.length > LONGEST_GREETING) return undefined;
   const [, protocol, nonce, id, boot = "", window, acknowledged, expected, proof, hash = "", name = ""] =
     body.split(",");
   const keyed = check.includes(":") && proof !== undefined;
@@ -52,7 +55,7 @@ export async function readGreeting(check: string, body: string, trust: Trust): P
       "the board has no key, which every network link but loopback needs; flash it with `chipdevs flash --wifi`",
     );
   }
-  const node = keyed ? Buffer.from(name, "base64").toString() : undefined;
+  const node = keyed ? readName(name) : undefined;
   let seal = CHECKSUM;
   if (node !== undefined) {
     const key = await trust.keyOf(node);
@@ -70,4 +73,9 @@ export async function readGreeting(check: string, body: string, trust: Trust): P
   };
   const sound = Object.values(numbers).every(Number.isSafeInteger) && numbers.window >= SMALLEST_WINDOW;
   return sound ? { ...numbers, boot, node, seal } : undefined;
+}
+
+/** It is written as in the manifest, with `\u` escapes for all but ASCII. */
+function readName(text: string): string {
+  return text.replace(/\\u([0-9a-f]{4})/g, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
 }

@@ -46,7 +46,11 @@ export class VirtualFleet {
     ]);
     for (const [node, { address, interpreter }] of this.spawned) {
       if (run.stopped) return [];
-      const firmware = await buildShare(run.parts, node, { profile: VIRTUAL_PROFILE, startDelay: START_DELAY });
+      const firmware = await buildShare(run.parts, node, {
+        profile: VIRTUAL_PROFILE,
+        startDelay: START_DELAY,
+        bundle: run.bundler.bundle,
+      });
       const { code, manifest } = firmware;
       note(`Flashing ${code.length} bytes to the virtual board "${node}", which runs on ${INTERPRETERS[interpreter]}`);
       await flash({ address, code, manifest, greeted: (connection) => awaitGreeting(connection, firmware) });

@@ -23,8 +23,8 @@ const FUSED_ALLOWANCE = 100;
  *
  * - `start(time, executor)`, which sets up the activities and runs the start handlers
  * - `advance` and `inlets`, as the executor takes them
- * - `makeSafe(only?)`, for every activity or for the tasks with these atom ids
- * - `faultOf()`, which after a throw gives the atom's id, the time, and the fault's code or -1
+ * - `makeSafe(only?)`, for every activity or for the tasks at these places in `network.atoms`
+ * - `faultOf()`, which after a throw gives the atom's place there, the time, and the fault's code or -1
  */
 export function compileProgram(network: Network, options: ProgramOptions): GeneratedModule {
   const linker = createLinker();
@@ -128,9 +128,9 @@ class Program {
     const { plan, linker } = this.module;
     return plan.atoms
       .map(
-        ({ atom: { id, activity } }) =>
+        ({ atom: { activity }, index }) =>
           activity?.makeSafe &&
-          `if (!$only || $only.indexOf(${id}) >= 0) try { ${linker.link(activity.makeSafe)}(); } catch ($error) {}`,
+          `if (!$only || $only.indexOf(${index}) >= 0) try { ${linker.link(activity.makeSafe)}(); } catch ($error) {}`,
       )
       .filter(Boolean)
       .join("\n");

@@ -73,8 +73,8 @@ export class Agenda {
     return index < 0 ? undefined : `${this.times}[${index}]`;
   }
 
-  fault({ atom }: AtomPlan, code: number): string {
-    return `${this.raise}(${atom.id}, ${code})`;
+  fault({ index }: AtomPlan, code: number): string {
+    return `${this.raise}(${index}, ${code})`;
   }
 
   /** Ends a step that may have scheduled only `atom`. */
@@ -107,7 +107,7 @@ export class Agenda {
     if (!scheduled.some(({ usage }) => usage.due.has("now"))) return "";
     const instant = linker.variable("instant", -1);
     const steps = linker.variable("steps", 0);
-    const culprit = `[${scheduled.map(({ atom }) => atom.id).join(", ")}][${index}]`;
+    const culprit = `[${scheduled.map((plan) => plan.index).join(", ")}][${index}]`;
     return `if (${now} !== ${instant} || ${now} === ${never}) { ${instant} = ${now}; ${steps} = 0; }
       else if (++${steps} >= ${stepLimit(atomCount)}) ${this.raise}(${culprit}, ${ZERO_TIME_LOOP});`;
   }

@@ -106,7 +106,7 @@ export class Handlers {
     if (!handler) return { text: "", effects: new Effects() };
     const { text, effects } = pasteHandler(handler, context, this.module.linker);
     return {
-      text: `${effects.mayThrow ? `${this.module.agenda.culprit} = ${this.plan.atom.id};` : ""}${text}\n`,
+      text: `${effects.mayThrow ? `${this.module.agenda.culprit} = ${this.plan.index};` : ""}${text}\n`,
       effects,
     };
   }

@@ -37,6 +37,8 @@ export class AtomPlan {
 
   constructor(
     readonly atom: Atom,
+    /** Its place in this network, which unlike its id does not depend on what other nodes run. */
+    readonly index: number,
     private readonly linker: Linker,
     guard: string | undefined,
   ) {
@@ -135,7 +137,7 @@ export class Plan {
     linker: Linker,
     guardOf: (atom: Atom) => string | undefined = () => undefined,
   ) {
-    this.atoms = network.atoms.map((atom) => new AtomPlan(atom, linker, guardOf(atom)));
+    this.atoms = network.atoms.map((atom, index) => new AtomPlan(atom, index, linker, guardOf(atom)));
     this.byAtom = new Map(this.atoms.map((plan) => [plan.atom, plan]));
   }
 

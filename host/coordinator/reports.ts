@@ -1,14 +1,26 @@
+// What a board has to say of its troubles.
 import { isAbsolute, relative } from "node:path";
 import { originalPositionFor, TraceMap, type EncodedSourceMap } from "@jridgewell/trace-mapping";
 import { CRASH_LOOP, OUT_OF_MEMORY } from "../../board/faults.ts";
 import { HEADER_SIZE, SLOTS } from "../../board/slots.ts";
+import { HEALTH } from "../../runtime/link/protocol.ts";
 import { FAULTS } from "../../runtime/realtime/faults.ts";
 import type { Ticks } from "../../runtime/time.ts";
 import type { Manifest } from "../compiler/manifest.ts";
 import { packageFile } from "../package-files.ts";
 import type { Fault } from "./events.ts";
+import type { Session } from "./session.ts";
 
 export const LONGEST_REPORT = 1024;
+
+/** In the board's order. `fault` is the length of its fault report. */
+export const NO_COUNTS = { fault: 0, worstLateness: 0, lostInputs: 0, lateOutcomes: 0, stale: 0, late: 0, silences: 0 };
+export type Counts = Readonly<typeof NO_COUNTS>;
+
+export async function readCounts(session: Session): Promise<Counts> {
+  const values = (await session.read(HEALTH, LONGEST_REPORT)).split(",");
+  return Object.fromEntries(Object.keys(NO_COUNTS).map((name, index) => [name, Number(values[index]) || 0])) as Counts;
+}
 
 const SUPERVISOR_FAULTS = new Map([
   [OUT_OF_MEMORY, "the board ran out of memory"],
@@ -23,13 +35,14 @@ export function readFault(
   manifest: Manifest,
   map: EncodedSourceMap | undefined,
 ): Fault & { time?: Ticks } {
-  const [atom = "", time, code, thrown = "", ...stack] = Buffer.from(report, "base64").toString().split("\n");
+  const [atom, time, code, thrown = "", ...stack] = Buffer.from(report, "base64").toString().split("\n");
   const ofSupervisor = SUPERVISOR_FAULTS.get(thrown);
   if (ofSupervisor) return { message: ofSupervisor };
   return {
     message: (code ? FAULTS[Number(code)] : undefined) ?? thrown.replace(/^Error: /, ""),
-    path: Object.hasOwn(manifest.atoms, atom) ? manifest.atoms[atom] : undefined,
-    location: map && locate(stack, new TraceMap(map)),
+    path: manifest.atoms[Number(atom)],
+    // The last line may have been cut short.
+    location: map && locate(stack.slice(0, -1), new TraceMap(map)),
     ...(Number.isSafeInteger(Number(time)) && { time: Number(time) }),
   };
 }
@@ -38,10 +51,11 @@ export function readFault(
 function locate(stack: readonly string[], map: TraceMap): string | undefined {
   for (const frame of stack) {
     const [, file, line, column] = POSITION.exec(frame) ?? [];
-    // Espruino counts from the start of the file in Storage, where a header comes before the program.
-    const skipped = line === "1" && SLOTS.some((slot) => slot === file) ? HEADER_SIZE : 0;
-    const generated = { line: Number(line), column: Number(column) - 1 - skipped };
-    if (!(generated.line > 0 && generated.column >= 0)) continue;
+    if (column === undefined) continue;
+    // Espruino counts from the start of the file in Storage, where a header comes before the program. It calls the
+    // first line 0 if it takes that for a module that its IDE put there.
+    const skipped = Number(line) <= 1 && SLOTS.some((slot) => slot === file) ? HEADER_SIZE : 0;
+    const generated = { line: Math.max(Number(line), 1), column: Math.max(Number(column) - 1 - skipped, 0) };
     const place = originalPositionFor(map, generated);
     const { source } = place;
     if (source === null || !isAbsolute(source) || OWN_SOURCES.some((folder) => source.startsWith(folder))) continue;

@@ -1,0 +1,21 @@
+import { runOnEspruino } from "../support/espruino.ts";
+
+/**
+ * Runs firmware on the real interpreter with no port, and then a script that plays the host. It can `hear(text)`,
+ * `say(body)`, and find the board's last frame in `written`; and it ends the run when it returns, unless it sets `later`.
+ */
+export function runFirmware({ code, manifest }, script) {
+  return runOnEspruino(`
+    var written, onWrite, later, hear;
+    E.setConsole = function () {};
+    var wire = { on: function (event, listener) { if (event == "data") hear = listener; }, end: function () {},
+      write: function (text) { written = text; if (onWrite) onWrite(text); } };
+    function say(body) { hear("\\n" + E.CRC32(body) + "," + body + "\\n"); }
+    var chipdevs = { slot: "devs0", port: "wire", console: null, manifest: function () { return ${JSON.stringify(manifest)}; } };
+    require("Storage").write("devs0.net", { key: "${"k".repeat(64)}" });
+    Modules.addCached("Wifi", "exports.connect = function (ssid, options, done) { done(); }");
+    Modules.addCached("net", "exports.connect = function (address, done) { setTimeout(done, 0); return wire; }");
+    require("Storage").write("firmware", atob("${btoa(code)}"));
+    eval(require("Storage").read("firmware"));
+    setTimeout(function () { setTimeout(function () { ${script}; if (!later) quit(); }, 1); }, 1);`);
+}

@@ -1,0 +1,118 @@
+import { execFile } from "node:child_process";
+import { describe, it } from "vitest";
+import { buildFirmware } from "../../host/compiler/firmware.ts";
+import { loadModel } from "../../host/load-model.ts";
+import { EventLines } from "../../host/running/lines.ts";
+import { startVirtualBoard } from "../../host/virtual/index.ts";
+import { freePort } from "../support/boards.ts";
+
+const GREENHOUSE = "examples/greenhouse/model.ts";
+const ON_HOST = "test/link/host-model.ts";
+
+function chipdevs(args, input = "") {
+  return new Promise((resolve) => {
+    const child = execFile(
+      process.execPath,
+      ["dist/host/cli/main.js", ...args],
+      { timeout: 100_000 },
+      (error, stdout, stderr) => {
+        const json = () =>
+          stdout
+            .trim()
+            .split("\n")
+            .map((line) => JSON.parse(line));
+        resolve({ status: error?.code ?? 0, stdout, stderr, json });
+      },
+    );
+    child.stdin.end(input);
+  });
+}
+
+describe.concurrent("chipdevs run", () => {
+  it("flashes a virtual greenhouse, closes the loop, takes inputs and ends by itself", async ({ expect }) => {
+    const { status, json, stderr } = await chipdevs(
+      ["run", GREENHOUSE, "--until", "2s", "--json"],
+      "\ufeffsetpoint = 40\r\n\r\n",
+    );
+    const on = (port) => json().filter((event) => event.port === port && !event.event);
+    expect([status, stderr]).toEqual([
+      0,
+      expect.stringMatching(/^Flashing \d+ bytes to the virtual board "greenhouse"/),
+    ]);
+    expect(on("celsius")[0]).toMatchObject({ time: 0, port: "celsius" });
+    expect(on("celsius").at(-1).value).toBeGreaterThan(19);
+    expect(on("door")).toMatchObject([{ value: false }]);
+    expect(json()).toContainEqual(expect.objectContaining({ event: "input", port: "setpoint", value: 40 }));
+    expect(Math.max(...json().map(({ time }) => time))).toBeLessThanOrEqual(2000);
+  });
+
+  it("prints what sim does for a model with no boards, at any time scale", async ({ expect }) => {
+    const ran = await chipdevs(["run", ON_HOST, "--until", "1h", "--scale", "10000"]);
+    expect(ran.stdout).toContain("1h  minute  59");
+    expect(ran.stdout).toBe((await chipdevs(["sim", ON_HOST, "--until", "1h"])).stdout);
+  });
+
+  it("refuses wrong inputs by name and type, and carries on", async ({ expect }) => {
+    const { status, stdout, stderr } = await chipdevs(
+      ["run", ON_HOST, "--until", "2s"],
+      "level=300\nlevle=3\nlevel\nlevel 7\n",
+    );
+    expect(stderr).toMatch(/level takes u8, not 300\n.*no input "levle"; the inputs are: level\n.*write NAME=VALUE/);
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/echo {2}7\n/)]);
+  });
+
+  it("fails if a board's model does", async ({ expect }) => {
+    const { status, stdout } = await chipdevs(["run", "test/link/faulty-model.ts", "--until", "2s"]);
+    expect([status, stdout]).toEqual([
+      1,
+      expect.stringMatching(/600ms {2}\[fault on board: inverter: nothing to divide by \(.*model.ts:5:/),
+    ]);
+  });
+
+  it.for([
+    [["--scale", "fast"], '--scale takes a number above 0, such as 10 or 0.5, not "fast"'],
+    [["--scale", "2"], "only a model with no boards can have a time scale"],
+    [["--virtual", "shed"], 'the model has no board "shed"; it has greenhouse'],
+    [["--port", "no-such-port"], "no-such-port"],
+  ])("explains what is wrong with %s", async ([args, message], { expect }) => {
+    expect(await chipdevs(["run", GREENHOUSE, ...args])).toMatchObject({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringContaining(message),
+    });
+  });
+});
+
+describe.concurrent("chipdevs monitor", () => {
+  it("follows a board that `run` refuses as a different model", async ({ expect, onTestFinished }) => {
+    const { code, manifest } = await buildFirmware(await loadModel(GREENHOUSE), "greenhouse");
+    const board = await startVirtualBoard({ program: { code, manifest } });
+    onTestFinished(board.close);
+    const refused = await chipdevs(["run", "test/link/faulty-model.ts", "--port", board.address]);
+    expect([refused.status, refused.stderr]).toEqual([1, expect.stringMatching(/different model.*chipdevs flash/)]);
+
+    const { status, json } = await chipdevs(
+      ["monitor", "--port", board.address, "--until", "2s", "--json"],
+      "setpoint=20\n",
+    );
+    expect(status).toBe(0);
+    expect(json()).toContainEqual({
+      time: 0,
+      port: "range",
+      value: { min: expect.any(Number), max: expect.any(Number) },
+    });
+    expect(json()).toContainEqual(expect.objectContaining({ event: "input", port: "setpoint" }));
+  });
+
+  it("says when nothing is listening", async ({ expect }) => {
+    const { status, stderr } = await chipdevs(["monitor", "--port", `tcp://127.0.0.1:${await freePort()}`]);
+    expect([status, stderr]).toEqual([1, expect.stringContaining("nothing is listening")]);
+  });
+});
+
+it.for([true, false])("what a board says cannot command the terminal (JSON: %s)", (json, { expect }) => {
+  const message = "\x1b[2J\x9b\nforged";
+  const line = new EventLines(json).format({ kind: "fault", time: 0, node: "board", message });
+  expect(line).not.toMatch(/\p{Cc}/u);
+  if (json) expect(JSON.parse(line).message).toBe(message);
+});
