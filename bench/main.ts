@@ -4,11 +4,13 @@ import { measureBoard } from "./board/index.ts";
 import { ARM, LINUX } from "./board/interpreter.ts";
 import type { Figures } from "./figures.ts";
 import { measureHost } from "./host/index.ts";
+import { measureLink } from "./link/index.ts";
 
 const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
   arm: () => measureBoard(ARM),
   board: () => measureBoard(LINUX),
   host: measureHost,
+  link: measureLink,
 };
 
 const command = new Command("bench")

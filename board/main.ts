@@ -146,18 +146,22 @@ function takeControl(kind: string, fields: readonly string[]): void {
 function takeMessage(fields: readonly string[]): void {
   if (+fields[0]! + +fields[1]! !== expected) return;
   if (PEER_CHANNELS) quietChecks = 0;
-  if (deliver(+fields[2]!, fields[3] ?? "")) expected++;
+  if (deliver(+fields[2]!, fields[3]!)) expected++;
 }
 
 function hear(check: string, body: string): void {
   const kind = body[0]!;
   // Until a hello, a frame can only have been meant for an earlier boot.
   if (!(kind === HELLO ? awake : boot)) return;
-  if (!(WIFI && kind === HELLO ? body.length <= LONGEST_HELLO : seal.verify(check, body))) return;
-  const fields = body.split(",");
-  if (kind === HELLO) greet(fields[1] ?? "");
-  else if (kind >= ACKNOWLEDGE) takeControl(kind, fields);
-  else takeMessage(fields);
+  try {
+    if (!(WIFI && kind === HELLO ? body.length <= LONGEST_HELLO : seal.verify(check, body))) return;
+    const fields = body.split(",");
+    if (kind === HELLO) greet(fields[1]!);
+    else if (kind >= ACKNOWLEDGE) takeControl(kind, fields);
+    else takeMessage(fields);
+  } catch {
+    // Espruino throws at a number with too many digits, and nothing that arrives may stop the model.
+  }
 }
 
 const program: Program = {

@@ -1,10 +1,10 @@
 // Each workload runs in a fresh process and checks its own result. Rates are million transitions per second of
 // the wall clock, from a cold start, so they include the optimiser's warm-up. They leave out building the model.
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { GCProfiler, getHeapStatistics, setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import { GCProfiler, getHeapStatistics } from "node:v8";
 import { Simulation } from "chipdevs";
 import type { Figures } from "../figures.ts";
+import { liveBytes } from "../memory.ts";
 import { countsOf, devStone, expectedCounts, type DevStoneType } from "./devstone.ts";
 import { measureLateness } from "./lateness.ts";
 import { CHECKSUMS, ring, ringTotals } from "./ring.ts";
@@ -94,11 +94,4 @@ function buildCost(label: string, width: number, depth: number): Figures {
     [`buildUsPerAtomic${label}`]: took / expected.atomics,
     [`bytesPerAtomic${label}`]: bytes / expected.atomics,
   };
-}
-
-function liveBytes(): number {
-  setFlagsFromString("--expose-gc");
-  runInNewContext("gc()");
-  const { heapUsed, arrayBuffers } = process.memoryUsage();
-  return heapUsed + arrayBuffers;
 }

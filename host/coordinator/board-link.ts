@@ -32,7 +32,7 @@ export interface LinkOwner {
 export interface Identity {
   readonly id: number;
   readonly manifest: Manifest;
-  readonly map?: Script["map"];
+  readonly script?: Script;
 }
 
 /** Seconds between health events, unless something changes. */
@@ -245,7 +245,7 @@ export class BoardLink {
     if (late > before.late) this.owner.emit({ kind: "late", ...this.here(), count: late - before.late });
     if (stale > before.stale || silences > before.silences) this.commands.repeat();
     if (fault) {
-      const { time, ...details } = readFault(fault, this.identity!.manifest, this.identity!.map);
+      const { time, ...details } = readFault(fault, this.identity!.manifest, this.identity!.script);
       const at = time === undefined ? this.owner.now() : time + this.time.epoch!;
       this.owner.emit({ kind: "fault", node, time: toMilliseconds(at), ...details });
       this.owner.onState?.("down");

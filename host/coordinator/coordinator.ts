@@ -57,8 +57,11 @@ export class Coordinator extends LiveRun {
   }
 
   /** Names firmware that a board may run, which saves reading its manifest and building it again to compare. */
-  expect({ id, node, manifest, map }: Firmware): Admitted {
-    const admitted = { link: this.links.get(node)!, identity: { id, manifest: parseManifest(manifest), map } };
+  expect({ id, node, manifest, code, map }: Firmware): Admitted {
+    const admitted = {
+      link: this.links.get(node)!,
+      identity: { id, manifest: parseManifest(manifest), script: { code, map } },
+    };
     this.switchboard.expect(admitted);
     return admitted;
   }

@@ -22,7 +22,7 @@ export async function awaitGreeting(connection: Connection, firmware: Firmware, 
           throw new UserError("the board started a different program from the one that it was sent");
         const report = await session.read(FAULT, LONGEST_REPORT);
         if (report === "") return;
-        const fault = readFault(report, parseManifest(firmware.manifest), firmware.map);
+        const fault = readFault(report, parseManifest(firmware.manifest), firmware);
         throw new UserError(`the program stopped as it started: ${describeFault(fault)}`);
       } catch (error) {
         if (!(error instanceof Silence)) throw error;

@@ -1,13 +1,11 @@
 // What a board has to say of its troubles.
-import { isAbsolute, relative } from "node:path";
-import { originalPositionFor, TraceMap, type EncodedSourceMap } from "@jridgewell/trace-mapping";
 import { CRASH_LOOP, OUT_OF_MEMORY } from "../../board/faults.ts";
-import { HEADER_SIZE, SLOTS } from "../../board/slots.ts";
 import { HEALTH } from "../../runtime/link/protocol.ts";
 import { FAULTS } from "../../runtime/realtime/faults.ts";
 import type { Ticks } from "../../runtime/time.ts";
+import type { Script } from "../compiler/bundle.ts";
 import type { Manifest } from "../compiler/manifest.ts";
-import { packageFile } from "../package-files.ts";
+import { locateOnBoard } from "./board-stack.ts";
 import type { Fault } from "./events.ts";
 import type { Session } from "./session.ts";
 
@@ -26,15 +24,9 @@ const SUPERVISOR_FAULTS = new Map([
   [OUT_OF_MEMORY, "the board ran out of memory"],
   [CRASH_LOOP, "the board crashed again and again, and is in safe mode; flash it, or switch it off and on"],
 ]);
-const POSITION = /^\s*at .*?([^\s(]*):(\d+):(\d+)\)?$/;
-const OWN_SOURCES = ["runtime", "board"].map((folder) => packageFile(`${folder}/`));
 
 /** Reads a board's report, whose lines are the atom, the time, the fault's number, what was thrown and its stack. */
-export function readFault(
-  report: string,
-  manifest: Manifest,
-  map: EncodedSourceMap | undefined,
-): Fault & { time?: Ticks } {
+export function readFault(report: string, manifest: Manifest, script: Script | undefined): Fault & { time?: Ticks } {
   const [atom, time, code, thrown = "", ...stack] = Buffer.from(report, "base64").toString().split("\n");
   const ofSupervisor = SUPERVISOR_FAULTS.get(thrown);
   if (ofSupervisor) return { message: ofSupervisor };
@@ -42,24 +34,7 @@ export function readFault(
     message: (code ? FAULTS[Number(code)] : undefined) ?? thrown.replace(/^Error: /, ""),
     path: manifest.atoms[Number(atom)],
     // The last line may have been cut short.
-    location: map && locate(stack.slice(0, -1), new TraceMap(map)),
+    location: script && locateOnBoard(stack.slice(0, -1), thrown, script),
     ...(Number.isSafeInteger(Number(time)) && { time: Number(time) }),
   };
-}
-
-/** The innermost frame that is in the user's own files. */
-function locate(stack: readonly string[], map: TraceMap): string | undefined {
-  for (const frame of stack) {
-    const [, file, line, column] = POSITION.exec(frame) ?? [];
-    if (column === undefined) continue;
-    // Espruino counts from the start of the file in Storage, where a header comes before the program. It calls the
-    // first line 0 if it takes that for a module that its IDE put there.
-    const skipped = Number(line) <= 1 && SLOTS.some((slot) => slot === file) ? HEADER_SIZE : 0;
-    const generated = { line: Math.max(Number(line), 1), column: Math.max(Number(column) - 1 - skipped, 0) };
-    const place = originalPositionFor(map, generated);
-    const { source } = place;
-    if (source === null || !isAbsolute(source) || OWN_SOURCES.some((folder) => source.startsWith(folder))) continue;
-    return `${relative(".", source)}:${place.line}:${place.column + 1}`;
-  }
-  return undefined;
 }

@@ -37,17 +37,20 @@ const TAG_LENGTH = 16;
 export function keyedSeal(hmac: (text: string) => string, session: string, own: string, other: string): Seal {
   let sent = 0;
   let heard = 0;
-  const checkOf = (sender: string, count: number, body: string): string =>
-    `${count}:${hmac(`${session},${sender},${count},${body}`).substring(0, TAG_LENGTH)}`;
   return {
-    sign: (body) => checkOf(own, ++sent, body),
+    sign: (body) => keyedCheck(hmac, `${session},${own}`, ++sent, body),
     verify(check, body) {
       const count = parseInt(check, 10);
-      const genuine = count > heard && check === checkOf(other, count, body);
+      const genuine = count > heard && check === keyedCheck(hmac, `${session},${other}`, count, body);
       if (genuine) heard = count;
       return genuine;
     },
   };
+}
+
+// Not nested in `keyedSeal`: on Espruino, a scope that held a closure would be a cycle for the collector.
+function keyedCheck(hmac: (text: string) => string, context: string, count: number, body: string): string {
+  return `${count}:${hmac(`${context},${count},${body}`).substring(0, TAG_LENGTH)}`;
 }
 
 export const FROM_HOST = "h";

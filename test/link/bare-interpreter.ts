@@ -1,10 +1,11 @@
+import { HEADER_SIZE } from "../../board/slots.ts";
 import { runOnEspruino } from "../support/espruino.ts";
 
 /**
  * Runs firmware on the real interpreter with no port, and then a script that plays the host. It can `hear(text)`,
  * `say(body)`, and find the board's last frame in `written`; and it ends the run when it returns, unless it sets `later`.
  */
-export function runFirmware({ code, manifest }, script) {
+export function runFirmware({ code, manifest }, script, inFlash = true) {
   return runOnEspruino(`
     var written, onWrite, later, hear;
     E.setConsole = function () {};
@@ -15,7 +16,7 @@ export function runFirmware({ code, manifest }, script) {
     require("Storage").write("devs0.net", { key: "${"k".repeat(64)}" });
     Modules.addCached("Wifi", "exports.connect = function (ssid, options, done) { done(); }");
     Modules.addCached("net", "exports.connect = function (address, done) { setTimeout(done, 0); return wire; }");
-    require("Storage").write("firmware", atob("${btoa(code)}"));
-    eval(require("Storage").read("firmware"));
-    setTimeout(function () { setTimeout(function () { ${script}; if (!later) quit(); }, 1); }, 1);`);
+    require("Storage").write("devs0", " ".repeat(${HEADER_SIZE}) + atob("${btoa(code)}"));
+    eval(${inFlash ? "" : '"".concat'}(require("Storage").read("devs0", ${HEADER_SIZE})));
+    setTimeout(function () { setTimeout(function () { try { ${script} } catch (error) { print("Uncaught", error); later = 0; } if (!later) quit(); }, 1); }, 1);`);
 }

@@ -55,7 +55,7 @@ describe.for(INTERPRETERS)("on $interpreter", ({ interpreter, skip }) => {
 
       const { code, manifest } = firmware;
       const greeted = (connection) => awaitGreeting(connection, firmware, KEY);
-      await flash({ address: virtual.address, code, manifest, network, greeted, greetingTimeout: 60_000 });
+      await flash({ address: virtual.address, code, manifest, wifi: network, greeted, greetingTimeout: 60_000 });
       await heaterIs(true);
       virtual.set("probe.sensed", 30);
       await heaterIs(false);
