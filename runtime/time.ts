@@ -6,10 +6,12 @@ export type Ticks = number;
 
 export const TICKS_PER_MS = 1000;
 
+// Written with literals, these two are small enough that V8 always inlines them, and so never boxes a number.
+
 export function toTicks(milliseconds: number): Ticks {
-  return Math.floor(milliseconds * TICKS_PER_MS + 0.5);
+  return Math.floor(milliseconds * 1000 + 0.5);
 }
 
 export function toMilliseconds(ticks: Ticks): number {
-  return ticks / TICKS_PER_MS;
+  return ticks / 1000;
 }

@@ -56,7 +56,9 @@ export class Agenda {
     const { heap } = this;
     if (heap.size === 0 && this.filed > 0) this.turnPages();
     if (this.waste > this.dayMask) this.review();
-    this.first = heap.size === 0 ? Infinity : this.doubles[heap.items[0]! >> 1]!;
+    // Not a ternary: V8 would box the time to merge it with the global Infinity.
+    if (heap.size === 0) this.first = Infinity;
+    else this.first = this.doubles[heap.items[0]! >> 1]!;
   }
 
   /** Makes every atom that is due at `first` imminent, and moves it to `list`, in order. */

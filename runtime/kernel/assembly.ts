@@ -2,10 +2,10 @@ import type { Driver } from "../activities/task.ts";
 import type { AtomicModel } from "../model/atomic.ts";
 import type { Bag } from "../model/context.ts";
 import { indexOfAtom, type Atom, type Network } from "../network/network.ts";
+import { createBag } from "./bags.ts";
 import { Context } from "./context.ts";
 import type { Engine } from "./engine.ts";
 import { OBJECT } from "./memory.ts";
-import { createBag } from "./ports.ts";
 import { OutcomeBag, Tasks } from "./tasks.ts";
 
 /** What runs in place of a task's twin. */

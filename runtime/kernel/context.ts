@@ -4,15 +4,21 @@ import type { Params } from "../model/params.ts";
 import type { Atom } from "../network/network.ts";
 import { BAD_TIME_ADVANCE } from "../realtime/faults.ts";
 import { toMilliseconds } from "../time.ts";
+import { createBag } from "./bags.ts";
 import type { Mail } from "./mail.ts";
 import { OBJECT, sendersAddress, type Memory } from "./memory.ts";
-import { createBag, createOutput } from "./ports.ts";
+import { createOutput } from "./outputs.ts";
 import type { Request, Tasks } from "./tasks.ts";
 import { violate } from "./violation.ts";
 
 const { STATE, PARAMS, PHASE } = OBJECT;
 
-/** The `m` of handlers. One serves every component of a model, by asking which atom is running, unless it has tasks. */
+/**
+ * The `m` of handlers. One serves every component of a model that has no tasks, by asking which atom is running.
+ *
+ * V8 boxes a fraction that crosses a call which it has not inlined. So here and in the ports, a method that takes
+ * one only stores it, which makes it small enough to be always inlined, and leaves the rest to another.
+ */
 export class Context {
   readonly inputs: Readonly<Record<string, Bag<unknown>>>;
   readonly outputs: Readonly<Record<string, Output<never>>>;

@@ -135,7 +135,8 @@ export class Engine {
     const context = this.enter(atom);
     const { model } = context;
 
-    memory.hold = role === HAS_INPUT ? NaN : Infinity;
+    if (role === HAS_INPUT) memory.hold = NaN;
+    else memory.hold = Infinity;
     if (role !== HAS_INPUT && role !== IMMINENT && model.confluent) model.confluent(context as never);
     else {
       if (role !== HAS_INPUT) {
@@ -145,7 +146,7 @@ export class Engine {
       }
       if (role !== IMMINENT) {
         if (role !== HAS_INPUT) {
-          doubles[atom >> 1] = memory.hold === Infinity ? Infinity : memory.now + toTicks(memory.hold);
+          doubles[atom >> 1] = memory.now + toTicks(memory.hold);
           doubles[(atom >> 1) + 1] = memory.now;
         }
         model.external?.(context as never);
@@ -167,7 +168,7 @@ export class Engine {
   /** A task always goes in the agenda, from which its owner can withdraw it. */
   private schedule(atom: number): void {
     const { hold, now, doubles, words } = this.memory;
-    const ticks = hold === 0 || hold === Infinity ? hold : toTicks(hold);
+    const ticks = toTicks(hold);
     doubles[atom >> 1] = now + ticks;
     if (ticks === 0 && !(this.hasTasks && this.isTask(atom))) {
       words[atom + ROLE] = IMMINENT;

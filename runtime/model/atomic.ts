@@ -80,7 +80,8 @@ function passivate(m: Scheduler): void {
 
 function copier(state: object): () => object {
   const nested = Object.values(state).some((value) => typeof value === "object" && value !== null);
-  if (!nested) return () => ({ ...state });
+  // Spreading would give some copies a layout in which V8 boxes every number.
+  if (!nested) return () => Object.assign({}, state);
   const instance = findInstance(state);
   if (instance !== undefined) {
     throw new UserError(`a ${instance} cannot be copied for each component; write state as a function: () => ({ … })`);

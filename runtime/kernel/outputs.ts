@@ -1,0 +1,74 @@
+// The outputs that handlers see. One serves every component of a model, by asking which atom is running.
+import type { Output } from "../model/context.ts";
+import type { PortSpec } from "../model/interface.ts";
+import type { Shape } from "../model/port-types.ts";
+import { narrow, narrowInteger } from "../model/values.ts";
+import { FULL_BAG } from "../realtime/faults.ts";
+import { isNumeric, type Mail } from "./mail.ts";
+import type { Memory } from "./memory.ts";
+import { violate } from "./violation.ts";
+
+/** `offset` is that of the port's sender in a record. */
+export function createOutput(memory: Memory, mail: Mail, offset: number, port: PortSpec): Output<never> {
+  return new (isNumeric(port.type) ? NumberOutput : ValueOutput)(memory, mail, offset, port);
+}
+
+class OutputPort {
+  protected readonly type: Shape;
+  private readonly capacity: number;
+  private room = 0;
+  /** The run of an output function that `room` belongs to. */
+  private turn = NaN;
+
+  constructor(
+    private readonly memory: Memory,
+    protected readonly mail: Mail,
+    private readonly offset: number,
+    { type, capacity = 1 }: PortSpec,
+  ) {
+    this.type = type;
+    this.capacity = capacity;
+  }
+
+  protected post(): void {
+    const { mail, memory } = this;
+    if (this.turn !== mail.turn) {
+      this.turn = mail.turn;
+      this.room = this.capacity;
+    }
+    if (--this.room < 0 || !memory.sending) refuseSend(memory);
+    mail.post(memory.current + this.offset);
+  }
+}
+
+function refuseSend({ sending }: Memory): never {
+  if (!sending) throw new Error("only the output function can send; hold for 0 ms to send at once");
+  violate(FULL_BAG);
+}
+
+class NumberOutput extends OutputPort {
+  private readonly whole = this.type.kind === "integer";
+  private readonly single = this.type.kind === "float" && this.type.bits === 32;
+  private readonly min = this.type.kind === "integer" ? this.type.min : NaN;
+  private readonly max = this.type.kind === "integer" ? this.type.max : NaN;
+
+  send(value: number): void {
+    // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-conversion -- a model may not have been type-checked
+    this.mail.message = +value;
+    this.narrowAndPost();
+  }
+
+  private narrowAndPost(): void {
+    const { mail } = this;
+    if (this.whole) mail.message = narrowInteger(mail.message, this.min, this.max);
+    else if (this.single) mail.message = Math.fround(mail.message);
+    this.post();
+  }
+}
+
+class ValueOutput extends OutputPort {
+  send(value: unknown): void {
+    this.mail.wrap(this.type, narrow(this.type, value));
+    this.post();
+  }
+}
