@@ -6,7 +6,7 @@ const { NEXT } = FIELD;
 export class AtomList {
   first = 0;
   private last = 0;
-  private ordered = true;
+  private shuffled = false;
 
   constructor(private readonly words: Int32Array) {}
 
@@ -17,7 +17,7 @@ export class AtomList {
     if (last === 0) this.first = atom;
     else {
       words[last + NEXT] = atom;
-      if (last > atom) this.ordered = false;
+      if (last > atom) this.shuffled = true;
     }
   }
 
@@ -35,13 +35,13 @@ export class AtomList {
   }
 
   sort(): void {
-    while (!this.ordered) this.mergeRuns();
+    while (this.shuffled) this.mergeRuns();
   }
 
   /** One pass of a natural merge sort, which has little to do for a list that is nearly in order. */
   private mergeRuns(): void {
     const { words } = this;
-    this.ordered = true;
+    this.shuffled = false;
     for (let rest = this.take(); rest !== 0;) {
       let left = rest;
       let right = this.cutRun(left);

@@ -6,12 +6,13 @@ import { BAD_TIME_ADVANCE } from "../realtime/faults.ts";
 import { toMilliseconds } from "../time.ts";
 import { createBag } from "./bags.ts";
 import type { Mail } from "./mail.ts";
-import { OBJECT, sendersAddress, type Memory } from "./memory.ts";
+import { HANDLER, OBJECT, sendersAddress, type Memory } from "./memory.ts";
 import { createOutput } from "./outputs.ts";
 import type { Request, Tasks } from "./tasks.ts";
 import { violate } from "./violation.ts";
 
 const { STATE, PARAMS, PHASE } = OBJECT;
+const { OUTPUT } = HANDLER;
 
 /**
  * The `m` of handlers. One serves every component of a model that has no tasks, by asking which atom is running.
@@ -86,13 +87,13 @@ export class Context {
 
   private enter(phase: string, request: Request | undefined): void {
     const { memory, objects, tasks } = this;
-    if (!(memory.hold >= 0) || memory.sending) refuseHold(memory);
+    if (!(memory.hold >= 0) || memory.handler === OUTPUT) refuseHold(memory);
     if (tasks !== undefined) tasks.hold(phase !== this.phase, request);
     objects[memory.currentObjects + PHASE] = phase;
   }
 }
 
-function refuseHold({ sending }: Memory): never {
-  if (sending) throw new Error("the output function cannot schedule; do that in internal");
+function refuseHold({ handler }: Memory): never {
+  if (handler === OUTPUT) throw new Error("the output function cannot schedule; do that in internal");
   violate(BAD_TIME_ADVANCE);
 }

@@ -5,12 +5,13 @@ import { Agenda } from "./agenda.ts";
 import { AtomList } from "./atom-list.ts";
 import type { Context } from "./context.ts";
 import { Mail } from "./mail.ts";
-import { BAG, FIELD, Memory, ROLES } from "./memory.ts";
+import { BAG, FIELD, HANDLER, Memory, ROLES } from "./memory.ts";
 import { violate } from "./violation.ts";
 
 const { ROLE, OBJECTS, NEXT, BAGS } = FIELD;
 const { BAG_WORDS } = BAG;
 const { IMMINENT, HAS_INPUT } = ROLES;
+const { OTHER, OUTPUT, INTERNAL } = HANDLER;
 
 export type TransitionKind = "internal" | "external" | "confluent";
 
@@ -76,13 +77,13 @@ export class Engine {
       this.stepsNow = 1;
       if (agenda.first === next) agenda.takeFirst(active);
     }
-    memory.sending = true;
+    memory.handler = OUTPUT;
     for (let atom = active.first; (words[atom + ROLE]! & IMMINENT) !== 0; atom = words[atom + NEXT]!) {
       mail.turn++;
       const context = this.enter(atom);
       context.model.output?.(context as never);
     }
-    memory.sending = false;
+    memory.handler = OTHER;
   }
 
   /** The second half. */
@@ -140,9 +141,9 @@ export class Engine {
     if (role !== HAS_INPUT && role !== IMMINENT && model.confluent) model.confluent(context as never);
     else {
       if (role !== HAS_INPUT) {
-        memory.deaf = true;
+        memory.handler = INTERNAL;
         model.internal(context as never);
-        memory.deaf = false;
+        memory.handler = OTHER;
       }
       if (role !== IMMINENT) {
         if (role !== HAS_INPUT) {

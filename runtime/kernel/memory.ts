@@ -14,13 +14,28 @@ import type { Ticks } from "../time.ts";
 // V8 folds a module's own constants but not its imports, so a module copies those it needs out of these tables.
 
 /** Offsets in words. The record starts with two doubles: when the atom is due (tN), and its last transition (tL). */
-export const FIELD = { ROLE: 4, OBJECTS: 5, BEFORE: 6, AFTER: 7, NEXT: 8, BAGS: 9 } as const;
+export const FIELD = {
+  /** A sum of ROLES. */
+  ROLE: 4,
+  /** Where its entries start in `objects`. */
+  OBJECTS: 5,
+  /** Its links in the agenda. */
+  BEFORE: 6,
+  AFTER: 7,
+  /** Its link in an `AtomList`. */
+  NEXT: 8,
+  /** The first atom that its outputs reach, or 0. */
+  RECEIVER: 9,
+  BAGS: 10,
+} as const;
 /** `VALUES` is an index into `doubles`. */
 export const BAG = { SIZE: 0, VALUES: 1, OWNER: 2, BAG_WORDS: 3 } as const;
 /** An atom's entries in `objects`. */
 export const OBJECT = { CONTEXT: 0, STATE: 1, PARAMS: 2, PHASE: 3, COUNT: 4 } as const;
 /** Why an atom takes part in the present step. */
 export const ROLES = { IMMINENT: 1, HAS_INPUT: 2 } as const;
+/** Only an output function may send, and `internal` must not see the input of the `external` that follows it. */
+export const HANDLER = { OTHER: 0, OUTPUT: 1, INTERNAL: 2 } as const;
 
 const MAX_WORDS = 2 ** 29;
 const MIN_DAYS = 64;
@@ -44,12 +59,10 @@ export class Memory {
   /** The atom whose handler is running, and where its objects start. */
   current = 0;
   currentObjects = 0;
-  /** The time advance that this handler has asked for, in milliseconds, or NaN. */
+  /** Which of HANDLER it is. */
+  handler: number = HANDLER.OTHER;
+  /** The time advance that it has asked for, in milliseconds, or NaN. */
   hold = NaN;
-  /** Whether it is an output function. */
-  sending = false;
-  /** Whether it is `internal`, which must not see the input that the `external` after it will. */
-  deaf = false;
 
   constructor({ atoms, inlets, portCount }: Network) {
     const bagOf = new Int32Array(portCount);
@@ -71,6 +84,7 @@ export class Memory {
     this.doubles = new Float64Array(this.words.buffer);
     atoms.forEach((atom, index) => this.writeRecord(atom, index, bagOf));
     this.writeSenders(this.inlets, inlets, bagOf);
+    atoms.forEach((atom, index) => this.writeReceiver(atom, index));
   }
 
   /** The atom's place in the network. */
@@ -97,6 +111,13 @@ export class Memory {
       words[bagOf[id]! + BAG.OWNER] = address;
       values += capacity;
     }
+  }
+
+  private writeReceiver(atom: Atom, index: number): void {
+    const { words } = this;
+    const senders = this.sendersOf(index, atom);
+    if (words[senders] === words[senders + atom.outputs.length]) return;
+    words[this.addresses[index]! + FIELD.RECEIVER] = words[words[words[senders]!]! + BAG.OWNER]!;
   }
 
   /** A target that is a root output, or is on another node, has no bag here. */

@@ -5,8 +5,10 @@ import type { Shape } from "../model/port-types.ts";
 import { narrow, narrowInteger } from "../model/values.ts";
 import { FULL_BAG } from "../realtime/faults.ts";
 import { isNumeric, type Mail } from "./mail.ts";
-import type { Memory } from "./memory.ts";
+import { HANDLER, type Memory } from "./memory.ts";
 import { violate } from "./violation.ts";
+
+const { OUTPUT } = HANDLER;
 
 /** `offset` is that of the port's sender in a record. */
 export function createOutput(memory: Memory, mail: Mail, offset: number, port: PortSpec): Output<never> {
@@ -36,19 +38,19 @@ class OutputPort {
       this.turn = mail.turn;
       this.room = this.capacity;
     }
-    if (--this.room < 0 || !memory.sending) refuseSend(memory);
+    if (--this.room < 0 || memory.handler !== OUTPUT) refuseSend(memory);
     mail.post(memory.current + this.offset);
   }
 }
 
-function refuseSend({ sending }: Memory): never {
-  if (!sending) throw new Error("only the output function can send; hold for 0 ms to send at once");
+function refuseSend({ handler }: Memory): never {
+  if (handler !== OUTPUT) throw new Error("only the output function can send; hold for 0 ms to send at once");
   violate(FULL_BAG);
 }
 
 class NumberOutput extends OutputPort {
-  private readonly whole = this.type.kind === "integer";
-  private readonly single = this.type.kind === "float" && this.type.bits === 32;
+  /** Of a float. An integer has a range instead. */
+  private readonly bits = this.type.kind === "float" ? this.type.bits : 0;
   private readonly min = this.type.kind === "integer" ? this.type.min : NaN;
   private readonly max = this.type.kind === "integer" ? this.type.max : NaN;
 
@@ -60,8 +62,8 @@ class NumberOutput extends OutputPort {
 
   private narrowAndPost(): void {
     const { mail } = this;
-    if (this.whole) mail.message = narrowInteger(mail.message, this.min, this.max);
-    else if (this.single) mail.message = Math.fround(mail.message);
+    if (this.bits === 0) mail.message = narrowInteger(mail.message, this.min, this.max);
+    else if (this.bits === 32) mail.message = Math.fround(mail.message);
     this.post();
   }
 }

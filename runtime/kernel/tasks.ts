@@ -5,7 +5,7 @@ import { narrow } from "../model/values.ts";
 import { BAD_TIME_WINDOW, MISSING_MESSAGE } from "../realtime/faults.ts";
 import { toMilliseconds, toTicks, type Ticks } from "../time.ts";
 import type { Agenda } from "./agenda.ts";
-import { OBJECT, type Memory } from "./memory.ts";
+import { HANDLER, OBJECT, type Memory } from "./memory.ts";
 import { violate } from "./violation.ts";
 
 export interface RunningTask {
@@ -27,7 +27,7 @@ export class OutcomeBag implements Bag<unknown> {
   ) {}
 
   get size(): number {
-    return this.memory.deaf ? 0 : this.bag.size;
+    return this.hidden ? 0 : this.bag.size;
   }
 
   get last(): unknown {
@@ -35,11 +35,15 @@ export class OutcomeBag implements Bag<unknown> {
   }
 
   at(index: number): unknown {
-    return this.memory.deaf ? violate(MISSING_MESSAGE) : this.bag.at(index);
+    return this.hidden ? violate(MISSING_MESSAGE) : this.bag.at(index);
   }
 
   *[Symbol.iterator](): Iterator<unknown> {
-    if (!this.memory.deaf) yield* this.bag;
+    if (!this.hidden) yield* this.bag;
+  }
+
+  private get hidden(): boolean {
+    return this.memory.handler === HANDLER.INTERNAL;
   }
 }
 
