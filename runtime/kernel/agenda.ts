@@ -4,10 +4,11 @@ import { Heap } from "./heap.ts";
 import { FIELD, ROLES, type Memory } from "./memory.ts";
 import { Prefetcher } from "./prefetcher.ts";
 
-/** AFTER is the next atom in a day's list, or 0. BEFORE is the address of the word that leads to this one, or: */
-const { BEFORE, AFTER } = FIELD;
-const { ROLE } = FIELD;
+const { ROLE, BEFORE, AFTER } = FIELD;
 const { IMMINENT } = ROLES;
+
+// In a day's list, AFTER is the next atom or 0, and BEFORE is the address of the word that leads to this one.
+// Otherwise BEFORE is one of these.
 const ABSENT = 0;
 const TODAY = 1;
 

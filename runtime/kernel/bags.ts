@@ -40,7 +40,7 @@ class NumberBag implements Bag<number> {
   }
 
   [Symbol.iterator](): Iterator<number> {
-    if (this.iterator.inUse) this.iterator = new NumberIterator(this);
+    if (!this.iterator.done) this.iterator = new NumberIterator(this);
     return this.iterator.open();
   }
 
@@ -63,30 +63,33 @@ class IntegerBag extends NumberBag {
   }
 }
 
-/** A bag lends the same iterator again once a loop is done with it. */
+/** It is its own result, and a bag lends it again once a loop is done with it, so a loop allocates nothing. */
 class BagIterator<Value> {
-  inUse = false;
+  done = true;
   protected index = 0;
 
   constructor(protected readonly bag: Bag<Value>) {}
 
   open(): this {
-    this.inUse = true;
+    this.done = false;
     this.index = 0;
     return this;
   }
 
   return(): IteratorResult<Value> {
-    this.inUse = false;
-    return { done: true, value: undefined };
+    this.done = true;
+    return this as IteratorResult<Value> & this;
   }
 }
 
-/** It gives nothing but numbers, even when done, so that they stay unboxed. */
+/** Apart from `ValueIterator`, so that its value is never anything but a number and stays unboxed. */
 class NumberIterator extends BagIterator<number> {
+  value = 0;
+
   next(): IteratorResult<number> {
-    this.inUse = this.index < this.bag.size;
-    return { done: !this.inUse, value: this.inUse ? this.bag.at(this.index++) : 0 };
+    if (this.index < this.bag.size) this.value = this.bag.at(this.index++);
+    else this.done = true;
+    return this;
   }
 }
 
@@ -111,14 +114,17 @@ class ValueBag implements Bag<unknown> {
   }
 
   [Symbol.iterator](): Iterator<unknown> {
-    if (this.iterator.inUse) this.iterator = new ValueIterator(this);
+    if (!this.iterator.done) this.iterator = new ValueIterator(this);
     return this.iterator.open();
   }
 }
 
 class ValueIterator extends BagIterator<unknown> {
+  value: unknown = undefined;
+
   next(): IteratorResult<unknown> {
-    this.inUse = this.index < this.bag.size;
-    return { done: !this.inUse, value: this.inUse ? this.bag.at(this.index++) : undefined };
+    if (this.index < this.bag.size) this.value = this.bag.at(this.index++);
+    else this.done = true;
+    return this;
   }
 }

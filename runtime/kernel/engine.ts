@@ -11,6 +11,7 @@ import { violate } from "./violation.ts";
 const { ROLE, OBJECTS, NEXT, BAGS } = FIELD;
 const { BAG_WORDS } = BAG;
 const { IMMINENT, HAS_INPUT } = ROLES;
+const CONFLUENT = IMMINENT | HAS_INPUT;
 const { OTHER, OUTPUT, INTERNAL } = HANDLER;
 
 export type TransitionKind = "internal" | "external" | "confluent";
@@ -136,9 +137,10 @@ export class Engine {
     const context = this.enter(atom);
     const { model } = context;
 
+    // Scheduling nothing keeps a deadline that is still to come, and leaves none otherwise.
     if (role === HAS_INPUT) memory.hold = NaN;
     else memory.hold = Infinity;
-    if (role !== HAS_INPUT && role !== IMMINENT && model.confluent) model.confluent(context as never);
+    if (role === CONFLUENT && model.confluent) model.confluent(context as never);
     else {
       if (role !== HAS_INPUT) {
         memory.handler = INTERNAL;
@@ -146,10 +148,7 @@ export class Engine {
         memory.handler = OTHER;
       }
       if (role !== IMMINENT) {
-        if (role !== HAS_INPUT) {
-          doubles[atom >> 1] = memory.now + toTicks(memory.hold);
-          doubles[(atom >> 1) + 1] = memory.now;
-        }
+        if (role === CONFLUENT) this.endInternalHalf(atom);
         model.external?.(context as never);
       }
     }
@@ -164,6 +163,13 @@ export class Engine {
     }
     this.onTransition?.(atom, KIND_OF_ROLE[role]!);
     return next;
+  }
+
+  /** Lets the `external` of a default confluent transition start from what its `internal` left. */
+  private endInternalHalf(atom: number): void {
+    const { hold, now, doubles } = this.memory;
+    doubles[atom >> 1] = now + toTicks(hold);
+    doubles[(atom >> 1) + 1] = now;
   }
 
   /** A task always goes in the agenda, from which its owner can withdraw it. */

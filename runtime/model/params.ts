@@ -40,7 +40,7 @@ export function resolveParams(declared: Params, given: Params, path: () => strin
     if (["number", "boolean", "string"].includes(expected) && typeof value !== expected) {
       throw new ModelError(path(), `parameter "${name}" must be a ${expected}, not a ${typeof value}`);
     }
-    if (params === declared) params = { ...declared };
+    if (params === declared) params = Object.assign({}, declared);
     params[name] = value;
   }
   for (const name in params) {

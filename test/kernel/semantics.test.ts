@@ -137,6 +137,19 @@ describe("bags", () => {
   });
 });
 
+test("loops over one bag may nest, and may end early", () => {
+  const pairs = [];
+  const external = ({ inputs }) => {
+    const [first] = inputs.in;
+    for (const a of inputs.in) for (const b of inputs.in) pairs.push(100 * first + 10 * a + b);
+  };
+  simulateOne({ inputs: { in: f64 }, external })
+    .inject("in", 1)
+    .inject("in", 2)
+    .run();
+  expect(pairs).toEqual([111, 112, 121, 122]);
+});
+
 describe("time", () => {
   test("ten holds of 0.1 end with one hold of 1, after a year", () => {
     const year = 365.25 * 86_400_000;
