@@ -115,6 +115,7 @@ export const FURTHER_DIFFERENCES = {
     const many = new Array(300).fill(1); const a = []; a.push(...many, 2); return [Math.max(...a), Math.min(...a), a.length]
     const t = new Int16Array([1, -2, 3]); return [[0, ...t, ...opaque("ab")], t.filter((x) => x > 0) instanceof Int16Array]
     const v = new DataView(new ArrayBuffer(4), 1); v.setInt16(0, -2, true); try { return [v.getInt16(0, true), v.getInt16(2)]; } catch { return v.getInt16(0, true); }
+    const a = [1, 2, 3, 4], seen = []; for (const x of a) { seen.push(x); if (x === 2) a.splice(1, 1); } return seen
     const own = { at: (i) => i + 1, sort: () => "own" }; return [opaque(own).at(1), opaque([5]).at(0), own.sort()]
   `),
   objects: lines(String.raw`
@@ -128,6 +129,8 @@ export const FURTHER_DIFFERENCES = {
     const o = opaque({ a: null, b: 1 }); let n = 0; const get = () => (n++, o); get().a ??= 2; get().b &&= 3; get().b **= 2; return [o, n]
     class A { static count = 1; static { this.count++; } held = 1; get v() { return this.held; } set v(x) { this.held = x * 2; } } class B extends A { w = this.v + 1; } const b = new B(); b.v = 4; return [b.v, b.w, B.count, b instanceof A]
     class P { constructor(...xs) { this.xs = xs; } twice() { return this.xs.length * 2; } size = () => this.twice(); } class Q extends P {} return new Q(...opaque([1, 2])).size()
+    class Tank { get name() { return "tank"; } } return new Tank().name
+    let a = 1, b = 0; for (let i = 0; i < 2; i++) { b = (a + 1) % 10; a = b * 0.3; } return ["" + a, "" + b]
     class Fault extends Error { name = "Fault"; } try { throw new Fault("m"); } catch (e) { return [e.name, e.message]; }
   `),
   statements: lines(String.raw`
@@ -155,6 +158,7 @@ export const FURTHER_REFUSALS: [string, string][] = [
   [`return Math[opaque("trunc")](1)`, "which member of Math"],
   [`return JSON.parse(opaque("0.3"))`, "JSON.parse"],
   [`return JSON.stringify(opaque({}), null, 2)`, "only the value"],
+  [`return process.env.MODE`, "as a parameter"],
   [`return new Date().getHours()`, "m.now"],
   [`return opaque("a").replace("a", "$&$&")`, "plain text"],
   [`return new Uint8Array(1) === new Uint8Array(1)`, "by their contents"],

@@ -116,6 +116,7 @@ export const NOT_FOR_USERS: Readonly<Partial<Record<string, string>>> = {
   "Object.getOwnPropertyDescriptor": USE_A_CLASS,
   "Object.getPrototypeOf": "use instanceof",
   Date: "use m.now",
+  "process.env": "read it outside the handler, and pass it as a parameter",
 };
 
 const REMEDIES: Readonly<Partial<Record<string, string>>> = {

@@ -1,5 +1,6 @@
 import type * as ES from "estree";
 import { isUsers } from "../modules.ts";
+import { helper } from "../names.ts";
 import {
   dottedName,
   expression,
@@ -106,7 +107,7 @@ export class Flow {
       case "UpdateExpression":
         return [node.argument, COUNTER];
       case "MemberExpression":
-        return node.computed ? this.itemsOf(node.object) : this.written.get(`.${keyOf(node)!}`);
+        return isItem(node) ? this.itemsOf(node.object) : this.written.get(`.${keyOf(node)!}`);
       case "CallExpression": {
         const callees = this.functionsCalled(node.callee);
         const results = callees.flatMap((callee) => this.returned.get(callee) ?? []);
@@ -146,6 +147,10 @@ export class Flow {
     else if (node.type === "Property") this.write(node, node.value);
     else if (node.type === "ForOfStatement") this.write(loopVariable(node), expression`${node.right}[0]`);
     else if (node.type === "ForInStatement") this.write(loopVariable(node), literal(""));
+    if (isCall(node) && dottedName(node.callee) === helper("defineAccessor").name) {
+      const [home, key] = node.arguments as [ES.Node, ES.Node];
+      if (key.type === "Literal") this.write({ ...expression`${home}[${key}]`, loc: node.loc }, UNKNOWN);
+    }
     if (node.type === "AssignmentExpression" && isFunction(node.right)) this.write(node.left, node.right);
     if (!isFunction(node)) return;
     if ("id" in node && node.id) this.write(node.id, node);
@@ -173,7 +178,11 @@ function slotOf(node: ES.Node): string | undefined {
   if (node.type === "Identifier") return node.name;
   if (node.type === "Property") return `.${keyOf(node)!}`;
   if (node.type !== "MemberExpression") return undefined;
-  return node.computed ? `${slotOf(node.object) ?? "?"}[]` : `.${keyOf(node)!}`;
+  return isItem(node) ? `${slotOf(node.object) ?? "?"}[]` : `.${keyOf(node)!}`;
+}
+
+function isItem({ computed, property }: ES.MemberExpression): boolean {
+  return computed && !(property.type === "Literal" && typeof property.value === "string");
 }
 
 function loopVariable({ left }: ES.ForOfStatement | ES.ForInStatement): ES.Node {

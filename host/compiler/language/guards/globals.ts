@@ -48,7 +48,9 @@ function guardUsersGlobal(node: ES.Node, name: string, path: Path, { kinds }: Fa
     const [first] = passed ?? [];
     const isExact =
       first && (name === "Number" ? kinds.isNumeric(first) : name === "String" && kinds.printsExactly(first));
-    return isExact || (passed && (!first || isInMessage(path.parent!))) ? undefined : () => helper(replacement);
+    return isExact || (passed && (!first || (name === "String" && isInMessage(path.parent!))))
+      ? undefined
+      : () => helper(replacement);
   }
   const isCompared = above.type === "BinaryExpression" && above.operator === "instanceof";
   if ((NAMESPACES.has(name) && !passed && !isCompared) || (name.endsWith(".[]") && NAMESPACES.has(name.slice(0, -3)))) {

@@ -1,4 +1,4 @@
-import type { Expression, Node } from "estree";
+import type { Node } from "estree";
 import type { Names } from "../names.ts";
 import type { Path } from "../tree.ts";
 import type { Kinds } from "./kinds.ts";
@@ -11,7 +11,7 @@ export interface Facts {
 }
 
 /** Builds a node's replacement. It runs once every guard has decided, and after the node's children have been replaced. */
-export type Edit = () => Expression | undefined;
+export type Edit = () => Node | undefined;
 
 /** Decides whether a node would behave differently on Espruino, and either refuses it or says how to mend it. */
 export type Guard = (node: Node, path: Path) => Edit | undefined;

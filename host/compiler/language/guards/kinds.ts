@@ -90,7 +90,7 @@ export class Kinds extends Flow {
   }
 
   private isWhole(node: ES.Node): boolean {
-    return this.all(node, (origin) => this.recall("whole", origin, true, () => this.makesWhole(origin)));
+    return this.all(node, (origin) => this.recall("whole", origin, false, () => this.makesWhole(origin)));
   }
 
   private makesWhole(origin: ES.Node): boolean {

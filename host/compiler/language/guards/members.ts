@@ -34,14 +34,6 @@ export function guardMembers({ kinds, names }: Facts): Guard {
     (names.globals.has(node.name) || NAMESPACES.has(node.name) || ESPRUINO.has(node.name));
 
   return (node, path) => {
-    if (node.type === "ForInStatement" && isUsers(node)) {
-      // Espruino would also list a class's methods, and in another order.
-      return () =>
-        void Object.assign(node, {
-          type: "ForOfStatement",
-          right: expression`${helper("keysOf")}(${node.right} ?? {})`,
-        });
-    }
     if (node.type === "CallExpression" && node.callee.type === "MemberExpression" && !isGlobal(node.callee.object)) {
       return guardCall(node, node.callee, path, kinds);
     }
