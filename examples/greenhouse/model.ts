@@ -1,6 +1,16 @@
-import { AnalogSensor, bool, coupled, DigitalInput, DigitalOutput, f64 } from "chipdevs";
+import {
+  AnalogSensor,
+  bool,
+  coupled,
+  DigitalInput,
+  DigitalOutput,
+  f64,
+  MinMax,
+  MovingAverage,
+  Quantizer,
+  Range,
+} from "chipdevs";
 import { Climate } from "./climate.ts";
-import { MinMax, MovingAverage, Quantizer, Range } from "./filters.ts";
 import { Alarm, Operator } from "./supervision.ts";
 import { Thermostat } from "./thermostat.ts";
 

@@ -10,6 +10,8 @@ export type Activities = Readonly<Record<string, AnyActivity>>;
 export interface AtomicDefinition<P, I, O, S, A> {
   /** Each parameter's default, or `required()`. */
   readonly params?: P;
+  /** Runs as each component is added. What it throws refuses the model, with the component's path. */
+  readonly check?: (params: ParamValues<P>) => void;
   readonly inputs?: I;
   readonly outputs?: O;
   /** The initial state, of which each component gets its own copy. */
@@ -33,6 +35,7 @@ export type Handler = (m: never) => void;
 /** An atomic model with its types erased and its defaults filled in. */
 export interface AtomicModel extends ModelInterface {
   readonly kind: "atomic";
+  readonly check: ((params: Params) => void) | undefined;
   readonly createState: (params: Params) => object;
   readonly createActivities: ((params: Params) => Activities) | undefined;
   readonly start: Handler | undefined;
@@ -49,7 +52,7 @@ export interface Typed<P, I, O, A> {
 
 export type Atomic<P = None, I = None, O = None, A = None> = AtomicModel & Typed<P, I, O, A>;
 
-const PARTS = "params inputs outputs state activities start output internal external confluent".split(" ");
+const PARTS = "params check inputs outputs state activities start output internal external confluent".split(" ");
 
 export function atomic<
   P extends object = None,
@@ -64,6 +67,7 @@ export function atomic<
   return {
     kind: "atomic",
     ...declareInterface(definition),
+    check: definition.check as AtomicModel["check"],
     createState: typeof state === "function" ? (state as AtomicModel["createState"]) : copier(state),
     createActivities: activities as AtomicModel["createActivities"],
     start,

@@ -110,6 +110,7 @@ class Flattener {
     const atom = this.createAtom(component, model, params, undefined);
     const handle = byName(atom.outputs, byName(atom.inputs));
     try {
+      model.check?.(params);
       if (!model.createActivities) return handle;
       for (const [name, activity] of Object.entries(model.createActivities(params))) {
         if (Object.hasOwn(handle, name)) throw new Error(`"${name}" names both a port and an activity`);

@@ -1,15 +1,22 @@
 // Calls to functions that are known at compile time.
-import type { AnyNode } from "acorn";
+import type { AnyNode, Function as FunctionNode } from "acorn";
 import { isFixed, reflect, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
-import { contains, isFunction, statementsOf } from "../reflect/syntax.ts";
+import { contains, isFunction, statementsOf, withoutReturns } from "../reflect/syntax.ts";
 import type { Frame } from "./frame.ts";
 import { code, constant, Unsupported, type Value } from "./values.ts";
 
 /** Characters of source. A call costs as much as several operators, so short bodies take its place. */
 const INLINE_LIMIT = 100;
+/** A helper that is given the context is copied for each component in any case, so a longer one is pasted too. */
+const HELPER_LIMIT = 600;
 
 /** Pastes or specialises the function if that pays or is needed. Gives nothing if a plain call will do. */
-export function callKnown(caller: Frame, callee: unknown, args: readonly Value[]): Value | undefined {
+export function callKnown(
+  caller: Frame,
+  callee: unknown,
+  args: readonly Value[],
+  isStatement: boolean,
+): Value | undefined {
   if (caller.linker.aliased.has(callee)) return undefined;
   const reflection = typeof callee === "function" ? reflect(callee as AnyFunction) : undefined;
   if (!reflection || !isFunction(reflection.node)) return undefined;
@@ -20,7 +27,12 @@ export function callKnown(caller: Frame, callee: unknown, args: readonly Value[]
     return undefined;
   }
   const expression = pastable(reflection, args);
-  if (!expression) return virtual && specialise(caller, reflection, args);
+  if (!expression) {
+    if (!virtual) return undefined;
+    return (
+      (isStatement ? pasteStatements(caller, reflection, args) : undefined) ?? specialise(caller, reflection, args)
+    );
+  }
   const frame = caller.enter(reflection);
   for (const [index, parameter] of reflection.node.params.entries())
     frame.substitute(parameter, args[index] ?? constant(undefined));
@@ -38,10 +50,6 @@ function pastable(reflection: Reflection, args: readonly Value[]): AnyNode | und
       ? only.argument
       : undefined;
   if (!expression || expression.end - expression.start > INLINE_LIMIT) return undefined;
-  const hasOwnScope = (inner: AnyNode): boolean =>
-    isFunction(inner) ||
-    inner.type === "ThisExpression" ||
-    (inner.type === "Identifier" && (inner.name === "arguments" || inner.name === node.id?.name));
   const plain = node.params.every(
     (parameter) => parameter.type === "Identifier" && isFixed(reflection.variableOf(parameter)!),
   );
@@ -50,7 +58,34 @@ function pastable(reflection: Reflection, args: readonly Value[]): AnyNode | und
   const repeatable = args.every(
     (arg) => arg.kind !== "code" || (arg.variable && (arg.variable !== "state" || !changesState)),
   );
-  return plain && repeatable && !contains(node, hasOwnScope) ? expression : undefined;
+  return plain && repeatable && !needsOwnScope(node) ? expression : undefined;
+}
+
+function needsOwnScope(node: AnyNode & FunctionNode): boolean {
+  return contains(
+    node,
+    (inner) =>
+      isFunction(inner) ||
+      inner.type === "ThisExpression" ||
+      (inner.type === "Identifier" &&
+        inner !== node.id &&
+        (inner.name === "arguments" || inner.name === node.id?.name)),
+  );
+}
+
+/** The body of a helper whose result is not used, as statements of the handler that calls it. */
+function pasteStatements(caller: Frame, reflection: Reflection, args: readonly Value[]): Value | undefined {
+  const { node } = reflection;
+  if (!caller.sharesLocals || !isFunction(node) || node.async || node.generator || node.expression) return undefined;
+  const body = withoutReturns(statementsOf(node.body));
+  const isPlain = args.length <= node.params.length && node.params.every(({ type }) => type !== "RestElement");
+  if (!body || !isPlain || node.end - node.start > HELPER_LIMIT || needsOwnScope(node)) return undefined;
+  const frame = caller.enter(reflection, true);
+  const opening = node.params.map((parameter, index) =>
+    frame.bindParameter(parameter, args[index] ?? constant(undefined)),
+  );
+  const text = opening.join("") + frame.statements(body);
+  return text ? code(text) : constant(undefined);
 }
 
 /** Makes a copy of the function for these virtual arguments, and calls it with the others. */

@@ -158,7 +158,8 @@ function member(frame: Frame, node: MemberExpression): Value {
   return code(frame.mark(node) + base + (node.optional ? `?.${access.replace(/^\./, "")}` : access));
 }
 
-function call(frame: Frame, node: CallExpression): Value {
+/** A call that is a whole statement may turn into several. */
+export function call(frame: Frame, node: CallExpression, isStatement = false): Value {
   const callee = frame.evaluate(node.callee);
   const evaluateArguments = (): Value[] =>
     node.arguments.map((argument) =>
@@ -170,7 +171,7 @@ function call(frame: Frame, node: CallExpression): Value {
     if (!callee.call || spreads) throw new Unsupported(`${callee.name} cannot be called like this`);
     return callee.call(args, frame);
   }
-  const known = callee.kind === "constant" && !spreads ? callKnown(frame, callee.value, args) : undefined;
+  const known = callee.kind === "constant" && !spreads ? callKnown(frame, callee.value, args, isStatement) : undefined;
   if (known) return known;
   frame.effects.mayThrow ||= !isHarmless(frame, node.callee);
   return code(

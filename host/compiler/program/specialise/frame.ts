@@ -77,8 +77,8 @@ export class Frame implements Caller {
   }
 
   /** The frame of a function that is called from here. */
-  enter(reflection: Reflection): Frame {
-    return new Frame(reflection, this.linker, this.rules, false, this);
+  enter(reflection: Reflection, sharesLocals = false): Frame {
+    return new Frame(reflection, this.linker, this.rules, sharesLocals, this);
   }
 
   isWithin(reflection: Reflection): boolean {
@@ -106,6 +106,14 @@ export class Frame implements Caller {
     this.effects = effects;
     for (const key of this.values.keys()) if (!values.has(key)) this.values.delete(key);
     return rehearsal;
+  }
+
+  /** Forgets the variables that are declared within `node`, so that it can be rewritten with other values. */
+  forget({ start, end }: AnyNode): void {
+    for (const key of this.values.keys()) {
+      const position = (key as AnyNode | undefined)?.start ?? -1;
+      if (position >= start && position < end) this.values.delete(key);
+    }
   }
 
   valueOf(variable: Variable): Value {
@@ -167,7 +175,8 @@ export class Frame implements Caller {
     return result;
   }
 
-  private at<Result>(node: AnyNode, rewrite: () => Result): Result {
+  /** Gives the file and line to whatever is unsupported. */
+  at<Result>(node: AnyNode, rewrite: () => Result): Result {
     try {
       return rewrite();
     } catch (error) {

@@ -20,6 +20,8 @@ export class Linker {
   private readonly links = new Map<unknown, string | undefined>(BUILT_INS);
   /** Values that only stand for something, so their own code must never be pasted. */
   readonly aliased = new Set<unknown>();
+  /** An object that only initialises a variable needs no name of its own, which would slow every later lookup. */
+  private readonly firstHolders = new Map<object, string>();
   private readonly hoisted = new Map<string, string>();
   private readonly temporaries: string[] = [];
   private nameCount = 0;
@@ -39,7 +41,10 @@ export class Linker {
     this.variables.push(
       isPrimitive(initial) && initial !== undefined ? `var ${name} = ${literal(initial)};` : `var ${name};`,
     );
-    if (!isPrimitive(initial)) this.run(`${name} = ${this.link(initial)};`);
+    if (isPrimitive(initial)) return name;
+    const isNew = typeof initial === "object" && !this.links.has(initial) && !this.firstHolders.has(initial);
+    this.run(`${name} = ${isNew ? this.construct(initial) : this.link(initial)};`);
+    if (isNew) this.firstHolders.set(initial, name);
     return name;
   }
 
@@ -96,9 +101,8 @@ export class Linker {
     }
     if (typeof value === "function") return this.linkFunction(value as AnyFunction);
     if (typeof value !== "object") throw new Unsupported(`Espruino has no ${typeof value}`);
-    this.links.set(value, undefined);
     const name = this.name("data");
-    this.run(`var ${name} = ${this.objectLiteral(value)};`);
+    this.run(`var ${name} = ${this.firstHolders.get(value) ?? this.construct(value)};`);
     this.links.set(value, name);
     return name;
   }
@@ -121,6 +125,13 @@ export class Linker {
       this.data.push(`${property(`${name}.prototype`, key)} = ${this.link(member)};`);
     }
     return name;
+  }
+
+  private construct(object: object): string {
+    this.links.set(object, undefined);
+    const text = this.objectLiteral(object);
+    this.links.delete(object);
+    return text;
   }
 
   private objectLiteral(object: object): string {

@@ -1,6 +1,11 @@
 import type { AnyNode, ForOfStatement, Identifier, IfStatement, TryStatement, VariableDeclaration } from "acorn";
 import { contains, hasReturn, isPath, statementsOf } from "../reflect/syntax.ts";
+import { call } from "./expressions.ts";
 import type { Frame } from "./frame.ts";
+import { code, constant, type Value, type Virtual } from "./values.ts";
+
+/** The most items of a frozen array over which a loop is written out. */
+const UNROLL_LIMIT = 1000;
 
 const NEEDS_SEMICOLON = /^(?:VariableDeclaration|(?:Return|Throw|Break|Continue|DoWhile)Statement)$/;
 
@@ -22,7 +27,11 @@ export function rewriteStatement(frame: Frame, node: AnyNode): string {
     case "BlockStatement":
       return `{\n${frame.statements(node.body)}\n}`;
     case "ExpressionStatement": {
-      const value = frame.evaluate(node.expression);
+      const { expression } = node;
+      const value =
+        expression.type === "CallExpression"
+          ? frame.at(expression, () => call(frame, expression, true))
+          : frame.evaluate(expression);
       return value.kind === "code" ? `${frame.mark(node)}${value.text};` : "";
     }
     case "IfStatement":
@@ -32,7 +41,7 @@ export function rewriteStatement(frame: Frame, node: AnyNode): string {
     case "TryStatement":
       return attempt(frame, node);
     case "ForOfStatement":
-      return loopOverBag(frame, node) ?? loop(frame, node);
+      return loopOverKnown(frame, node) ?? loop(frame, node);
     case "ForStatement":
     case "ForInStatement":
     case "WhileStatement":
@@ -102,15 +111,39 @@ function loopVariable(frame: Frame, left: AnyNode): string {
   return `${frame.sharesLocals ? "" : `${left.kind} `}${frame.rewrite(left.declarations[0]!.id)}`;
 }
 
-function loopOverBag(frame: Frame, node: ForOfStatement): string | undefined {
-  const bag = isPath(node.right) ? frame.evaluate(node.right) : undefined;
-  if (bag?.kind !== "virtual" || !bag.items) return undefined;
-  const { size, item } = bag.items();
+function loopOverKnown(frame: Frame, node: ForOfStatement): string | undefined {
+  const list = isPath(node.right) ? frame.evaluate(node.right) : undefined;
+  if (list?.kind === "virtual" && list.items) return loopOverBag(frame, node, list.items());
+  const items = list?.kind === "constant" && Object.isFrozen(list.value) ? list.value : undefined;
+  if (!Array.isArray(items) || items.length > UNROLL_LIMIT) return undefined;
+  // A table of numbers is only data. Names, functions and records decide what code there is.
+  return items.some((item) => typeof item === "number") ? undefined : unroll(frame, node, items.map(constant));
+}
+
+/** The body once for each item, unless it jumps or has variables that outlive a turn. */
+function unroll(frame: Frame, loop: ForOfStatement, items: readonly Value[]): string | undefined {
+  const { left, body } = loop;
+  const spansTurns = (node: AnyNode): boolean =>
+    node.type === "BreakStatement" ||
+    node.type === "ContinueStatement" ||
+    (node.type === "VariableDeclaration" && node.kind === "var");
+  if (left.type !== "VariableDeclaration" || contains(loop, spansTurns)) return undefined;
+  const turns = items.map((item) => {
+    const text = frame.bindParameter(left.declarations[0]!.id, item) + block(frame, body);
+    frame.forget(loop);
+    return frame.sharesLocals || !text ? text : `{\n${text}\n}`;
+  });
+  return turns.filter(Boolean).join("\n");
+}
+
+function loopOverBag(
+  frame: Frame,
+  node: ForOfStatement,
+  { size, item }: ReturnType<NonNullable<Virtual["items"]>>,
+): string {
   if (size.kind === "constant" && size.value === 0) return "";
-  const jumps = ({ type }: AnyNode): boolean => type === "BreakStatement" || type === "ContinueStatement";
-  if (size.kind === "constant" && frame.sharesLocals && !contains(node, jumps)) {
-    return `(${loopVariable(frame, node.left)} = ${item("0")});\n${block(frame, node.body)}`;
-  }
+  const once = size.kind === "constant" ? unroll(frame, node, [code(item("0"), { variable: "fixed" })]) : undefined;
+  if (once !== undefined) return once;
   const index = frame.sharesLocals ? frame.temporary() : frame.linker.name("index");
   const assignment = `${loopVariable(frame, node.left)} = ${item(index)}`;
   const opening = node.left.type === "VariableDeclaration" && !frame.sharesLocals ? assignment : `(${assignment})`;
