@@ -152,9 +152,11 @@ export function processor<Value, Holds>(
     internal(m) {
       const { state } = m;
       state.reported = state.dropped;
-      if (m.phase === "reporting") return m.holdIn("busy", state.left);
-      state.job = undefined;
-      m.passivate();
+      if (m.phase === "reporting") m.holdIn("busy", state.left);
+      else {
+        state.job = undefined;
+        m.passivate();
+      }
     },
   });
 }
