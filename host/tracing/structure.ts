@@ -1,0 +1,137 @@
+// A model as a console sees it. It is plain data, so that it can be sent to a page or kept in a recording.
+import { TASK_OUTPUT } from "../../runtime/activities/task.ts";
+import type { Shape } from "../../runtime/model/port-types.ts";
+import { latencyOf } from "../../runtime/network/delay.ts";
+import { HOST, isAtom, isTask, pathOf, portPath, WORLD } from "../../runtime/network/network.ts";
+import type { Atom, Network, Port, Task } from "../../runtime/network/network.ts";
+import { isDevicePort } from "../../runtime/network/world.ts";
+import { toMilliseconds } from "../../runtime/time.ts";
+
+export interface PortInfo {
+  /** Such as `bay.probe.value`, or the bare name of a root port. */
+  readonly path: string;
+  readonly name: string;
+  readonly type: Shape;
+}
+
+export interface ActivityInfo {
+  /** Such as `bay.probe.sensed`. */
+  readonly path: string;
+  readonly name: string;
+  readonly argument?: Shape | undefined;
+  readonly result?: Shape | undefined;
+  /** The kind of hardware, if it uses any. */
+  readonly device?: string | undefined;
+  /** Whether `Source.sense` can set what it reads. */
+  readonly settable: boolean;
+}
+
+/** An atomic component. Its path tells which coupled models it is in. */
+export interface ComponentInfo {
+  readonly path: string;
+  readonly node: string;
+  readonly inputs: readonly PortInfo[];
+  readonly outputs: readonly PortInfo[];
+  readonly activities: readonly ActivityInfo[];
+}
+
+/** Each end is the path of a port, or of an activity where the simulated world meets a device. */
+export interface CouplingInfo {
+  readonly from: string;
+  readonly to: string;
+  readonly latency?: number | undefined;
+}
+
+export interface TunableInfo {
+  /** Such as `thermostat.band`. */
+  readonly path: string;
+  readonly component: string;
+  readonly type: Shape;
+  /** The value at the start. A "tuned" event gives each later one. */
+  readonly initial: number | boolean;
+  readonly min?: number | undefined;
+  readonly max?: number | undefined;
+}
+
+export interface NodeInfo {
+  readonly name: string;
+  readonly kind: "host" | "board" | "world";
+  /** Whether `Source.restart` can restart it. */
+  readonly restartable: boolean;
+}
+
+export interface Structure {
+  readonly nodes: readonly NodeInfo[];
+  readonly components: readonly ComponentInfo[];
+  readonly couplings: readonly CouplingInfo[];
+  /** What `Source.inject` takes. */
+  readonly inputs: readonly PortInfo[];
+  readonly outputs: readonly PortInfo[];
+  readonly tunables: readonly TunableInfo[];
+}
+
+export const NO_STRUCTURE: Structure = {
+  nodes: [],
+  components: [],
+  couplings: [],
+  inputs: [],
+  outputs: [],
+  tunables: [],
+};
+
+export interface Abilities {
+  readonly settable?: (task: Task) => boolean;
+  readonly restartable?: boolean;
+}
+
+/** Tasks and latencies are hidden atoms, which appear here as activities and as couplings' latencies. */
+export function describeNetwork(network: Network, { settable, restartable = false }: Abilities = {}): Structure {
+  const describeTask = (task: Task): ActivityInfo => {
+    const { argument, result, wiring, peer } = task.activity;
+    const senses = result !== undefined && peer === undefined;
+    const about = { path: pathOf(task), name: task.name, argument, result, device: wiring?.device };
+    return { ...about, settable: senses && settable?.(task) === true };
+  };
+  const describeNode = (name: string): NodeInfo => {
+    const kind = name === HOST || name === WORLD ? name : "board";
+    return { name, kind, restartable: restartable && kind === "board" };
+  };
+  const visible = network.atoms.filter(isComponent);
+  const senders = network.atoms.flatMap((atom) => (isComponent(atom) ? atom.outputs : effectOf(atom)));
+  return {
+    nodes: [...new Set(visible.map(({ node }) => node))].map(describeNode),
+    components: visible.map((atom) => ({
+      path: pathOf(atom),
+      node: atom.node,
+      inputs: atom.inputs.slice(0, atom.model.inputs.length).map(describePort),
+      outputs: atom.outputs.map(describePort),
+      activities: atom.tasks.map(describeTask),
+    })),
+    couplings: [...network.inlets, ...senders].flatMap(couplingsFrom),
+    inputs: network.inlets.map(describePort),
+    outputs: network.outlets.map(describePort),
+    tunables: [],
+  };
+}
+
+export function isComponent(atom: Atom): boolean {
+  return !isTask(atom) && latencyOf(atom) === undefined;
+}
+
+function effectOf(atom: Atom): Port[] {
+  return isTask(atom) ? [atom.outputs[TASK_OUTPUT.effect]!] : [];
+}
+
+function describePort(port: Port): PortInfo {
+  return { path: portPath(port), name: port.name, type: port.type };
+}
+
+function couplingsFrom(sender: Port): CouplingInfo[] {
+  const end = (port: Port): string => (isDevicePort(port) ? pathOf(port.owner) : portPath(port));
+  const from = end(sender);
+  return sender.targets.flatMap((target) => {
+    const latency = latencyOf(target.owner);
+    if (latency === undefined || !isAtom(target.owner)) return [{ from, to: end(target) }];
+    return target.owner.outputs[0]!.targets.map((port) => ({ from, to: end(port), latency: toMilliseconds(latency) }));
+  });
+}
