@@ -20,6 +20,7 @@ export interface Program {
   readonly fault: (thrown: unknown) => void;
 }
 
+const ESCAPE_START = "\x10";
 const WATCHDOG_SECONDS = 5;
 /** This many resets, each within so many seconds of the boot before it, are a crash loop. */
 const CRASH_LIMIT = 3;
@@ -43,6 +44,19 @@ export function supervise(program: Program): Stream {
     if (E.getErrorFlags().indexOf("MEMORY") >= 0) fail(OUT_OF_MEMORY);
   }
 
+  function watchForEscape(text: string): void {
+    tail += text;
+    // Without the space, Espruino would also find the first part of the escape at the end of the text.
+    if ((tail + " ").indexOf(ESCAPE) < 0) {
+      tail = tail.slice(-ESCAPE.length);
+      if (tail.indexOf(ESCAPE_START) < 0) tail = "";
+      program.receive(text);
+    } else {
+      halt(program);
+      E.setConsole(chipdevs.port, { force: true });
+    }
+  }
+
   program.makeSafe();
   process.on("uncaughtException", fail);
   E.on("errorFlag", checkMemory);
@@ -55,15 +69,9 @@ export function supervise(program: Program): Stream {
   }, 1000);
 
   port.on("data", (text) => {
-    tail += text;
-    // Without the space, Espruino would also find the first part of the escape at the end of the text.
-    if ((tail + " ").indexOf(ESCAPE) < 0) {
-      tail = tail.slice(-ESCAPE.length);
-      program.receive(text);
-    } else {
-      halt(program);
-      E.setConsole(chipdevs.port, { force: true });
-    }
+    // Only text from the escape's first character on is kept, and a link never sends that.
+    if (tail || text.indexOf(ESCAPE_START) >= 0) watchForEscape(text);
+    else program.receive(text);
   });
   closeConsoles();
   startUnlessCrashing(program.start, fail);

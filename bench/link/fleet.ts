@@ -16,12 +16,13 @@ const Source = atomic({
   },
 });
 
-/** Stops the run with a fault unless it is sent 0, 1, 2, … */
+/** Stops the run with a fault unless the numbers that it is sent rise. */
 const Sink = atomic({
   inputs: { in: f64 },
-  state: { expected: 0 },
+  state: { last: -1 },
   external(m) {
-    if (m.inputs.in.last !== m.state.expected++) throw new Error("a message was lost, repeated or out of order");
+    if (m.inputs.in.last <= m.state.last) throw new Error("a message was repeated or out of order");
+    m.state.last = m.inputs.in.last;
   },
 });
 

@@ -38,10 +38,12 @@ async function measure(
   addresses: readonly string[],
 ): Promise<Figures> {
   let messages = 0;
+  let dropped = 0;
   let trouble: string | undefined;
   run.events.subscribe((event) => {
     if (event.kind === "message") messages++;
-    else if (event.kind === "fault" || event.kind === "gap") trouble ??= JSON.stringify(event);
+    else if (event.kind === "gap") dropped += event.count;
+    else if (event.kind === "fault") trouble ??= JSON.stringify(event);
   });
   for (const built of firmware) run.expect(built);
   await Promise.all(addresses.map((address) => run.switchboard.dial(lineTo(address))));
@@ -49,7 +51,7 @@ async function measure(
 
   await run.reach(WARM_UP);
   const heapBefore = liveBytes();
-  const before = { messages, time: run.time, cpu: process.cpuUsage() };
+  const before = { messages, dropped, time: run.time, cpu: process.cpuUsage() };
   await run.reach(WARM_UP + MEASURED);
   const { user, system } = process.cpuUsage(before.cpu);
   const count = messages - before.messages;
@@ -58,6 +60,7 @@ async function measure(
   return {
     boards: BOARDS,
     messagesPerSecond: count / seconds,
+    dropped: dropped - before.dropped,
     coreShare: (user + system) / 1e6 / seconds,
     microsecondsPerMessage: (user + system) / count,
     heapMegabytes: heapBefore / 1e6,

@@ -31,6 +31,6 @@ declare module "chipdevs:model" {
   /** The payload in hand. */
   export const payloadBytes: Uint8Array;
   export const payloadDoubles: Float64Array;
-  /** For each inlet, reads the payload's value. */
-  export const decoders: readonly (() => unknown)[];
+  /** Reads the payload's value, as the type of this inlet. */
+  export function decode(inlet: number): unknown;
 }

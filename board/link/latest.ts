@@ -1,22 +1,16 @@
 // Channels that keep only their latest message hold it outside the queue, where it neither pushes others out
 // nor is pushed out.
-import { outbox, send } from "./wire.ts";
 
-/** The records of each channel's latest message. */
+/** The records of each channel's latest message, and of those that have yet to join the queue. */
 const latest: (readonly string[])[] = [];
-let waiting: number[] = [];
+export const deferred: (readonly string[])[] = [];
 
-export function sendLatest(channel: number, records: readonly string[]): void {
-  latest[channel] = records;
-  if (waiting.indexOf(channel) < 0) waiting.push(channel);
-  flushLatest();
-}
-
-export function flushLatest(): void {
-  while (waiting.length && !outbox.isBlocked()) latest[waiting.shift()!]!.forEach(send);
+export function defer(records: readonly string[], channel: number): void {
+  const place = deferred.indexOf(latest[channel]!);
+  deferred[place < 0 ? deferred.length : place] = latest[channel] = records;
 }
 
 /** A host that says hello may have none of them. */
 export function repeatLatest(): void {
-  waiting = Object.keys(latest).map((channel) => +channel);
+  latest.forEach(defer);
 }

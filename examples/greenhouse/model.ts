@@ -52,7 +52,8 @@ export default coupled(
     connect(average.out, outputs.celsius);
     connect(extremes.out, outputs.range);
     connect(thermostat.heat, outputs.heat);
-    connect(door.level, outputs.door);
+    // However long the board has run alone, a host that joins is told how the door stands.
+    connect(door.level, outputs.door, { keep: "latest" });
     connect(alarm.raised, outputs.alarm);
   },
 );

@@ -134,31 +134,33 @@ function modelModule(share: Share, settings: BuildSettings): GeneratedModule {
     const record = `",${channel}," + ${payload}`;
     const pieces = `inPieces(${channel}, ${payload}, ${pieceLength(settings)})`;
     const whole = payloadLength(port.type) <= pieceLength(settings);
-    if (latestOnly.has(port)) return `${fill} sendLatest(${channel}, ${whole ? `[${record}]` : pieces});`;
+    if (latestOnly.has(port))
+      return `${fill} deferRecords(${whole ? `[${record}]` : pieces}, ${channel}); pumpRecords();`;
     return `${fill} ${whole ? `sendRecord(${record})` : `${pieces}.forEach(sendRecord)`};`;
   }
 
   /** Outputs go safe as the news arrives, whatever the model is doing, and stay so until the link is up. */
   function decoder({ inlet, peer }: Entrance): string {
     const value = codecs.decoder(inlet.type);
-    if (peer === undefined || !peers.includes(peer)) return `() => ${value}`;
+    if (peer === undefined || !peers.includes(peer)) return `return ${value};`;
     const tasks = [...driven].filter(([, nodes]) => nodes.has(peer));
     const places = JSON.stringify(tasks.map(([task]) => network.atoms.indexOf(task)));
-    return `() => { ${isLost(peer)} = ${value} !== "up"; if (${isLost(peer)}) makeSafe(${places}); return ${value}; }`;
+    return `${isLost(peer)} = ${value} !== "up"; if (${isLost(peer)}) makeSafe(${places}); return ${value};`;
   }
 
   const guard = (task: Atom): string => [...(driven.get(task as Task) ?? [])].map(isLost).join(" || ");
   const source = (file: string): string => JSON.stringify(packageFile(`board/link/${file}.ts`));
   const decoders = entrances.map(decoder);
+  const cases = decoders.map((code, inlet) => (code === decoders.at(-1) ? "" : `if (inlet === ${inlet}) { ${code} }`));
   // The preamble comes first, so it must already hold whatever the outlets will use.
   network.outlets.forEach((_, channel) => outlet(channel, "", ""));
   const preamble = [
-    `import { send as sendRecord } from ${source("wire")};`,
-    `import { sendLatest } from ${source("latest")};`,
+    `import { send as sendRecord, pump as pumpRecords } from ${source("outgoing")};`,
+    `import { defer as deferRecords } from ${source("latest")};`,
     `import { inPieces } from ${source("pieces")};`,
     codecs.declarations(),
     ...peers.map((peer) => `let ${isLost(peer)} = false;`),
-    `export const decoders = [${decoders.join(", ")}];`,
+    `export function decode(inlet) { ${cases.join(" ")} ${decoders.at(-1) ?? ""} }`,
   ].join("\n");
   return compileProgram(network, { preamble, outlet, guard });
 }

@@ -1,7 +1,6 @@
 // Messages for one board. They wait here, where they can still be replaced or withdrawn, and are numbered only
 // as they leave, a few at a time, so that the board's receive buffer and input queue cannot overflow.
 import { layoutOf, type Layout } from "../../runtime/link/layout.ts";
-import { createOutbox, type Outbox } from "../../runtime/link/outbox.ts";
 import { FRAME_OVERHEAD, SILENCE } from "../../runtime/link/protocol.ts";
 import type { TimedMessage } from "../../runtime/network/delay.ts";
 import { toTicks, type Ticks } from "../../runtime/time.ts";
@@ -25,9 +24,9 @@ export class Commands {
   /** The last on each channel that carries a state rather than events. */
   private readonly standing = new Map<number, Command>();
   private readonly layouts: Layout[];
-  private outbox: Outbox;
-  private confirmed = 0;
-  private numbered = 0;
+  /** The records that have left and are not yet confirmed, and the number of the first. */
+  private batch: string[] = [];
+  private first = 0;
   private overflowed = 0;
 
   constructor(
@@ -36,11 +35,10 @@ export class Commands {
     private readonly onGap: (count: number, cause: GapCause) => void,
   ) {
     this.layouts = channels.map(({ type }) => layoutOf(type));
-    this.outbox = this.emptyOutbox();
   }
 
   get pending(): boolean {
-    return this.waiting.length > 0 || this.confirmed < this.numbered;
+    return this.waiting.length > 0 || this.batch.length > 0;
   }
 
   /** Whether more wait than the next batch can take. */
@@ -83,44 +81,22 @@ export class Commands {
 
   /** Sends the next batch, or the last again. `epoch` is the host's model time when the board's was 0. */
   flush(now: Ticks, epoch: Ticks): void {
-    if (this.confirmed < this.numbered) {
-      this.outbox.seek(0);
-      this.outbox.pump();
-      return;
-    }
-    let expired = 0;
-    let bytes = 0;
-    while (this.waiting.length > 0 && this.numbered - this.confirmed < BATCH.messages) {
-      const command = this.waiting[0]!;
-      const expiry = this.expiryOf(command, now);
-      if (expiry < now) expired += Number(this.channels[command.channel]!.keep !== "latest");
-      else {
-        const record = this.encode(command, expiry, epoch);
-        bytes += record.length + FRAME_OVERHEAD / 2;
-        if (bytes > BATCH.bytes && this.confirmed < this.numbered) break;
-        this.numbered++;
-        this.outbox.send(record);
-      }
-      this.waiting.shift();
-    }
-    this.report(this.overflowed, "overflow");
-    this.report(expired, "stale");
-    this.overflowed = 0;
+    if (this.batch.length === 0) this.fillBatch(now, epoch);
+    this.batch.forEach((record, ahead) => this.transmit(`${this.first},${ahead}${record}`));
   }
 
   /** The board expects this number next. One that is out of reach means that another host has had a turn. */
   confirm(expected: number): void {
-    if (expected < this.confirmed || expected > this.numbered) this.restart(expected);
-    this.confirmed = expected;
-    this.outbox.acknowledge(expected);
+    if (expected < this.first || expected > this.first + this.batch.length) this.restart(expected);
+    this.batch.splice(0, expected - this.first);
+    this.first = expected;
   }
 
   /** Whether the board carried out the last batch can no longer be found out, so it is not sent again. */
   restart(expected: number): void {
-    this.report(this.numbered - this.confirmed, "unconfirmed");
-    this.confirmed = this.numbered = expected;
-    this.outbox = this.emptyOutbox();
-    this.outbox.acknowledge(expected);
+    this.report(this.batch.length, "unconfirmed");
+    this.batch = [];
+    this.first = expected;
   }
 
   /** Reports what will now never be sent. */
@@ -128,8 +104,28 @@ export class Commands {
     const events = this.waiting.filter(({ channel }) => !this.standing.has(channel));
     this.report(this.overflowed, "overflow");
     this.report(events.length, "stale");
-    this.restart(this.numbered);
+    this.restart(this.first);
     this.waiting = [];
+    this.overflowed = 0;
+  }
+
+  private fillBatch(now: Ticks, epoch: Ticks): void {
+    let expired = 0;
+    let bytes = 0;
+    while (this.waiting.length > 0 && this.batch.length < BATCH.messages) {
+      const command = this.waiting[0]!;
+      const expiry = this.expiryOf(command, now);
+      if (expiry < now) expired += Number(this.channels[command.channel]!.keep !== "latest");
+      else {
+        const record = this.encode(command, expiry, epoch);
+        bytes += record.length + FRAME_OVERHEAD / 2;
+        if (bytes > BATCH.bytes && this.batch.length > 0) break;
+        this.batch.push(record);
+      }
+      this.waiting.shift();
+    }
+    this.report(this.overflowed, "overflow");
+    this.report(expired, "stale");
     this.overflowed = 0;
   }
 
@@ -145,13 +141,6 @@ export class Commands {
     const { latency } = this.channels[channel]!;
     const message = latency === undefined ? value : ({ due: time + latency - epoch, value } satisfies TimedMessage);
     return `,${channel},${encodePayload(this.layouts[channel]!, expiry - epoch, message)}`;
-  }
-
-  private emptyOutbox(): Outbox {
-    return createOutbox(BATCH.messages, (body) => {
-      this.transmit(body);
-      return true;
-    });
   }
 
   private report(count: number, cause: GapCause): void {

@@ -41,7 +41,7 @@ export function answersHello(body: string, nonce: string): boolean {
 /** Gives undefined if the greeting is damaged. */
 export async function readGreeting(check: string, body: string, trust: Trust): Promise<Greeting | undefined> {
   if (body.length > LONGEST_GREETING) return undefined;
-  const [, protocol, nonce, id, boot = "", window, acknowledged, expected, proof, hash = "", name = ""] =
+  const [, protocol, nonce, window, acknowledged, expected, id, boot = "", proof, hash = "", name = ""] =
     body.split(",");
   const keyed = check.includes(":") && proof !== undefined;
   if (!keyed && !CHECKSUM.verify(check, body)) return undefined;

@@ -1,10 +1,11 @@
 import { createHmac } from "node:crypto";
 import { crc32 } from "node:zlib";
-import { checksumSeal, FROM_BOARD, FROM_HOST, keyedSeal, type Seal } from "../../runtime/link/frames.ts";
+import { FROM_BOARD, FROM_HOST, keyedSeal, type Seal } from "../../runtime/link/frames.ts";
 
 export { crc32 };
 
-export const CHECKSUM = checksumSeal(crc32);
+/** Guards against accidents. */
+export const CHECKSUM: Seal = { sign: crc32, verify: (check, body) => check === String(crc32(body)) };
 export const HASHES: readonly string[] = ["SHA256", "SHA1"];
 
 export function hostSeal(hash: string, key: string, session: string): Seal {

@@ -8,23 +8,16 @@ export interface Seal {
 
 /** Splits any fragments of a stream into frames. It holds at most `longest` characters between calls. */
 export function createReader(longest: number, onFrame: (check: string, body: string) => void): (text: string) => void {
-  let unfinished = "";
+  let unread = "";
+  let end: number;
   return (text) => {
-    let start = 0;
-    for (let end; (end = text.indexOf("\n", start)) >= 0; start = end + 1) {
-      const line = unfinished + text.substring(start, end);
-      const comma = line.indexOf(",");
-      unfinished = "";
-      if (comma > 0) onFrame(line.substring(0, comma), line.substring(comma + 1));
+    for (unread += text; unread && (end = unread.indexOf("\n")) >= 0;) {
+      text = unread.substring(0, end);
+      unread = unread.substring(end + 1);
+      if ((end = text.indexOf(",")) > 0) onFrame(text.substring(0, end), text.substring(end + 1));
     }
-    unfinished += text.substring(start);
-    if (unfinished.length > longest) unfinished = "";
+    if (unread && unread.length > longest) unread = "";
   };
-}
-
-/** Guards against accidents. */
-export function checksumSeal(crc32: (text: string) => number): Seal {
-  return { sign: crc32, verify: (check, body) => check === crc32(body).toString() };
 }
 
 /** Characters of a base64 digest that a frame carries: 96 bits. */

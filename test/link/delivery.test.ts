@@ -16,6 +16,18 @@ describe("messages", () => {
     expect(site.of("gap")).toEqual([]);
   });
 
+  it("that give a level still arrive after the queue has long been full", async () => {
+    const site = await Site.build(greenhouse);
+    for (let sample = 0; sample < 100; sample++) {
+      site.board.pins.D30 = sample / 400;
+      await site.pass(0.25);
+    }
+    await site.startHost();
+    await site.pass(1);
+    expect(site.lost("host")).toBeGreaterThan(100);
+    expect(site.values("door")).toEqual([false]);
+  });
+
   it("arrive once and in order, both ways, when a tenth of the frames are lost, repeated or damaged", async () => {
     const site = await Site.running(echoAndCount, { wire: { faultRate: 0.1 } });
     for (let value = 0; value < 100; value++) {
