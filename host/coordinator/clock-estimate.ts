@@ -10,11 +10,12 @@ export interface ClockSample {
 }
 
 const FEWEST_SAMPLES = 8;
-const MOST_SAMPLES = 128;
+const MOST_SAMPLES = 192;
+const SAMPLES_IN_SPAN = 48;
 const SLOPES = { lowest: 0.5, highest: 2 };
 /** Seconds by which a line may miss an interval: the coarsest board's clock steps by 31 µs. */
 const TOLERANCE = 1e-4;
-const INTERVALS = { shortest: 0.02, longest: 1 };
+const INTERVALS = { shortest: 0.04, longest: 1 };
 
 export class ClockEstimate {
   /** Seconds on the host's clock in a second of the board's. */
@@ -36,7 +37,7 @@ export class ClockEstimate {
   get interval(): number {
     if (!this.ready) return 0;
     const span = this.samples.at(-1)!.sentAt - this.samples[0]!.sentAt;
-    return Math.min(Math.max(span / 8, INTERVALS.shortest), INTERVALS.longest);
+    return Math.min(Math.max(span / SAMPLES_IN_SPAN, INTERVALS.shortest), INTERVALS.longest);
   }
 
   add(sample: ClockSample): void {
