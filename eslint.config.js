@@ -7,7 +7,7 @@ const NODE_GLOBALS = ["Buffer", "console", "performance", "process", "require", 
 const TIMERS = ["setTimeout", "clearTimeout", "setInterval", "clearInterval"];
 
 export default defineConfig(
-  { ignores: ["dist", "bench/baselines"] },
+  { ignores: ["dist", ".chipdevs", "bench/baselines"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: { process: "readonly", URL: "readonly" } } },
   { files: ["bench/board/*.js"], languageOptions: { sourceType: "script" } },

@@ -80,6 +80,7 @@ export function supervise(program: Program): Stream {
 
 /** Stops everything for an upload. If that is abandoned, the board starts again from Storage. */
 export function halt(program: Program): void {
+  "rare";
   try {
     program.makeSafe();
   } catch {
@@ -93,6 +94,7 @@ export function halt(program: Program): void {
 }
 
 function closeConsoles(): void {
+  "rare";
   // Being the console is what sets a UART up, on the pins and at the rate that the flasher found it with.
   E.setConsole(chipdevs.port);
   E.setConsole(chipdevs.console, { force: true });
@@ -114,6 +116,7 @@ function closeConsoles(): void {
  * boot tells them apart. Nothing has to be written during a run, and one power-up writes the same as the last.
  */
 function startUnlessCrashing(start: () => void, fail: (thrown: unknown) => void): void {
+  "rare";
   const storage = require("Storage");
   const last = storage.readJSON(BOOT_RECORD, true) as { at: number; crashes: number } | undefined;
   const at = Math.floor(getTime() * GRACES_PER_SECOND);

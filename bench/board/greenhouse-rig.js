@@ -93,12 +93,18 @@ var rig = (function () {
       });
       return spent;
     },
-    /** Notes the memory that is added from here on whenever a frame is signed or checked, when calls are deepest. */
+    /**
+     * Notes the memory in use whenever a frame is signed or checked, which is when calls are deepest. A first
+     * poll, with no program to hear it, gives the rig's own share.
+     */
     watchMemory() {
       var checksum = E.CRC32;
-      var before;
-      E.CRC32 = (text) => ((peak = Math.max(peak, process.memory(false).usage - before)), checksum(text));
-      before = process.memory().usage;
+      var own = 0;
+      listener = E.CRC32 = (text) => ((peak = Math.max(peak, process.memory(false).usage - own)), checksum(text));
+      process.memory();
+      rig.poll();
+      own = peak;
+      peak = 0;
     },
     forget: () => records.splice(0).length,
     poll: () => grant("P", ",2,1"),

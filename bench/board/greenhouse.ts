@@ -54,7 +54,7 @@ async function peakBlocks(interpreter: Interpreter, code: string, readings: read
   const printed = await interpreter.run(`${store} ${source("greenhouse-rig.js")}
     var readings = ${JSON.stringify(readings)};
     rig.sense(readings[0]); rig.watchMemory(); ${load};
-    rig.start(${START_STEPS}); rig.run(readings, true); rig.poll(); rig.report()`);
+    rig.start(${START_STEPS}); rig.forget(); rig.run(readings, true); rig.poll(); rig.report()`);
   return (JSON.parse(printed) as { peak: number }).peak;
 }
 

@@ -8,6 +8,7 @@ export const failure: PortType<Failure, `one of ${Failure}`> = { kind: "enum", m
 
 /** A driver names the cause by throwing `new Error(cause)`. Anything else that it throws is an "error". */
 export function failureOf(thrown: unknown): Failure {
+  "rare";
   const cause = (thrown ? (thrown as Error).message : "") as Failure;
   return FAILURES.indexOf(cause) < 0 ? "error" : cause;
 }

@@ -15,6 +15,7 @@ export function createDriver<Result>(
   onResult: Inlet<Result>,
   onFailure: Inlet<Failure>,
 ): Driver {
+  "rare";
   let currentJob = 0;
   let release: (() => void) | undefined;
 

@@ -92,7 +92,7 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
 
   function noteLateness(): void {
     worst = lateness;
-    health.worstLateness = Math.max(health.worstLateness, Math.round(worst * rate));
+    health.worstLateness = Math.max(health.worstLateness, Math.floor(worst * rate + 0.5));
   }
 
   function rearm(): void {

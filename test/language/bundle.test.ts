@@ -45,6 +45,16 @@ describe("the minifier", () => {
     expect(await build(`globalThis.f = function (a) { "jit"; ${body} };`, blocks)).not.toContain("jit");
   });
 
+  it("makes a rare function where it is called, unless it has other uses", async () => {
+    const code = await build(`
+      function once(a) { "rare"; return a + 1111; }
+      function twice(a) { "rare"; return a + 2222; }
+      globalThis.f = (a) => once(a) + twice(a) + twice(-a);`);
+    expect(code.indexOf("2222")).toBeLessThan(code.indexOf("globalThis"));
+    expect(code.indexOf("1111")).toBeGreaterThan(code.indexOf("globalThis"));
+    expect(runInNewContext(`${code}; f(1)`)).toBe(5556);
+  });
+
   it("keeps variables in their order, and ahead of functions", async () => {
     const code = await build(`var a = 11, b = 22; function f() { return a++ + b++; } print(f(), f());`);
     expect(code).toMatch(/^var \w=11,\w=22;function /);

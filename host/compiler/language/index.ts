@@ -6,6 +6,7 @@ import { linkHelpers } from "./helpers.ts";
 import { lowerSyntax } from "./lowering/index.ts";
 import { Names } from "./names.ts";
 import { minifyProgram, type Script } from "./output/minifier.ts";
+import { sinkRareFunctions } from "./output/rare.ts";
 
 export interface TranslationOptions {
   /** Top-level names that stay as they are, used or not. */
@@ -26,5 +27,6 @@ export async function translate(program: Program, options: TranslationOptions): 
   lowerSyntax(program, names);
   guardMeaning(program, names, roughTrigonometry);
   await linkHelpers(program, names);
+  sinkRareFunctions(program);
   return minifyProgram(program, kept, jitBlocks);
 }

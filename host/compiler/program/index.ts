@@ -65,6 +65,7 @@ class Program {
       export function endStep() { ${general.endStep} return ${now}; }`;
     return `
       export function start($time, $executor) {
+        "rare";
         ${now} = $time;
         ${drivers.join("")}${setups.join("")}
         makeSafe();
@@ -74,7 +75,7 @@ class Program {
       export ${linker.functionText("advance", "$limit", `while (${now} <= $limit) ${agenda.front}(); return ${now};`)}
       export var inlets = [${inlets.join(", ")}];
       export function makeSafe($only) { ${this.safeStates()} }
-      export function faultOf() { return { atom: ${agenda.culprit}, time: ${now}, code: ${agenda.faultCode} }; }
+      export function faultOf() { "rare"; return { atom: ${agenda.culprit}, time: ${now}, code: ${agenda.faultCode} }; }
       ${options.lockStep ? halves : ""}
       ${options.inspect ? this.inspection() : ""}`;
   }

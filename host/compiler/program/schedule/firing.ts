@@ -28,7 +28,7 @@ export function sendsDirectly(module: Module, { usage }: AtomPlan): boolean {
 
 /**
  * The output function of an atom that sends directly. A message that is a field of its state is not
- * copied, so it must be routed before the atom's own transition.
+ * copied, so it must be routed before the atom's own transition. Any other is kept until the next output.
  */
 export function directOutput(module: Module, atom: AtomPlan): { text: string; sent: ReadonlyMap<Port, Sent> } {
   const { linker } = module;
@@ -38,8 +38,8 @@ export function directOutput(module: Module, atom: AtomPlan): { text: string; se
     const { certain, mayOverflow } = usage.sends.get(port)!;
     const isField = value.kind === "code" && value.variable === "state" && !usage.outputAssigns && !atom.isTask;
     const isForwarded = (value.kind === "constant" || isField) && !mayOverflow;
-    const message = isForwarded ? linker.textOf(value) : atom.variable(`message ${port.name}`);
-    sent.set(port, certain ? { value: message } : { value: message, count: sentCount(atom, port) });
+    const message = isForwarded ? linker.textOf(value) : linker.shared(`message${atom.atom.outputs.indexOf(port)}`);
+    sent.set(port, certain ? { value: message } : { value: message, count: sentCount(module, atom, port) });
     return [isForwarded ? "" : `${message} = ${linker.textOf(value)}`, counting];
   }, true);
   return { text, sent };

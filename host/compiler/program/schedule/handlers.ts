@@ -18,8 +18,8 @@ export function statement(expression: string): string {
 }
 
 /** The variable that counts a port's messages in this step. */
-export function sentCount(plan: AtomPlan, port: Port): string {
-  return plan.variable(`sent ${port.name}`);
+export function sentCount({ linker }: Module, { atom }: AtomPlan, port: Port): string {
+  return linker.shared(`sent${atom.outputs.indexOf(port)}`);
 }
 
 export class Handlers {
@@ -36,7 +36,7 @@ export class Handlers {
       .map(([port]) => port);
     const count = (port: Port): string => {
       if (!counted.includes(port)) return "";
-      const sent = sentCount(plan, port);
+      const sent = sentCount(module, plan, port);
       return plan.usage.sends.get(port)!.mayOverflow
         ? `++${sent} > ${port.capacity} && ${module.agenda.fault(plan, FULL_BAG)}`
         : `${sent} = 1`;
@@ -45,7 +45,7 @@ export class Handlers {
       plan.model.output,
       outputContext(module, plan, (port, value, caller) => send(port, value, count(port), caller)),
     );
-    return { text: counted.map((port) => `${sentCount(plan, port)} = 0;`).join("") + text, effects };
+    return { text: counted.map((port) => `${sentCount(module, plan, port)} = 0;`).join("") + text, effects };
   }
 
   start(hold: Hold): Pasted {

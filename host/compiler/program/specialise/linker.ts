@@ -23,7 +23,7 @@ export class Linker {
   /** An object that only initialises a variable needs no name of its own, which would slow every later lookup. */
   private readonly firstHolders = new Map<object, string>();
   private readonly hoisted = new Map<string, string>();
-  private readonly temporaries: string[] = [];
+  private readonly temporaries = new Map<string, string>();
   private nameCount = 0;
   private valueCount = 0;
 
@@ -55,7 +55,13 @@ export class Linker {
 
   /** Handlers never run inside one another, so they share these in place of locals, which cost an allocation. */
   temporary(index: number): string {
-    return (this.temporaries[index] ??= this.name("temporary"));
+    return this.shared(`temporary${index}`);
+  }
+
+  /** The one variable for a purpose, whose value is never kept for long. */
+  shared(purpose: string): string {
+    if (!this.temporaries.has(purpose)) this.temporaries.set(purpose, this.name(purpose));
+    return this.temporaries.get(purpose)!;
   }
 
   /** The text of one of the compiler's own functions. The bundler decides whether the JIT really gets it. */
@@ -108,7 +114,7 @@ export class Linker {
   }
 
   toString(): string {
-    const temporaries = this.temporaries.map((name) => `var ${name};`);
+    const temporaries = [...this.temporaries.values()].map((name) => `var ${name};`);
     return [...temporaries, ...this.variables, ...this.functions, ...this.data].join("\n");
   }
 
