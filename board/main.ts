@@ -14,7 +14,6 @@ import { createReader, FROM_BOARD, FROM_HOST, keyedSeal } from "../runtime/link/
 import { FAULT, HELLO, MANIFEST, READ, SILENCE } from "../runtime/link/protocol.ts";
 import { createResponder, type Carrier } from "../runtime/link/responder.ts";
 import { startExecutor } from "../runtime/realtime/executor.ts";
-import type { Clock } from "../runtime/realtime/program.ts";
 import { bestHash, createHmac } from "./link/hmac.ts";
 import { deferred, repeatLatest } from "./link/latest.ts";
 import { sendThrough } from "./link/outgoing.ts";
@@ -35,14 +34,16 @@ const carrier: Carrier = { sign: E.CRC32 };
 const link = createResponder(QUEUE, WINDOW, WIFI, carrier, answer, deliver, KEEPS_LATEST ? deferred : undefined);
 sendThrough(link);
 
-const executor = startExecutor({
+const executor = startExecutor(
   advance,
-  clock: { now: getTime, setTimer: setTimeout, clearTimer: clearTimeout } as Clock,
+  getTime,
+  setTimeout,
+  clearTimeout,
   onFault,
-  rate: TICKS_PER_SECOND,
-  startTime: 0,
-  capacity: INPUT_CAPACITY,
-});
+  TICKS_PER_SECOND,
+  0,
+  INPUT_CAPACITY,
+);
 
 let hmac: (text: string) => string;
 /** The model has started, or has been given up on. */

@@ -31,7 +31,8 @@ export function footprintOf(firmware: Firmware, { blockBytes }: Pick<BoardProfil
   const textBlocks = (length: number): number => Math.ceil(length / (blockBytes - BLOCK_OVERHEAD));
 
   function blocksOf(node: ES.Node, path: Path): number {
-    // Its code stays in flash.
+    // Its code stays in flash. One that is called where it stands is gone afterwards.
+    if (isFunction(node) && path.key === "callee") return node.params.length;
     if (isFunction(node)) return 4 + node.params.length + (ownerOf(path).parent ? 1 : 0);
     switch (node.type) {
       case "VariableDeclarator":

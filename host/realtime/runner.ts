@@ -39,20 +39,16 @@ export function runInRealTime<Timer>(network: Network, options: RealTimeOptions<
     kernel.makeSafe();
     throw fault;
   }
-  const executor: Executor = startExecutor({
-    advance: kernel.advance,
-    clock: clock as Clock,
-    rate: scale * 1000 * TICKS_PER_MS,
-    startTime,
-    capacity,
-    onFault(fault) {
-      try {
-        kernel.makeSafe();
-      } finally {
-        onFault(fault);
-      }
-    },
-  });
+  const fail = (fault: unknown): void => {
+    try {
+      kernel.makeSafe();
+    } finally {
+      onFault(fault);
+    }
+  };
+  const { now, setTimer, clearTimer } = clock as Clock;
+  const rate = scale * 1000 * TICKS_PER_MS;
+  const executor: Executor = startExecutor(kernel.advance, now, setTimer, clearTimer, fail, rate, startTime, capacity);
   return {
     kernel,
     executor,

@@ -1,16 +1,18 @@
 import type { PortType } from "../model/port-types.ts";
 
-const FAILURES = ["error", "timeout", "disconnected", "checksum", "range", "unready"] as const;
-
 /** Why an activity gave no result. */
-export type Failure = (typeof FAILURES)[number];
-export const failure: PortType<Failure, `one of ${Failure}`> = { kind: "enum", members: FAILURES };
+export type Failure = "error" | "timeout" | "disconnected" | "checksum" | "range" | "unready";
+
+// A function, so that on a board the list stays in flash.
+const failures = (): Failure[] => ["error", "timeout", "disconnected", "checksum", "range", "unready"];
+
+export const failure: PortType<Failure, `one of ${Failure}`> = { kind: "enum", members: failures() };
 
 /** A driver names the cause by throwing `new Error(cause)`. Anything else that it throws is an "error". */
 export function failureOf(thrown: unknown): Failure {
   "rare";
   const cause = (thrown ? (thrown as Error).message : "") as Failure;
-  return FAILURES.indexOf(cause) < 0 ? "error" : cause;
+  return failures().indexOf(cause) < 0 ? "error" : cause;
 }
 
 /** One run of an activity that takes time. */

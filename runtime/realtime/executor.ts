@@ -1,19 +1,6 @@
 import type { Ticks } from "../time.ts";
 import type { Advance, Clock, Inlet } from "./program.ts";
 
-export interface ExecutorOptions<Timer> {
-  readonly advance: Advance;
-  readonly clock: Clock<Timer>;
-  /** The model has stopped for good, with what it threw. */
-  readonly onFault: (thrown: unknown) => void;
-  /** Ticks of model time in a second of the clock. */
-  readonly rate: number;
-  /** The model time now. */
-  readonly startTime: Ticks;
-  /** How many inputs may wait for a late model. */
-  readonly capacity: number;
-}
-
 export interface Health {
   /** The most that any step has run after its time. */
   worstLateness: Ticks;
@@ -36,17 +23,31 @@ export interface Executor {
 
 /** A model with inputs to catch up on gives way to the link and the watchdog this often, in seconds. */
 const SLICE = 1 / 64;
-/** A clock that counts seconds from 1970 is no finer than this, so a timer that is this early is on time. */
-const ROUNDING = 1 / 2 ** 21;
 
-/** Runs a model against a clock. Every timer aims at an absolute time, so lateness never becomes drift. */
-export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor {
-  let next = options.startTime;
+/**
+ * Runs a model against a clock. Every timer aims at an absolute time, so lateness never becomes drift. The
+ * parameters are not an object, which a board would keep in RAM for good.
+ *
+ * @param onFault The model has stopped for good, with what it threw.
+ * @param rate Ticks of model time in a second of the clock.
+ * @param startTime The model time now.
+ * @param capacity How many inputs may wait for a late model.
+ */
+export function startExecutor<Timer>(
+  advance: Advance,
+  now: Clock["now"],
+  setTimer: Clock<Timer>["setTimer"],
+  clearTimer: Clock<Timer>["clearTimer"],
+  onFault: (thrown: unknown) => void,
+  rate: number,
+  startTime: Ticks,
+  capacity: number,
+): Executor {
+  let next = startTime;
   let done = next - 1;
   /** The clock's readings at the next instant and at model time 0. */
   let deadline: number;
   let zero: number;
-  let rate: number;
   /** In seconds. */
   let lateness: number;
   let worst = 0;
@@ -54,8 +55,6 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
   let horizon = Infinity;
   let timer: Timer | undefined;
   let stopped = false;
-  const { now, setTimer, clearTimer } = options.clock;
-  const { advance, onFault, startTime, capacity } = options;
   const health = { worstLateness: 0, lostInputs: 0, lateOutcomes: 0 };
   const inputs: { inlet: Inlet; value: never; time: Ticks }[] = [];
 
@@ -63,9 +62,11 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
   function wake(): void {
     if ((lateness = now() - deadline) > worst) noteLateness();
     try {
-      if (lateness > -ROUNDING) next = advance((done = next));
+      // Within a tick is on time, because the clock's seconds round.
+      if (lateness * rate > -1) next = advance((done = next));
     } catch (thrown) {
-      fail(thrown);
+      stop();
+      onFault(thrown);
     }
     timer = next < horizon ? setTimer(wake, ((deadline = next / rate + zero) - now()) * 1000) : undefined;
   }
@@ -84,7 +85,8 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
         next = advance(done);
       }
     } catch (thrown) {
-      fail(thrown);
+      stop();
+      onFault(thrown);
     }
     if (inputs.length) setTimer(takeInputs, 0);
     rearm();
@@ -131,11 +133,6 @@ export function startExecutor<Timer>(options: ExecutorOptions<Timer>): Executor 
     rearm();
   }
 
-  function fail(thrown: unknown): void {
-    stop();
-    onFault(thrown);
-  }
-
-  retime(now(), options.rate);
+  retime(now(), rate);
   return { timeAt, post, retime, stop, health };
 }

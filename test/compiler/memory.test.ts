@@ -72,7 +72,7 @@ describe.skipIf(!hasEspruino)("on the real interpreter, memory is steady", () =>
       import { advance, start } from "program";
       let seconds = 0.5, alarm, wait;
       const clock = { now: () => seconds, setTimer: (action, delay) => ((alarm = action), (wait = delay), 1), clearTimer() {} };
-      const executor = startExecutor({ advance, clock, onFault: print, rate: 1e6, startTime: 3e9, capacity: 8 });
+      const executor = startExecutor(advance, clock.now, clock.setTimer, clock.clearTimer, print, 1e6, 3e9, 8);
       start(3e9, () => executor);
       globalThis.work = (events) => {
         // It stops at the same point of the model's three-job cycle each time.

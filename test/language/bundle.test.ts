@@ -7,9 +7,8 @@ import { usersModule } from "./differential.ts";
 
 const code = `
   import { startExecutor } from ${JSON.stringify(packageFile("runtime/realtime/executor.ts"))};
-  const clock = { now: getTime, setTimer: setTimeout, clearTimer: clearTimeout };
   function advance(time) { print(time); return time < 2000 ? time + 1000 : Infinity; }
-  startExecutor({ advance, clock, onFault: print, rate: 1e6, startTime: 0, capacity: 4 });`;
+  startExecutor(advance, getTime, setTimeout, clearTimeout, print, 1e6, 0, 4);`;
 const executor = () => bundle({ entry: "main", modules: { main: { code } } });
 
 describe("a bundle of the executor", () => {

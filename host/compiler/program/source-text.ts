@@ -69,8 +69,25 @@ export function property(object: string, name: string): string {
   return key === name ? `${object}.${name}` : `${object}[${key}]`;
 }
 
+/**
+ * If `expression` ends the last statement of the text, which only closing braces follow, gives the text on
+ * either side of that statement's end, without the expression.
+ */
+export function splitAtLast(marked: string, expression: string): [before: string, after: string] | undefined {
+  const ending = `${expression});`;
+  const index = marked.lastIndexOf(ending);
+  const after = marked.slice(index + ending.length);
+  return index >= 0 && /^[\s}]*$/.test(unmarked(after)) ? [`${marked.slice(0, index)}0);\n`, after] : undefined;
+}
+
+function unmarked(marked: string): string {
+  return marked
+    .split(DELIMITER)
+    .filter((_, index) => index % 2 === 0)
+    .join("");
+}
+
 /** Roughly what the text will weigh once minified: its words and signs. */
 export function weigh(marked: string): number {
-  const plain = marked.split(DELIMITER).filter((_, index) => index % 2 === 0);
-  return plain.join("").match(/[\w$]+|[^\s()]/g)?.length ?? 0;
+  return unmarked(marked).match(/[\w$]+|[^\s()]/g)?.length ?? 0;
 }

@@ -36,7 +36,8 @@ export function directOutput(module: Module, atom: AtomPlan): { text: string; se
   const sent = new Map<Port, Sent>();
   const { text } = new Handlers(module, atom).output((port, value, counting) => {
     const { certain, mayOverflow } = usage.sends.get(port)!;
-    const isField = value.kind === "code" && value.variable === "state" && !usage.outputAssigns && !atom.isTask;
+    const isField =
+      value.kind === "code" && value.variable === "state" && !usage.outputAssigns && !usage.wholeState && !atom.isTask;
     const isForwarded = (value.kind === "constant" || isField) && !mayOverflow;
     const message = isForwarded ? linker.textOf(value) : linker.shared(`message${atom.atom.outputs.indexOf(port)}`);
     sent.set(port, certain ? { value: message } : { value: message, count: sentCount(module, atom, port) });

@@ -2,7 +2,7 @@
 // instant is written out as straight-line code: no bags, no marks, and no scan between its steps.
 // Wherever two steps could interfere, the code stops, and leaves the rest to the general step.
 import type { Atom, Port } from "../../../../runtime/network/network.ts";
-import { weigh } from "../source-text.ts";
+import { splitAtLast, weigh } from "../source-text.ts";
 import type { Pasted } from "../specialise/rewrite.ts";
 import type { Due, Effects } from "../specialise/values.ts";
 import { bagsOf, directOutput, ifSent, isCertain, isDirect, route, sendsDirectly, type Sent } from "./firing.ts";
@@ -20,6 +20,7 @@ interface Outlook {
 }
 
 const UNCHANGED: Outlook = { due: new Set(["unchanged"]) };
+const IMPLIED: Outlook = { due: new Set(["now"]), implied: true };
 
 /** The body of a function for an instant in which only `atom` is due, unless it would weigh more than `budget`. */
 export function fuseSoloStep(module: Module, atom: AtomPlan, budget: number): string | undefined {
@@ -35,6 +36,8 @@ export function fuseInlet(module: Module, source: Port, value: string, budget: n
 class Instant {
   private outlooks = new Map<AtomPlan, Outlook>();
   private readonly fired = new Set<AtomPlan>();
+  /** Atoms whose latest handler has one place that schedules them, which runs once at most. */
+  private readonly heldOnce = new Set<AtomPlan>();
   private weight = 0;
 
   constructor(
@@ -43,8 +46,8 @@ class Instant {
   ) {}
 
   fromAtom(atom: AtomPlan): string | undefined {
-    this.outlooks.set(atom, { due: new Set(["now"]), implied: true });
-    const text = this.steps();
+    this.outlooks.set(atom, IMPLIED);
+    const text = this.steps("");
     const { agenda } = this.module;
     const [only, ...others] = [...this.outlooks].filter(([, { due }]) => due.has("now") || due.has("later"));
     const canPromote = only && others.length === 0 && only[1].due.has("later");
@@ -52,7 +55,7 @@ class Instant {
   }
 
   fromInlet(source: Port, value: string): string | undefined {
-    const text = this.announce() + this.route(new Map([[source, { value }]]), true) + this.steps();
+    const text = this.steps(this.announce() + this.route(new Map([[source, { value }]]), true));
     return this.within(`${text}${this.module.agenda.scan}();`);
   }
 
@@ -83,17 +86,17 @@ class Instant {
     return this.outlooks.get(atom) ?? UNCHANGED;
   }
 
-  /** The rest of the instant. */
-  private steps(): string {
+  /** Adds the rest of the instant to the text of the step before it. */
+  private steps(before: string): string {
     const due = this.module.plan.atoms
       .filter((atom) => this.outlook(atom).due.has("now"))
       .sort((a, b) => Number(b.isTask) - Number(a.isTask));
-    if (due.length === 0) return "";
+    if (due.length === 0) return before;
     if (this.weight > this.budget || due.some((atom) => this.fired.has(atom)) || !this.canRunInTurn(due)) {
-      return due.map((atom) => this.record(atom)).join("");
+      return before + due.map((atom) => this.record(atom)).join("");
     }
     const [only] = due;
-    if (due.length === 1 && !this.outlook(only!).implied) return this.stepsIfDue(only!);
+    if (due.length === 1 && !this.outlook(only!).implied) return this.stepsIfDue(only!, before);
     const guards = due.map((atom) => this.guard(atom));
     const announcement = this.announce();
     const opening =
@@ -101,13 +104,18 @@ class Instant {
     const turns = due.map((atom, index) =>
       guards[index] ? `if (${guards[index]}) {\n${this.fire(atom, false)}}` : this.fire(atom, true),
     );
-    return opening + turns.join("") + this.steps();
+    return this.steps(before + opening + turns.join(""));
   }
 
   /** Everything that follows hangs on this one atom, so inside its guard it is certain. */
-  private stepsIfDue(atom: AtomPlan): string {
+  private stepsIfDue(atom: AtomPlan, before: string): string {
     const skipped = new Map(this.outlooks).set(atom, { due: without(this.outlook(atom).due, "now") });
-    const text = `if (${this.guard(atom)!}) {\n${this.announce()}${this.fire(atom, true)}${this.steps()}}`;
+    const guard = this.guard(atom)!;
+    // If the step before ends by raising the flag, the rest can stand in its place.
+    const around = this.heldOnce.has(atom) && !atom.isTimed ? splitAtLast(before, `${guard} = 1`) : undefined;
+    const [opening, closing] = around ?? [`${before}if (${guard}) {\n`, "}"];
+    if (around) this.outlooks.set(atom, IMPLIED);
+    const text = opening + this.steps(this.announce() + this.fire(atom, true)) + closing;
     for (const [other, { due }] of this.outlooks)
       this.outlooks.set(other, { due: new Set([...due, ...(skipped.get(other) ?? UNCHANGED).due]) });
     return text;
@@ -138,9 +146,12 @@ class Instant {
     this.fired.add(atom);
     this.outlooks.set(atom, { due: without(this.outlook(atom).due, "now") });
     const { text: output, sent } = directOutput(this.module, atom);
-    const internal = (): string => this.transition((hold) => new Handlers(this.module, atom).internal(hold), certain);
-    // A task's transition precedes its owner's.
-    const transitions = atom.isTask ? internal() + this.route(sent, certain) : this.route(sent, certain) + internal();
+    const internal = (hold: Hold): Pasted => new Handlers(this.module, atom).internal(hold);
+    // A task's transition must precede its owner's, and one that changes state must follow the messages.
+    const transitions =
+      atom.isTask || !internal(() => "").effects.assigns
+        ? this.transition(internal, certain) + this.route(sent, certain)
+        : this.route(sent, certain) + this.transition(internal, certain);
     const text = (flag ? `${flag} = 0;` : "") + output + transitions;
     this.weight += weigh(text);
     return text;
@@ -173,6 +184,8 @@ class Instant {
     for (const { atom, due, site } of holds) {
       const earlier = certain && site.certain ? [] : this.outlook(plan.of(atom)).due;
       const outcomes = new Set([...earlier, ...due]);
+      if (!site.repeated && holds.filter((held) => held.atom === atom).length === 1) this.heldOnce.add(plan.of(atom));
+      else this.heldOnce.delete(plan.of(atom));
       const isSure = certain && holds.some((held) => held.atom === atom && held.site.certain);
       this.outlooks.set(plan.of(atom), {
         due: outcomes,

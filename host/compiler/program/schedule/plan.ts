@@ -81,7 +81,10 @@ export class AtomPlan {
     const key = `state ${name}`;
     if (!isObject && !this.variables.has(key))
       this.variables.set(key, this.linker.variable(`${this.atom.name}_${name}`, state[name]));
-    return code(isObject ? property(this.wholeState().text, name) : this.variables.get(key)!, { variable: "state" });
+    return code(isObject ? property(this.wholeState().text, name) : this.variables.get(key)!, {
+      variable: "state",
+      list: ArrayBuffer.isView(state[name]),
+    });
   }
 
   /** The state as one object. */

@@ -151,7 +151,7 @@ function member(frame: Frame, node: MemberExpression): Value {
     // Left as code, because the rest of the chain must be skipped too.
     object = code("(void 0)");
   }
-  frame.effects.mayThrow ||= object.kind === "code" && !isHarmless(frame, node.object);
+  frame.effects.mayThrow ||= object.kind === "code" && !object.list && !isHarmless(frame, node.object);
   const base =
     object.kind === "constant" && typeof object.value === "number" ? `(${frame.text(object)})` : frame.text(object);
   const access = node.computed || name === undefined ? `[${frame.text(key)}]` : property("", name);

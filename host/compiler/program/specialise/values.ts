@@ -15,6 +15,8 @@ export interface Code {
   readonly variable?: "local" | "state" | "fixed";
   /** Certainly true or false. */
   readonly boolean?: boolean;
+  /** Certainly a typed array, so reading a member cannot throw. */
+  readonly list?: boolean;
   /** Its negation, where that is no longer. */
   readonly opposite?: string;
   /** The fields of an object literal. */
