@@ -9,8 +9,7 @@ import type { Trust } from "./handshake.ts";
 import { Switchboard, type Admitted } from "./switchboard.ts";
 import { linkClock, Watchers } from "./waiting.ts";
 
-export interface LiveRunOptions {
-  readonly keyOf?: Trust["keyOf"];
+export interface LiveRunOptions extends Partial<Omit<Trust, "needsKey">> {
   readonly clock?: Clock;
 }
 
@@ -29,12 +28,13 @@ export abstract class LiveRun {
   protected readonly watchers: Watchers;
   private stopping: Promise<void> | undefined;
 
-  constructor({ keyOf = () => undefined, clock = linkClock }: LiveRunOptions) {
+  constructor({ keyOf = () => undefined, nonce, clock = linkClock }: LiveRunOptions) {
     this.clock = clock;
     this.watchers = new Watchers(clock);
     this.switchboard = new Switchboard({
       clock,
       keyOf,
+      nonce,
       admit: (manifest) => this.admit(manifest),
       onFailure: (address, cause) => this.events.emit({ kind: "unreachable", time: this.time, address, cause }),
     });

@@ -96,7 +96,7 @@ export class Session {
     let patience = this.patience;
     do {
       this.greeting = this.inbox = undefined;
-      this.hello = { nonce: randomBytes(9).toString("base64url") };
+      this.hello = { nonce: this.trust.nonce?.() ?? randomBytes(9).toString("base64url") };
       const { hello } = this;
       // The newline ends whatever noise the board has heard so far.
       this.connection.write(`\n${frame(CHECKSUM, `${HELLO},${hello.nonce}`)}`);
@@ -169,7 +169,7 @@ export class Session {
 
   private adapt(trip: number): void {
     this.roundTrip = trip;
-    this.patience = Math.min(Math.max(3 * trip, 0.9 * this.patience, PATIENCE.least), PATIENCE.most);
+    this.patience = Math.min(Math.max(3 * trip, 0.6 * this.patience, PATIENCE.least), PATIENCE.most);
   }
 
   /** Every frame but a message carries the grant and the acknowledgement. */

@@ -15,9 +15,8 @@ export interface Admitted {
   readonly identity: Identity;
 }
 
-export interface SwitchboardOptions {
+export interface SwitchboardOptions extends Omit<Trust, "needsKey"> {
   readonly clock: Clock;
-  readonly keyOf: Trust["keyOf"];
   /** Finds the link for a board with this manifest, or throws a `UserError` that says why there is none. */
   readonly admit: (manifest: string) => Promise<Admitted>;
   readonly onFailure: (address: string, cause: string) => void;
@@ -135,8 +134,8 @@ export class Switchboard {
   /** Throws `Silence` if the connection never became a link. */
   private async use(connection: Connection, onAdmitted: (link: BoardLink) => void): Promise<void> {
     if (this.closed) return;
-    const { keyOf, clock } = this.options;
-    const session = new Session(connection, { keyOf, needsKey: isRemote(connection.address) }, clock);
+    const { keyOf, nonce, clock } = this.options;
+    const session = new Session(connection, { keyOf, nonce, needsKey: isRemote(connection.address) }, clock);
     this.sessions.add(session);
     try {
       const { greeting, link, identity } = await this.identify(session);

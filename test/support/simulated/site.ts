@@ -23,6 +23,8 @@ export class Site {
   boards = {};
   wires = {};
   events = [];
+  /** Counted rather than random, so that a seed gives the same run every time. */
+  nonces = 0;
 
   static async build(model, { firmware = {}, board = {}, wire = {} } = {}) {
     const site = Object.assign(new Site(), { model, firmware: await firmwareOf(model, firmware) });
@@ -44,7 +46,7 @@ export class Site {
   /** Returns the outcome of dialling each board. */
   async startHost(options = {}) {
     const { clock } = this;
-    this.host = new Coordinator(flatten(this.model), { clock, ...options });
+    this.host = new Coordinator(flatten(this.model), { clock, nonce: () => `nonce${this.nonces++}`, ...options });
     for (const firmware of this.firmware) this.host.expect(firmware);
     const outcomes = await this.attach(this.host);
     await clock.await(this.host.start());
