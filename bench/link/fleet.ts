@@ -1,20 +1,5 @@
 import { atomic, coupled, f64, type Model } from "chipdevs";
-
-const Source = atomic({
-  params: { every: 1000 },
-  outputs: { out: f64 },
-  state: { count: 0 },
-  start(m) {
-    m.holdIn("counting", m.params.every);
-  },
-  output(m) {
-    m.outputs.out.send(m.state.count);
-  },
-  internal(m) {
-    m.state.count++;
-    m.holdIn("counting", m.params.every);
-  },
-});
+import { Counter } from "../../test/support/counter.ts";
 
 /** Stops the run with a fault unless the numbers that it is sent rise. */
 const Sink = atomic({
@@ -29,8 +14,8 @@ const Sink = atomic({
 const Station = coupled(
   { params: { every: 10 }, inputs: { fromNeighbour: f64 }, outputs: { readings: f64, toNeighbour: f64 } },
   ({ add, connect, params, inputs, outputs }) => {
-    connect(add("sensor", Source, { every: params.every }).out, outputs.readings);
-    connect(add("beacon", Source).out, outputs.toNeighbour);
+    connect(add("sensor", Counter, { every: params.every }).out, outputs.readings);
+    connect(add("beacon", Counter, { every: 1000 }).out, outputs.toNeighbour);
     connect(inputs.fromNeighbour, add("listener", Sink).in);
   },
 );

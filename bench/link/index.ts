@@ -13,8 +13,9 @@ import { fleet } from "./fleet.ts";
 const BOARDS = 200;
 /** All in milliseconds. */
 const PERIOD = 10;
-const WARM_UP = 10_000;
-const MEASURED = 20_000;
+const MEASURED = 10_000;
+/** Until each board's window of clock samples is full. */
+const WARM_UP = 42_000;
 
 export async function measureLink(): Promise<Figures> {
   const run = new Coordinator(flatten(fleet(BOARDS, PERIOD)));

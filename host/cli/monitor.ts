@@ -4,7 +4,7 @@ import type { MonitorOptions } from "../running/monitor-board.ts";
 export const monitorCommand = new Command("monitor")
   .description("Show what a running board sends, without disturbing it and without its model.")
   .option("--port <address>", "the board's serial port, or tcp://host:port")
-  .option("--baud <rate>", "the serial port's rate (default: 115200)")
+  .option("--baud <rate>", "the serial port's rate (default: 115200, then 9600)")
   .option("--listen <address>", "wait for a Wi-Fi board to dial in, such as 0.0.0.0:7420")
   .option("--keys <folder>", "the folder that a Wi-Fi board's model was flashed from", ".")
   .option("--until <duration>", "stop after this long, such as 10s or 2h")

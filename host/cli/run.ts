@@ -10,7 +10,7 @@ export const runCommand = new Command("run")
     "a board's serial port or tcp://host:port; repeatable. Without any, boards are virtual",
     collect,
   )
-  .option("--baud <rate>", "the serial ports' rate (default: 115200)")
+  .option("--baud <rate>", "the serial ports' rate (default: 115200, then 9600)")
   .option("--listen <address>", "take Wi-Fi boards that dial in, such as 0.0.0.0:7420; a bare port is on loopback")
   .option("--virtual <board>", "make this board virtual, beside real ones; repeatable", collect)
   .option(

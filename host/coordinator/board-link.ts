@@ -58,7 +58,8 @@ export class BoardLink {
   /** When the last poll was sent that found nothing missing. */
   private completeAt = -Infinity;
   private reportedAt = -Infinity;
-  private lastStamp = -Infinity;
+  /** The time of each channel's last message, which a move of the epoch must not take the next one behind. */
+  private stamps: Ticks[] = [];
 
   constructor(
     private readonly channels: Channels,
@@ -196,11 +197,11 @@ export class BoardLink {
     this.counts = undefined;
     this.news = 0;
     this.commands.restart(expected);
-    if (!this.owner.timeline) this.lastStamp = -Infinity;
+    if (!this.owner.timeline) this.stamps = [];
     this.inbox = new Inbox(this.channels.sends, acknowledged, {
       onMessage: (channel, value, time) => {
-        this.lastStamp = Math.max(this.lastStamp, time + this.time.epoch!);
-        this.owner.onMessage(channel, value, this.lastStamp);
+        const stamp = Math.max(this.stamps[channel] ?? -Infinity, time + this.time.epoch!);
+        this.owner.onMessage(channel, value, (this.stamps[channel] = stamp));
       },
       onGap: (count, cause) => this.gap(this.channels.node, HOST, count, cause),
     });
@@ -262,10 +263,10 @@ export class BoardLink {
       worstLateness: toMilliseconds(worstLateness),
       lostInputs,
       lateOutcomes,
-      roundTrip: roundTrip * 1000,
+      roundTrip: toMilliseconds(Math.round(roundTrip * 1e6)),
       damagedFrames,
       clockError: toMilliseconds(error),
-      clockUncertainty: estimate.uncertainty * 1000,
+      clockUncertainty: toMilliseconds(Math.round(estimate.uncertainty * 1e6)),
       clockRate: 1 / estimate.slope,
     });
   }

@@ -3,7 +3,16 @@ import { UserError } from "../../runtime/errors.ts";
 import { MANIFEST } from "../../runtime/link/protocol.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import { LONGEST_MANIFEST } from "../compiler/manifest.ts";
-import { connect, ConnectionError, diagnose, isTcp, listen, parseTcp, type Connection } from "../transport/index.ts";
+import {
+  connect,
+  ConnectionError,
+  diagnose,
+  isTcp,
+  listen,
+  parseTcp,
+  CONSOLE_BAUDS,
+  type Connection,
+} from "../transport/index.ts";
 import type { BoardLink, Identity } from "./board-link.ts";
 import { Refusal, type Greeting, type Trust } from "./handshake.ts";
 import { crc32 } from "./seals.ts";
@@ -28,10 +37,20 @@ export interface Line {
   readonly open: () => Promise<Connection>;
   /** Says why a connection has not been greeted. */
   readonly diagnose: (connection: Connection) => Promise<UserError>;
+  /** Changes to the next settings that a silent board might use. Returns false once it is back at the first. */
+  readonly retune?: () => boolean;
 }
 
+/** Without a rate, a serial port is tried at each that boards use. */
 export function lineTo(address: string, baud?: number): Line {
-  return { address, open: () => connect(address, { baud }), diagnose };
+  const rates = baud !== undefined || isTcp(address) ? [baud] : CONSOLE_BAUDS;
+  let tried = 0;
+  return {
+    address,
+    open: () => connect(address, { baud: rates[tried % rates.length] }),
+    diagnose,
+    retune: () => ++tried % rates.length > 0,
+  };
 }
 
 /** Seconds. Opening a port resets some boards, and they take a while to boot. */
@@ -98,14 +117,17 @@ export class Switchboard {
     let pause = RETRY.first;
     let lastFailure: string | undefined;
     let first = true;
+    let retune = line.retune;
     while (!this.closed) {
       try {
         await this.call(line, (link) => {
-          [pause, lastFailure] = [RETRY.first, undefined];
+          [pause, lastFailure, retune] = [RETRY.first, undefined, undefined];
           settle(link);
         });
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
+        const unheard = error instanceof ConnectionError && ["baud", "no espruino"].includes(error.reason);
+        if (unheard && retune?.()) continue;
         if (!first && error.message !== lastFailure) this.report(line.address, error);
         lastFailure = error.message;
         settle(error);

@@ -1,6 +1,6 @@
 // Reaching a board's console, whatever it is running.
 import { ESCAPE } from "../../board/slots.ts";
-import { connect, ConnectionError, DEFAULT_BAUD, isTcp, type Connection } from "../transport/index.ts";
+import { connect, ConnectionError, CONSOLE_BAUDS, DEFAULT_BAUD, isTcp, type Connection } from "../transport/index.ts";
 import { askConsole, CLEAR_LINE, hear, identityIn, noConsoleError, type Identity } from "../transport/probe.ts";
 
 export interface OpenConsole {
@@ -9,8 +9,6 @@ export interface OpenConsole {
   readonly baud: number;
 }
 
-/** The rates at which Espruino's consoles start. */
-const CONSOLE_BAUDS = [DEFAULT_BAUD, 9600];
 /** Milliseconds in which a healthy board answers, even if opening the port resets it. */
 const BRIEFLY = 2000;
 /** Long enough for a watchdog to reset a stuck board, or for a console to give up on half a packet. */

@@ -78,10 +78,17 @@ export class Terminal {
 
 /** Runs `work`, which Ctrl-C or a request to terminate ends in good order, and then stops the run. */
 export async function untilInterrupted(run: LiveRun, work: () => Promise<void>): Promise<void> {
-  const stop = (): void => void run.stop();
+  const interruption = new AbortController();
+  const stop = (): void => {
+    interruption.abort();
+    void run.stop();
+  };
   process.once("SIGINT", stop).once("SIGTERM", stop);
   try {
     await work();
+  } catch (error) {
+    // A terminal's Ctrl-C also ends the compiler's and the flasher's processes, which is no news.
+    if (!interruption.signal.aborted) throw error;
   } finally {
     await run.stop();
     process.off("SIGINT", stop).off("SIGTERM", stop);

@@ -2,6 +2,7 @@ import { VIRTUAL_PROFILE } from "../../board/profiles/index.ts";
 import { UserError } from "../../runtime/errors.ts";
 import type { Coordinator } from "../coordinator/coordinator.ts";
 import { awaitGreeting } from "../coordinator/greeting.ts";
+import { formatTcp, parseTcp } from "../transport/index.ts";
 import { connectControls, spawnVirtualBoard, type Controls, type VirtualBoard } from "../virtual/index.ts";
 
 /** Milliseconds for which a flashed board waits for the others, so that all start at time 0 with the host. */
@@ -33,7 +34,8 @@ export class VirtualFleet {
         : [this.boards.length === 1 ? this.boards[0] : undefined, text];
       if (node === undefined) throw new UserError(`say whose controls these are: --controls BOARD=${text}`);
       this.check(node);
-      this.add(node, await connectControls(address));
+      const { host, port } = parseTcp(address);
+      this.add(node, await connectControls(formatTcp(host, port)));
     }
   }
 

@@ -9,6 +9,8 @@ export { listPorts, type PortInfo } from "./serial.ts";
 export { formatTcp, isTcp, listen, parseTcp, type Listener } from "./tcp.ts";
 
 export const DEFAULT_BAUD = 115200;
+/** The rates at which Espruino's consoles start. */
+export const CONSOLE_BAUDS = [DEFAULT_BAUD, 9600];
 
 /** Opens a serial port, such as `/dev/ttyACM0` or `COM3`, or a socket at `tcp://host:port`. */
 export function connect(address: string, options: { readonly baud?: number | undefined } = {}): Promise<Connection> {

@@ -179,6 +179,15 @@ describe("a monitor", () => {
 });
 
 describe("the host", () => {
+  it("tries a silent line's other baud rate before it gives up", async () => {
+    const site = await Site.build(echoAndCount);
+    site.wire.silence(true);
+    site.wire.retune = () => (site.wire.silence(false), true);
+    await site.startHost();
+    await site.pass(0.1);
+    expect([site.states(), site.of("unreachable")]).toEqual([["up"], []]);
+  });
+
   it("refuses to run an activity that needs pins", () => {
     const model = coupled(({ add }) => void add("door", DigitalInput, { pin: "D2" }));
     expect(() => new Coordinator(flatten(model))).toThrow(/door: uses a board's pins .* place it with/);

@@ -25,6 +25,7 @@ describe("messages", () => {
     await site.startHost();
     await site.pass(1);
     expect(site.lost("host")).toBeGreaterThan(100);
+    expect(site.outputs("door")[0].time).toBeLessThan(-25_000);
     expect(site.values("door")).toEqual([false]);
   });
 
@@ -252,6 +253,19 @@ describe("a lost link", () => {
     expect(site.values("seenByHost")).toEqual(["up", "down", "up"]);
     expect(site.values("seenByBoard")).toEqual(["up", "down", "up"]);
     expect(site.board.pins.D1).toBe(true);
+  });
+
+  it("that only the board noticed is made good by the host", async () => {
+    const site = await pumping();
+    await site.pass(60);
+    // To the board, the second between two polls is then a long silence.
+    site.board.setRate(8);
+    await site.pass(2);
+    site.board.setRate(1);
+    await site.pass(3);
+    expect(site.states()).toEqual(["up"]);
+    expect(site.values("seenByBoard")).toContain("down");
+    expect([site.values("seenByBoard").at(-1), site.board.pins.D1]).toEqual(["up", true]);
   });
 
   it("is told from a reboot", async () => {

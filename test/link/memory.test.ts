@@ -33,5 +33,6 @@ it.skipIf(!hasEspruino).concurrent.for([
   const [taken, , , before, , after, collected] = JSON.parse(printed);
   expect(taken).toBeGreaterThanOrEqual(least);
   expect(collected).toBe(0);
-  expect(Math.abs(after - before)).toBeLessThan(10);
+  // A message or two may be on its way. A leak would be a block or more for each of a thousand rounds.
+  expect(after - before).toBeLessThan(100);
 });

@@ -1,20 +1,7 @@
 import { atomic, coupled, f64, Simulation } from "chipdevs";
+import { Counter } from "../support/counter.ts";
 
-/** Sends 0, 1, 2, … */
-export const Counter = atomic({
-  params: { every: 100, last: Infinity },
-  outputs: { out: f64 },
-  state: { count: 0 },
-  start(m) {
-    m.holdIn("counting", m.params.every);
-  },
-  output(m) {
-    m.outputs.out.send(m.state.count);
-  },
-  internal(m) {
-    if (m.state.count++ < m.params.last) m.holdIn("counting", m.params.every);
-  },
-});
+export { Counter };
 
 export const Relay = atomic({
   inputs: { in: f64 },
