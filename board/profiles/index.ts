@@ -39,7 +39,7 @@ export function profileWithId(id: string): BoardProfile | undefined {
 }
 
 /** Whether a `process.env.VERSION`, such as "2v29.277", is new enough. */
-export function supportsFirmware(profile: BoardProfile, version: string): boolean {
+export function supportsFirmware(profile: Pick<BoardProfile, "minimumFirmware">, version: string): boolean {
   return release(version) >= release(profile.minimumFirmware);
 }
 

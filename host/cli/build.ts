@@ -13,6 +13,7 @@ export const buildCommand = new Command("build")
   .option("--node <name>", "only this one of the model's boards")
   .option("--baud <rate>", "the serial port's baud rate, by default the board's own")
   .option("--wifi", "for a board that dials the host over Wi-Fi")
+  .option("--jit", "compile the steps to machine code, on a --board that has the JIT")
   .addHelpText("after", HELP)
   .action(async (file: string, options: BuildOptions) => {
     const { buildModel } = await import("../fit/build-model.ts");

@@ -34,6 +34,7 @@ export const flashCommand = new Command("flash")
     ]),
   )
   .option("--erase", "first delete everything in the board's Storage, including the program to fall back on")
+  .option("--jit", "compile the steps to machine code, on a --board that has the JIT")
   .addHelpText("after", HELP)
   .action(async (file: string, options: FlashModelOptions) => {
     const { flashModel } = await import("../flash/flash-model.ts");

@@ -58,12 +58,14 @@ export async function buildShare(parts: Partition, node: string, options: Firmwa
     ),
     startDelay: options.startDelay ?? (parts.whole.atoms.some(latencyOf) ? START_DELAY_FOR_LATENCY : 0),
     roughTrigonometry: options.roughTrigonometry ?? profile?.roughTrigonometry ?? false,
+    jitBlocks: options.jitBlocks ?? 0,
   };
   [...share.network.inlets, ...share.network.outlets].forEach(checkSize);
   const bundle = options.bundle ?? (await import("./bundle.ts")).bundle;
   const { code, map } = await bundle({
     entry: packageFile("board/main.ts"),
     roughTrigonometry: settings.roughTrigonometry,
+    jitBlocks: settings.jitBlocks,
     modules: { "chipdevs:settings": settingsModule(share, settings), "chipdevs:model": modelModule(share, settings) },
   });
   const hash = createHash("sha256").update(code).digest("base64url").slice(0, 16);

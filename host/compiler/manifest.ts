@@ -14,6 +14,8 @@ export interface BuildSettings {
   /** Milliseconds for which the model waits at boot for a host to start it in step with the other nodes. */
   readonly startDelay: number;
   readonly roughTrigonometry: boolean;
+  /** The RAM that the JIT may fill with machine code. */
+  readonly jitBlocks: number;
 }
 
 export interface OutgoingChannel {

@@ -16,6 +16,7 @@ export interface BuildOptions {
   readonly node?: string;
   readonly baud?: string;
   readonly wifi?: boolean;
+  readonly jit?: boolean;
 }
 
 export async function buildModel(file: string, options: BuildOptions): Promise<void> {
@@ -28,7 +29,13 @@ export async function buildModel(file: string, options: BuildOptions): Promise<v
 
   const workloads = measureWorkloads(parts);
   for (const node of nodes) {
-    const { firmware, footprint } = await buildFitting(parts, node, profile, options.wifi ? "wifi" : "serial");
+    const { firmware, footprint } = await buildFitting(
+      parts,
+      node,
+      profile,
+      options.wifi ? "wifi" : "serial",
+      options.jit,
+    );
     const load = typeof workloads === "string" ? workloads : loadOf(workloads.get(node)!, profile, baud);
     if (node !== nodes[0]) console.log();
     console.log(formatReport({ node, profile, footprint, load, baud, wires: wiresOf(firmware.network) }));

@@ -81,8 +81,12 @@ function listBlocks({ callee, arguments: [first] }: ES.NewExpression, blockBytes
   return 3 + Math.ceil((length * bits) / 8 / blockBytes);
 }
 
+export function usableBlocks({ blocks }: BoardProfile): number {
+  return Math.floor(blocks * (1 - RESERVE));
+}
+
 export function footprintProblems({ bytes, storageBytes, blocks }: Footprint, profile: BoardProfile): string[] {
-  const usable = Math.floor(profile.blocks * (1 - RESERVE));
+  const usable = usableBlocks(profile);
   return [
     storageBytes > profile.storageBytes &&
       `the program has ${bytes} bytes, and with the previous one kept to fall back on that takes ${storageBytes} ` +

@@ -3,7 +3,7 @@ import { UserError } from "../../runtime/errors.ts";
 import type { Partition } from "../../runtime/network/partition.ts";
 import { buildShare, type Firmware } from "../compiler/firmware.ts";
 import type { BuildSettings } from "../compiler/manifest.ts";
-import { footprintOf, footprintProblems, type Footprint } from "./footprint.ts";
+import { footprintOf, footprintProblems, usableBlocks, type Footprint } from "./footprint.ts";
 import { pinProblems, wiresOf } from "./pins.ts";
 
 /** Builds a node's firmware. If this kind of board cannot wire or hold it, refuses with every reason at once. */
@@ -12,13 +12,22 @@ export async function buildFitting(
   node: string,
   profile: BoardProfile,
   transport: BuildSettings["transport"],
+  jit = false,
 ): Promise<{ firmware: Firmware; footprint: Footprint }> {
   if (transport === "wifi" && !profile.tcp) throw new UserError(`the ${profile.title} has no Wi-Fi`);
+  if (jit && !profile.jit)
+    throw new UserError(`the ${profile.title} has no JIT; name a board that has one with --board`);
   const firmware = await buildShare(parts, node, { profile, transport });
   const footprint = footprintOf(firmware, profile);
   const problems = [...pinProblems(wiresOf(firmware.network), profile), ...footprintProblems(footprint, profile)];
   if (problems.length) throw misfit(node, profile, problems);
-  return { firmware, footprint };
+  if (!jit) return { firmware, footprint };
+
+  // Half of what is spare, because machine code needs unbroken runs of blocks.
+  const jitBlocks = Math.floor((usableBlocks(profile) - footprint.blocks) / 2);
+  const compiled = await buildShare(parts, node, { profile, transport, jitBlocks });
+  const sizes = footprintOf(compiled, profile);
+  return { firmware: compiled, footprint: { ...sizes, blocks: sizes.blocks + jitBlocks } };
 }
 
 export function misfit(node: string, profile: BoardProfile, problems: readonly string[]): UserError {

@@ -99,7 +99,7 @@ async function install(
   const profile = recognise(identity, options.profile);
   if (!plan.program && options.tailor) {
     await storage.postponeResume(remote, TAILORING_TIME);
-    plan.program = await options.tailor(profile);
+    plan.program = await options.tailor(profile, identity.version);
   }
   await storage.postponeResume(remote);
   if (options.erase)

@@ -1,5 +1,5 @@
 // The `flash` command.
-import { profileNamed, VIRTUAL_PROFILE, type BoardProfile } from "../../board/profiles/index.ts";
+import { profileNamed, supportsFirmware, VIRTUAL_PROFILE, type BoardProfile } from "../../board/profiles/index.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { partition, type Partition } from "../../runtime/network/partition.ts";
@@ -24,8 +24,11 @@ export interface FlashModelOptions {
   readonly update?: boolean;
   readonly console?: string;
   readonly erase?: boolean;
+  readonly jit?: boolean;
 }
 
+/** Earlier versions of the JIT have known faults, such as in fractional constants. */
+const JIT_FIRMWARE = "2v29";
 const BAR_WIDTH = 30;
 const UNREACHABLE_HOSTS = ["0.0.0.0", "::"];
 
@@ -38,7 +41,7 @@ export async function flashModel(file: string, options: FlashModelOptions): Prom
   const profile = options.board === undefined ? undefined : profileNamed(options.board);
   const parts = partition(flatten(await loadModel(file)));
   const node = options.node ?? onlyBoard(parts);
-  const installing = await prepare(parts, node, profile, dial !== undefined);
+  const installing = await prepare(parts, node, profile, dial !== undefined, options.jit === true);
 
   let result: FlashResult;
   if (dial && options.update) {
@@ -87,9 +90,10 @@ async function prepare(
   node: string,
   profile: BoardProfile | undefined,
   wireless: boolean,
+  jit: boolean,
 ): Promise<(key: string | undefined) => InstallOptions> {
   async function build(target = VIRTUAL_PROFILE): Promise<Firmware> {
-    return (await buildFitting(parts, node, target, wireless ? "wifi" : "serial")).firmware;
+    return (await buildFitting(parts, node, target, wireless ? "wifi" : "serial", jit)).firmware;
   }
 
   let firmware = await build(profile);
@@ -97,7 +101,14 @@ async function prepare(
     code: firmware.code,
     manifest: firmware.manifest,
     profile,
-    tailor: async (found) => (firmware = found === profile ? firmware : await build(found)),
+    async tailor(found, version) {
+      if (jit && !supportsFirmware({ minimumFirmware: JIT_FIRMWARE }, version)) {
+        throw new UserError(
+          `--jit needs Espruino ${JIT_FIRMWARE} or later, and the board has ${version}. ${found.install}`,
+        );
+      }
+      return (firmware = found === profile ? firmware : await build(found));
+    },
     greeted: (connection) => awaitGreeting(connection, firmware, key),
     onProgress: showProgress,
   });

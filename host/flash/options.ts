@@ -9,7 +9,7 @@ export interface InstallOptions extends StoredProgram {
   /** Any other kind of board is refused. */
   readonly profile?: BoardProfile | undefined;
   /** Gives the program to use instead, once the kind of board is known. It may throw to refuse the board. */
-  readonly tailor?: ((profile: BoardProfile) => Promise<StoredProgram>) | undefined;
+  readonly tailor?: ((profile: BoardProfile, version: string) => Promise<StoredProgram>) | undefined;
   /** Resolves once the new program has greeted the host, and rejects if another does or it has a fault. */
   readonly greeted: (connection: Connection) => Promise<void>;
   /** Milliseconds to wait for that. */

@@ -56,7 +56,7 @@ async function store(
       "generation:chipdevs.generation,port:chipdevs.port,console:chipdevs.console}",
   )) as Identity & SlotHeader;
   const profile = recognise(running, options.profile);
-  const program = await (options.tailor?.(profile) ?? options);
+  const program = await (options.tailor?.(profile, running.version) ?? options);
   const { slot, generation, previous } = await storage.chooseTarget(remote);
   if (running.generation === generation) {
     await storage.postponeResume(remote, REPLY_TIME);
