@@ -7,6 +7,7 @@ import { build, type BuildFailure, type Message } from "esbuild";
 import * as chipdevs from "../index.ts";
 import { messageOf, UserError } from "../runtime/errors.ts";
 import { isModel, type Model } from "../runtime/model/coupled.ts";
+import { modelImports } from "./model-imports.ts";
 import { locate, registerScript } from "./source-location.ts";
 
 const PACKAGE = "chipdevs";
@@ -55,6 +56,7 @@ async function bundleModel(path: string): Promise<{ code: string; map: string }>
       platform: "node",
       target: "es2022",
       external: [PACKAGE],
+      plugins: [modelImports],
       tsconfigRaw: {},
       banner: { js: '"use strict";' },
       define: { "import.meta.url": JSON.stringify(pathToFileURL(path).href) },
@@ -71,6 +73,8 @@ async function bundleModel(path: string): Promise<{ code: string; map: string }>
   }
 }
 
-function describe({ location, text }: Message): string {
-  return location ? `${relative(".", location.file)}:${location.line}:${location.column + 1}: ${text}` : text;
+function describe({ location, text, detail }: Message): string {
+  return location && !(detail instanceof UserError)
+    ? `${relative(".", location.file)}:${location.line}:${location.column + 1}: ${text}`
+    : text;
 }

@@ -24,3 +24,5 @@ export {
   u8,
   type PortType,
 } from "./model/port-types.ts";
+export * as signals from "./signals/index.ts";
+export type { Table } from "./signals/recording.ts";
