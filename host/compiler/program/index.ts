@@ -3,13 +3,13 @@ import type { Network, Port } from "../../../runtime/network/network.ts";
 import { packageFile } from "../../package-files.ts";
 import type { GeneratedModule } from "../bundle.ts";
 import { Agenda } from "./schedule/agenda.ts";
-import { fuseInlet, fuseSoloStep } from "./schedule/fused-step.ts";
+import { fuseInlet, fuseSoloStep, type Fused } from "./schedule/fused-step.ts";
 import { GeneralStep } from "./schedule/general-step.ts";
 import { Handlers, statement } from "./schedule/handlers.ts";
 import type { Module, ProgramOptions } from "./schedule/module.ts";
 import { Plan, type AtomPlan } from "./schedule/plan.ts";
 import { outcomePorts, survey } from "./schedule/survey.ts";
-import { literal, weigh } from "./source-text.ts";
+import { literal } from "./source-text.ts";
 import { createLinker } from "./specialise/rewrite.ts";
 
 export type { ProgramOptions };
@@ -112,9 +112,9 @@ class Program {
     return linker.hoist("inlet", "$value, $time", `${agenda.now} = $time; ${body}`);
   }
 
-  private spend(fused: string | undefined): string | undefined {
-    this.budget -= weigh(fused ?? "");
-    return fused;
+  private spend(fused: Fused | undefined): string | undefined {
+    this.budget -= fused?.weight ?? 0;
+    return fused?.text;
   }
 
   private driver(task: AtomPlan): string {

@@ -19,17 +19,26 @@ interface Outlook {
   readonly implied?: boolean;
 }
 
+export interface Fused {
+  readonly text: string;
+  /** With the functions that were split from it. */
+  readonly weight: number;
+}
+
+/** Espruino reads every token of a branch that it skips, so past this weight a call is cheaper. */
+const LONGEST_SKIP = 100;
+
 const UNCHANGED: Outlook = { due: new Set(["unchanged"]) };
 const IMPLIED: Outlook = { due: new Set(["now"]), implied: true };
 
 /** The body of a function for an instant in which only `atom` is due, unless it would weigh more than `budget`. */
-export function fuseSoloStep(module: Module, atom: AtomPlan, budget: number): string | undefined {
+export function fuseSoloStep(module: Module, atom: AtomPlan, budget: number): Fused | undefined {
   const instant = new Instant(module, budget);
   return instant.canRunInTurn([atom]) ? instant.fromAtom(atom) : undefined;
 }
 
 /** The same for an instant that starts with `value` on `source`. */
-export function fuseInlet(module: Module, source: Port, value: string, budget: number): string | undefined {
+export function fuseInlet(module: Module, source: Port, value: string, budget: number): Fused | undefined {
   return isDirect(module, [source]) ? new Instant(module, budget).fromInlet(source, value) : undefined;
 }
 
@@ -39,13 +48,15 @@ class Instant {
   /** Atoms whose latest handler has one place that schedules them, which runs once at most. */
   private readonly heldOnce = new Set<AtomPlan>();
   private weight = 0;
+  private splitWeight = 0;
+  private branchDepth = 0;
 
   constructor(
     private readonly module: Module,
     private readonly budget: number,
   ) {}
 
-  fromAtom(atom: AtomPlan): string | undefined {
+  fromAtom(atom: AtomPlan): Fused | undefined {
     this.outlooks.set(atom, IMPLIED);
     const text = this.steps("");
     const { agenda } = this.module;
@@ -54,7 +65,7 @@ class Instant {
     return this.within(text + (canPromote ? agenda.promote(only[0], only[1].due.has("now")) : `${agenda.scan}();`));
   }
 
-  fromInlet(source: Port, value: string): string | undefined {
+  fromInlet(source: Port, value: string): Fused | undefined {
     const text = this.steps(this.announce() + this.route(new Map([[source, { value }]]), true));
     return this.within(`${text}${this.module.agenda.scan}();`);
   }
@@ -78,8 +89,9 @@ class Instant {
     });
   }
 
-  private within(text: string): string | undefined {
-    return weigh(text) <= this.budget ? text : undefined;
+  private within(text: string): Fused | undefined {
+    const weight = weigh(text) + this.splitWeight;
+    return weight <= this.budget ? { text, weight } : undefined;
   }
 
   private outlook(atom: AtomPlan): Outlook {
@@ -115,10 +127,19 @@ class Instant {
     const around = this.heldOnce.has(atom) && !atom.isTimed ? splitAtLast(before, `${guard} = 1`) : undefined;
     const [opening, closing] = around ?? [`${before}if (${guard}) {\n`, "}"];
     if (around) this.outlooks.set(atom, IMPLIED);
-    const text = opening + this.steps(this.announce() + this.fire(atom, true)) + closing;
+    const text = opening + this.branch(() => this.steps(this.announce() + this.fire(atom, true))) + closing;
     for (const [other, { due }] of this.outlooks)
       this.outlooks.set(other, { due: new Set([...due, ...(skipped.get(other) ?? UNCHANGED).due]) });
     return text;
+  }
+
+  /** Steps that may not happen. The first such branch is the one most often skipped, so it is split off if it is long. */
+  private branch(generate: () => string): string {
+    this.branchDepth++;
+    const text = generate();
+    if (--this.branchDepth > 0 || weigh(text) <= LONGEST_SKIP) return text;
+    this.splitWeight += weigh(text);
+    return `${this.module.linker.hoist("reaction", "", text)}();`;
   }
 
   private announce(): string {
