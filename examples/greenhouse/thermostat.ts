@@ -1,8 +1,8 @@
-import { atomic, bool, f64 } from "chipdevs";
+import { atomic, bool, f64, tunable } from "chipdevs";
 
 /** Heats from `band` below the setpoint to `band` above it, but never with the door open. */
 export const Thermostat = atomic({
-  params: { setpoint: 21, band: 0.5 },
+  params: { setpoint: 21, band: tunable(0.5, { min: 0, max: 5 }) },
   inputs: { celsius: f64, setpoint: f64, doorOpen: bool },
   outputs: { heat: bool },
   state: ({ setpoint }) => ({ setpoint, celsius: Infinity, doorOpen: false, heat: false }),

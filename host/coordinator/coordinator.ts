@@ -28,8 +28,9 @@ export class Coordinator extends LiveRun {
   readonly parts: Partition;
   readonly bundler = new BackgroundBundler();
   private readonly routes = new Routes();
-  private readonly devices = new Map<string, Devices>();
-  private readonly host: HostNode;
+  /** The emulated devices of each virtual board. */
+  readonly devices = new Map<string, Devices>();
+  readonly host: HostNode;
   private readonly cleanups: (() => void)[] = [];
   private timeline: Timeline | undefined;
 

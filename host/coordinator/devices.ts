@@ -20,6 +20,9 @@ export class Devices {
   private readonly tasks: Map<string, Task>;
   /** The sensors that follow their signals, as in a simulation they do until the world supplies a value. */
   private readonly following = new Map<Task, unknown>();
+  /** What the world last gave each sensor, and the sensors that a user holds at another value. */
+  private readonly natural = new Map<string, unknown>();
+  private readonly held = new Set<string>();
 
   constructor(
     network: Network,
@@ -33,7 +36,15 @@ export class Devices {
 
   supply(task: Task, value: unknown): void {
     this.following.delete(task);
-    this.controls.set(pathOf(task), value);
+    this.set(task, value);
+  }
+
+  /** Holds a sensor at a value, or with none hands it back to the world. */
+  hold(path: string, value: unknown): void {
+    if (value === undefined) this.held.delete(path);
+    else this.held.add(path);
+    const reading = value ?? this.natural.get(path);
+    if (reading !== undefined) this.controls.set(path, reading);
   }
 
   /** Sets the sensors that follow a signal. Returns when to do so again. Both times are in milliseconds. */
@@ -44,7 +55,7 @@ export class Devices {
       next = Math.min(next, signal.nextChange?.(time) ?? time + SIGNAL_PERIOD);
       try {
         const value: unknown = signal(time, undefined);
-        if (value !== last) this.controls.set(pathOf(task), value);
+        if (value !== last) this.set(task, value);
         this.following.set(task, value);
       } catch {
         // The signal simulates a failure, which a pin cannot have. The sensor keeps its reading.
@@ -60,5 +71,11 @@ export class Devices {
       if (!effect || (value === null && !["bool", "integer", "float"].includes(effect.type.kind))) return;
       listener(effect, narrow(effect.type, value ?? 0));
     });
+  }
+
+  private set(task: Task, value: unknown): void {
+    const path = pathOf(task);
+    this.natural.set(path, value);
+    if (!this.held.has(path)) this.controls.set(path, value);
   }
 }

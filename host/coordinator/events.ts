@@ -64,11 +64,11 @@ export interface Fault {
 
 export type RunListener = (event: RunEvent) => void;
 
-export class EventStream {
-  private listeners: readonly RunListener[] = [];
+export class EventStream<Event = RunEvent> {
+  private listeners: readonly ((event: Event) => void)[] = [];
 
   /** Returns a function that unsubscribes. */
-  subscribe(listener: RunListener): () => void {
+  subscribe(listener: (event: Event) => void): () => void {
     this.listeners = [...this.listeners, listener];
     return () => {
       this.listeners = this.listeners.filter((other) => other !== listener);
@@ -80,7 +80,7 @@ export class EventStream {
     this.listeners = [];
   }
 
-  readonly emit: RunListener = (event) => {
+  readonly emit = (event: Event): void => {
     for (const listener of this.listeners) listener(event);
   };
 }

@@ -7,7 +7,7 @@ import type { Clock } from "../../runtime/realtime/program.ts";
 import { toMilliseconds, toTicks, type Ticks } from "../../runtime/time.ts";
 import { runInRealTime, type RealTimeRun } from "../realtime/runner.ts";
 import { locate } from "../source-location.ts";
-import type { GapCause, RunListener } from "./events.ts";
+import type { GapCause, RunEvent, RunListener } from "./events.ts";
 import type { Routes } from "./routes.ts";
 
 /** Enough for the queues of a few thousand boards, should they all come back at once. */
@@ -15,6 +15,8 @@ const INPUT_CAPACITY = 100_000;
 
 export class HostNode {
   run: RealTimeRun | undefined;
+  /** Each is called once the node has started, before its first step. */
+  readonly onStart: ((run: RealTimeRun) => void)[] = [];
   private stopped = false;
 
   constructor(
@@ -44,11 +46,12 @@ export class HostNode {
       outlet: (index, value, time) => this.routes.publish(network.outlets[index]!, value, time),
       onFault: (fault) => {
         this.stopped = true;
-        this.report(fault);
+        this.emit(faultEvent(fault, this.run!.executor.timeAt()));
         onFault();
       },
     });
     this.run.executor.retime(origin, scale * 1e6);
+    for (const listener of this.onStart) listener(this.run);
   }
 
   stop(): void {
@@ -70,16 +73,17 @@ export class HostNode {
       this.emit({ kind: "late", time: toMilliseconds(now), node: HOST, count: 1, port: portPath(source), by });
     }
   }
+}
 
-  private report(fault: unknown): void {
-    const known = fault instanceof ModelFault ? fault : undefined;
-    this.emit({
-      kind: "fault",
-      node: HOST,
-      time: known?.time ?? toMilliseconds(this.run!.executor.timeAt()),
-      path: known?.path,
-      message: known?.problem ?? messageOf(fault),
-      location: locate(fault),
-    });
-  }
+/** A fault of a model that runs on the host's kernel. */
+export function faultEvent(fault: unknown, now: Ticks, node = HOST): RunEvent {
+  const known = fault instanceof ModelFault ? fault : undefined;
+  return {
+    kind: "fault",
+    node,
+    time: known?.time ?? toMilliseconds(now),
+    path: known?.path,
+    message: known?.problem ?? messageOf(fault),
+    location: locate(fault),
+  };
 }

@@ -24,7 +24,7 @@ export abstract class LiveRun {
   /** What can be injected, by name. */
   inputs: ReadonlyMap<string, Shape> = new Map();
   protected readonly clock: Clock;
-  protected readonly links = new Map<string, BoardLink>();
+  readonly links = new Map<string, BoardLink>();
   protected readonly watchers: Watchers;
   private stopping: Promise<void> | undefined;
 

@@ -24,7 +24,10 @@ export type WatchedEvent = { readonly time: number } & (
 /** What is always reported, beside the events of a run. */
 export type SourceEvent = { readonly time: number } & (
   | { readonly kind: "tuned"; readonly path: string; readonly value: number | boolean }
-  /** A board's memory in blocks, and the share of its time that the model takes, while any of it is watched. */
+  /**
+   * A board's memory in blocks, and the share of its time that the model takes, while any of it is watched.
+   * The Node interpreter has no blocks, so there `total` is 0.
+   */
   | {
       readonly kind: "load";
       readonly node: string;

@@ -1,9 +1,13 @@
 // A model as a console sees it. It is plain data, so that it can be sent to a page or kept in a recording.
+import type { Wiring } from "../../runtime/activities/activity.ts";
 import { TASK_OUTPUT } from "../../runtime/activities/task.ts";
+import { UserError } from "../../runtime/errors.ts";
 import type { Shape } from "../../runtime/model/port-types.ts";
+import { checkValue } from "../../runtime/model/values.ts";
 import { latencyOf } from "../../runtime/network/delay.ts";
 import { HOST, isAtom, isTask, pathOf, portPath, WORLD } from "../../runtime/network/network.ts";
 import type { Atom, Network, Port, Task } from "../../runtime/network/network.ts";
+import { tunableOf } from "../../runtime/network/tuner.ts";
 import { isDevicePort } from "../../runtime/network/world.ts";
 import { toMilliseconds } from "../../runtime/time.ts";
 
@@ -22,6 +26,9 @@ export interface ActivityInfo {
   readonly result?: Shape | undefined;
   /** The kind of hardware, if it uses any. */
   readonly device?: string | undefined;
+  /** The ends of the device's scale, where it has one. */
+  readonly min?: number | undefined;
+  readonly max?: number | undefined;
   /** Whether `Source.sense` can set what it reads. */
   readonly settable: boolean;
 }
@@ -90,13 +97,14 @@ export function describeNetwork(network: Network, { settable, restartable = fals
     const { argument, result, wiring, peer } = task.activity;
     const senses = result !== undefined && peer === undefined;
     const about = { path: pathOf(task), name: task.name, argument, result, device: wiring?.device };
-    return { ...about, settable: senses && settable?.(task) === true };
+    return { ...about, ...scaleOf(wiring), settable: senses && settable?.(task) === true };
   };
   const describeNode = (name: string): NodeInfo => {
     const kind = name === HOST || name === WORLD ? name : "board";
     return { name, kind, restartable: restartable && kind === "board" };
   };
   const visible = network.atoms.filter(isComponent);
+  const inputs = network.inlets.filter(({ targets }) => !targets.some(({ owner }) => tunableOf(owner)));
   const senders = network.atoms.flatMap((atom) => (isComponent(atom) ? atom.outputs : effectOf(atom)));
   return {
     nodes: [...new Set(visible.map(({ node }) => node))].map(describeNode),
@@ -107,15 +115,56 @@ export function describeNetwork(network: Network, { settable, restartable = fals
       outputs: atom.outputs.map(describePort),
       activities: atom.tasks.map(describeTask),
     })),
-    couplings: [...network.inlets, ...senders].flatMap(couplingsFrom),
-    inputs: network.inlets.map(describePort),
+    couplings: [...inputs, ...senders].flatMap(couplingsFrom),
+    inputs: inputs.map(describePort),
     outputs: network.outlets.map(describePort),
-    tunables: [],
+    tunables: network.atoms.flatMap((atom) => {
+      const tunable = tunableOf(atom);
+      return tunable ? [describeTunable(pathOf(atom), tunable.type, tunable.initial)] : [];
+    }),
   };
 }
 
+export function describeTunable(path: string, type: Shape, initial: number | boolean): TunableInfo {
+  const [min, max] = (type.kind === "float" && type.range) || [];
+  return { path, component: parentOf(path), type, initial, min, max };
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("."), 0));
+}
+
+/** Finds what a command names, or says what there is. */
+export function findPath<Part extends { readonly path: string }>(
+  parts: readonly Part[],
+  path: string,
+  what: string,
+): Part {
+  const found = parts.find((part) => part.path === path);
+  if (found) return found;
+  throw new UserError(`there is no ${what} "${path}"; there are: ${parts.map((it) => it.path).join(", ") || "none"}`);
+}
+
+/** A value for a root input or a tunable, as the model will take it. */
+export function checkInput({ inputs, tunables }: Structure, path: string, value: unknown): unknown {
+  return checkValue(path, findPath([...inputs, ...tunables], path, "input").type, value);
+}
+
+/** The same for a sensor, which also takes `undefined`. */
+export function checkSensor({ components }: Structure, path: string, value: unknown): unknown {
+  const sensors = components.flatMap(({ activities }) => activities).filter(({ settable }) => settable);
+  const { result } = findPath(sensors, path, "settable sensor");
+  return value === undefined ? undefined : checkValue(path, result!, value);
+}
+
 export function isComponent(atom: Atom): boolean {
-  return !isTask(atom) && latencyOf(atom) === undefined;
+  return !isTask(atom) && latencyOf(atom) === undefined && !tunableOf(atom);
+}
+
+function scaleOf(wiring: Wiring | undefined): { min?: number; max?: number } {
+  const { low, high } = wiring?.settings ?? {};
+  if (typeof low !== "number" || typeof high !== "number") return {};
+  return { min: Math.min(low, high), max: Math.max(low, high) };
 }
 
 function effectOf(atom: Atom): Port[] {

@@ -5,6 +5,7 @@ import { checkValue } from "../model/values.ts";
 import { Directory } from "../network/directory.ts";
 import { flatten } from "../network/flatten.ts";
 import { pathOf, portPath, type Atom, type Port } from "../network/network.ts";
+import { tunableOf } from "../network/tuner.ts";
 import { toMilliseconds, toTicks, type Ticks } from "../time.ts";
 import type { TransitionKind } from "./engine.ts";
 import { Kernel } from "./kernel.ts";
@@ -97,7 +98,7 @@ export class Simulation {
   /** Reports each transition, with the status that it left, once its step is over. */
   onTransition(listener: (transition: Transition) => void): Stop {
     return this.kernel.observeTransitions((atom, kind, time) => {
-      if (!atom.activity) listener({ time: toMilliseconds(time), kind, ...this.statusOf(atom) });
+      if (!atom.activity && !tunableOf(atom)) listener({ time: toMilliseconds(time), kind, ...this.statusOf(atom) });
     });
   }
 
@@ -108,7 +109,7 @@ export class Simulation {
 
   /** Every atomic component's present status, in the order in which they were added. */
   *components(): Generator<ComponentStatus> {
-    for (const atom of this.kernel.network.atoms) if (!atom.activity) yield this.statusOf(atom);
+    for (const atom of this.kernel.network.atoms) if (!atom.activity && !tunableOf(atom)) yield this.statusOf(atom);
   }
 
   private statusOf(atom: Atom): ComponentStatus {

@@ -1,4 +1,5 @@
 import { ModelError } from "../errors.ts";
+import { Tunable } from "./tunable.ts";
 
 export type Params = Readonly<Record<string, unknown>>;
 
@@ -36,15 +37,21 @@ export function resolveParams(declared: Params, given: Params, path: () => strin
     if (!Object.hasOwn(declared, name)) {
       throw new ModelError(path(), `has no parameter "${name}"; it has ${Object.keys(declared).join(", ") || "none"}`);
     }
-    const expected = typeof declared[name];
-    if (["number", "boolean", "string"].includes(expected) && typeof value !== expected) {
-      throw new ModelError(path(), `parameter "${name}" must be a ${expected}, not a ${typeof value}`);
+    const usual = declared[name];
+    const expected = kindOf(usual);
+    if (["number", "boolean", "string"].includes(expected) && kindOf(value) !== expected) {
+      throw new ModelError(path(), `parameter "${name}" must be a ${expected}, not a ${kindOf(value)}`);
     }
     if (params === declared) params = Object.assign({}, declared);
-    params[name] = value;
+    const staysTunable = usual instanceof Tunable && !(value instanceof Tunable);
+    params[name] = staysTunable ? new Tunable(`${path()}.${name}`, usual.type, value) : value;
   }
   for (const name in params) {
     if (params[name] === REQUIRED) throw new ModelError(path(), `needs the parameter "${name}"`);
   }
   return params;
+}
+
+function kindOf(value: unknown): string {
+  return typeof (value instanceof Tunable ? value.initial : value);
 }

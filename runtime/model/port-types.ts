@@ -4,7 +4,7 @@ import { UserError } from "../errors.ts";
 export type Shape =
   | { readonly kind: "bool" }
   | { readonly kind: "integer"; readonly bits: 8 | 16 | 32; readonly min: number; readonly max: number }
-  | { readonly kind: "float"; readonly bits: 32 | 64 }
+  | { readonly kind: "float"; readonly bits: 32 | 64; readonly range?: readonly [min: number, max: number] }
   | { readonly kind: "enum"; readonly members: readonly string[] }
   | { readonly kind: "text"; readonly length: number }
   | { readonly kind: "record"; readonly fields: Readonly<Record<string, Shape>> }
@@ -103,7 +103,7 @@ export function describeType(type: Shape): string {
     case "integer":
       return `${type.min < 0 ? "i" : "u"}${type.bits}`;
     case "float":
-      return `f${type.bits}`;
+      return type.range ? `a number from ${type.range.join(" to ")}` : `f${type.bits}`;
     case "enum":
       return `oneOf(${type.members.map((member) => JSON.stringify(member)).join(", ")})`;
     case "text":

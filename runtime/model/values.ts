@@ -72,6 +72,7 @@ function isValue(type: Shape, value: unknown): boolean {
     case "integer":
       return typeof value === "number" && narrowInteger(value, type.min, type.max) === value;
     case "float":
+      if (type.range) return typeof value === "number" && value >= type.range[0] && value <= type.range[1];
       return typeof value === "number" && Number.isFinite(narrow(type, value)) === Number.isFinite(value);
     case "enum":
       return type.members.includes(value as string);

@@ -10,6 +10,7 @@ import { couple, resolveRoutes } from "./couplings.ts";
 import { delay } from "./delay.ts";
 import { checkCouplingOptions, Deliveries } from "./deliveries.ts";
 import { HOST, pathOf, type Atom, type Component, type Network, type Port, type Task } from "./network.ts";
+import { tune, type Tuning } from "./tuner.ts";
 
 const MAX_DEPTH = 1500;
 const MAX_ATOMS = 4_000_000;
@@ -30,6 +31,7 @@ export function flatten(model: Model, params: Params = {}): Network {
   const inlets = Object.values(ports).filter((port) => port.direction === "input");
   const outlets = Object.values(ports).filter((port) => port.direction === "output");
   for (const [index, inlet] of inlets.entries()) inlet.capacity = model.inputs[index]!.capacity ?? ROOT_INPUT_CAPACITY;
+  inlets.push(...flattener.connectTuners(root));
   const { atoms, portCount } = flattener;
   const network = { atoms, inlets, outlets, portCount, deliveries: flattener.deliveries.resolve(inlets, atoms) };
   resolveRoutes(network);
@@ -58,6 +60,7 @@ class Flattener {
   readonly atoms: Atom[] = [];
   readonly deliveries = new Deliveries();
   portCount = 0;
+  private readonly tuners: Atom[] = [];
   private depth = 0;
 
   expand(component: Component, model: CoupledModel, given: Params): Handle {
@@ -90,6 +93,18 @@ class Flattener {
     return { ...inputs, ...outputs };
   }
 
+  /** Gives each tuner a root input, whose last value a board is sent again when it reboots. */
+  connectTuners(root: Component): Port[] {
+    return this.tuners.map((tuner) => {
+      const value = tuner.inputs[0]!;
+      const spec = { name: pathOf(tuner), type: value.type, capacity: ROOT_INPUT_CAPACITY };
+      const inlet = this.createPorts(root, "input", [spec])[0]!;
+      inlet.targets = [value];
+      this.deliveries.declare(inlet, value, { keep: "latest" });
+      return inlet;
+    });
+  }
+
   /** Applies its options to the coupling just made. A latency puts a hidden atom before the receiver. */
   private refine(within: Component, source: Port, to: Port, options: CouplingOptions): void {
     checkCouplingOptions(within, source, to, options);
@@ -106,10 +121,13 @@ class Flattener {
   }
 
   private addAtom(component: Component, model: AtomicModel, given: Params): Handle {
-    const params = resolveParams(model.params, given, () => pathOf(component));
-    const atom = this.createAtom(component, model, params, undefined);
+    const resolved = resolveParams(model.params, given, () => pathOf(component));
+    const atom = this.createAtom(component, model, resolved, undefined);
     const handle = byName(atom.outputs, byName(atom.inputs));
     try {
+      const tuning = tune(model, resolved);
+      if (tuning) this.addTuners(atom, tuning, handle);
+      const { params } = atom;
       model.check?.(params);
       if (!model.createActivities) return handle;
       for (const [name, activity] of Object.entries(model.createActivities(params))) {
@@ -119,6 +137,14 @@ class Flattener {
       return handle;
     } catch (error) {
       throw blame(atom, error);
+    }
+  }
+
+  private addTuners(owner: Unfinished<Atom>, { params, tuners }: Tuning, ports: Handle): void {
+    owner.params = params;
+    for (const [name, model] of tuners) {
+      if (Object.hasOwn(ports, name)) throw new Error(`"${name}" names both a port and a tunable parameter`);
+      this.tuners.push(this.createAtom({ name, parent: owner, node: owner.node }, model, {}));
     }
   }
 

@@ -1,8 +1,10 @@
 // A handler's context, as the compiler sees it: each member turns into code for this one atom.
 import { PASSIVE } from "../../../../runtime/model/context.ts";
 import type { Port } from "../../../../runtime/network/network.ts";
+import { tunableOf } from "../../../../runtime/network/tuner.ts";
 import { MISSING_MESSAGE } from "../../../../runtime/realtime/faults.ts";
 import { TICKS_PER_MS } from "../../../../runtime/time.ts";
+import { propertyKey } from "../source-text.ts";
 import {
   code,
   constant,
@@ -42,15 +44,21 @@ function byName<Item extends { readonly name: string }>(items: readonly Item[], 
   return Object.fromEntries(items.map((item) => [item.name, () => value(item)]));
 }
 
-function situation({ agenda }: Module, plan: AtomPlan): Members {
-  const { params } = plan.atom;
+/** Each is folded, except that a tunable one is its tuner's state. */
+function parameters({ plan, linker }: Module, { atom }: AtomPlan): Virtual {
+  const tuners = plan.atoms.filter((other) => other.atom.parent === atom && tunableOf(other.atom));
+  const member = (name: string): Value =>
+    tuners.find((tuner) => tuner.atom.name === name)?.field("value") ?? constant(atom.params[name]);
+  const field = (name: string): string => `${propertyKey(name)}: ${linker.textOf(member(name))}`;
+  const materialise = (): Value =>
+    tuners.length > 0 ? code(`({ ${Object.keys(atom.params).map(field).join(", ")} })`) : constant(atom.params);
+  return { kind: "virtual", name: "m.params", member, materialise };
+}
+
+function situation(module: Module, plan: AtomPlan): Members {
+  const { agenda } = module;
   return {
-    params: () => ({
-      kind: "virtual",
-      name: "m.params",
-      member: (name) => constant(params[name]),
-      materialise: () => constant(params),
-    }),
+    params: () => parameters(module, plan),
     state: () => ({
       kind: "virtual",
       name: "m.state",
