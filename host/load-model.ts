@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, relative, resolve } from "node:path";
@@ -12,6 +13,16 @@ import { locate, registerScript } from "./source-location.ts";
 
 const PACKAGE = "chipdevs";
 let loads = 0;
+const sourceMaps = new WeakMap<Model, string>();
+
+/** A hash of the files that a model was loaded from, which is the same in any folder and on any system. */
+export function sourceHashOf(model: Model): string | undefined {
+  const map = sourceMaps.get(model);
+  if (map === undefined) return undefined;
+  const { sourcesContent } = JSON.parse(map) as { sourcesContent: string[] };
+  const text = sourcesContent.join("\0").replace(/\r|\uFEFF/g, "");
+  return createHash("sha256").update(text).digest("base64url");
+}
 
 /**
  * Evaluates a model's file, with everything it imports, as one script with an inline source map.
@@ -39,7 +50,10 @@ export async function loadModel(file: string): Promise<Model> {
   }
 
   const model = module.exports.default;
-  if (isModel(model)) return model;
+  if (isModel(model)) {
+    sourceMaps.set(model, map);
+    return model;
+  }
   const problem = model === undefined ? "has no default export" : "has a default export that is not a model";
   throw new UserError(`${file} ${problem}; write: export default coupled(…)`);
 }

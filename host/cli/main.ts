@@ -7,6 +7,7 @@ import { flashCommand } from "./flash.ts";
 import { portsCommand } from "./ports.ts";
 import { monitorCommand } from "./monitor.ts";
 import { runCommand } from "./run.ts";
+import { serveCommand } from "./serve.ts";
 import { simCommand } from "./sim.ts";
 
 // A command's module only declares it, and imports its work inside the action, so that --help stays quick.
@@ -18,6 +19,7 @@ program.addCommand(monitorCommand);
 program.addCommand(flashCommand);
 program.addCommand(boardCommand);
 program.addCommand(portsCommand);
+program.addCommand(serveCommand);
 
 try {
   await program.parseAsync();

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { SimOptions } from "../simulation/print-simulation.ts";
+import type { LockStepCommandOptions } from "../lockstep/commands.ts";
 import { collect } from "./options.ts";
 
 export const simCommand = new Command("sim")
@@ -9,8 +9,17 @@ export const simCommand = new Command("sim")
   .option("--input <port=value@time>", "send a value to a root input, by default at time 0; repeatable", collect)
   .option("--watch <port>", "also print the messages on a component's port, such as probe.value; repeatable", collect)
   .option("--json", "print one JSON object for each message, with its time in milliseconds")
+  .option("--port <node=address>", "step this node on a board's port, or in a `chipdevs serve`; repeatable", collect)
+  .option("--virtual <node>", "step this node on a virtual board; repeatable", collect)
+  .option("--flash <node>", "first replace that board's program with lock-step firmware; repeatable", collect)
+  .option("--baud <rate>", "the serial ports' rate (default: 115200)")
+  .option("--timeout <duration>", "end the run if a node is silent for this long (default: 10s)")
   .addHelpText("after", "\nExample:\n  chipdevs sim examples/greenhouse/model.ts --until 10s --input setpoint=18@5s")
-  .action(async (file: string, options: SimOptions) => {
+  .action(async (file: string, options: LockStepCommandOptions) => {
+    if (options.port ?? options.virtual ?? options.flash) {
+      const { printLockStep } = await import("../lockstep/commands.ts");
+      return printLockStep(file, options, process.stdout);
+    }
     const { printSimulation } = await import("../simulation/print-simulation.ts");
     await printSimulation(file, options, process.stdout);
   });

@@ -81,7 +81,7 @@ export async function buildShare(parts: Partition, node: string, options: Firmwa
   };
 }
 
-function checkSize(port: Port): void {
+export function checkSize(port: Port): void {
   const size = payloadSize(port.type);
   if (size <= LARGEST_PAYLOAD) return;
   throw new ModelError(

@@ -1,6 +1,7 @@
 // Turns connections into links. A board is known by what it runs, not by where it is plugged in.
 import { UserError } from "../../runtime/errors.ts";
 import { MANIFEST } from "../../runtime/link/protocol.ts";
+import { LOCK_STEP_BOARD } from "../../runtime/lockstep/protocol.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import { LONGEST_MANIFEST } from "../compiler/manifest.ts";
 import {
@@ -175,6 +176,7 @@ export class Switchboard {
   private async identify(session: Session): Promise<Admitted & { greeting: Greeting }> {
     for (let attempts = 1; ; attempts++) {
       const greeting = await session.greet(GREETING_TIME);
+      if (greeting.boot === LOCK_STEP_BOARD) throw new Refusal("the board is flashed for lock-step; flash it again with `chipdevs flash`");
       const known = this.known.get(greeting.id);
       if (known) return { ...known, greeting };
       try {
@@ -192,6 +194,6 @@ export class Switchboard {
   }
 }
 
-function isRemote(address: string): boolean {
+export function isRemote(address: string): boolean {
   return isTcp(address) && !/^(localhost|::1|(::ffff:)?127(\.\d+){3})$/i.test(parseTcp(address).host);
 }

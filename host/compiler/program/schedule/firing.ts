@@ -23,6 +23,8 @@ export function isDirect({ plan }: Module, sources: readonly Port[]): boolean {
 /** Whether each message of the atom is alone on its port and in its bags, so that variables can carry them. */
 export function sendsDirectly(module: Module, { usage }: AtomPlan): boolean {
   const ports = [...usage.sends.keys()];
+  // Outlets may meet in a bag on another node, so their messages must leave in the order sent.
+  if (module.options.lockStep && ports.filter((port) => module.plan.outlets(port).length > 0).length > 1) return false;
   return ports.every(({ capacity }) => capacity === 1) && isDirect(module, ports);
 }
 

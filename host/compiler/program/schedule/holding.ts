@@ -71,7 +71,7 @@ export class Holding {
     const start = this.delay(earliest, BAD_TIME_WINDOW, deadline.milliseconds);
     for (const other of owner.atom.tasks)
       parts.push(...(other === task ? stopDriver(requested) : this.cancel(plan.of(other), caller.site)));
-    if (requested.driver) {
+    if (requested.lasts) {
       parts.push(
         `${requested.field("deadline").text} = ${deadline.time === agenda.never ? agenda.never : `(${deadline.time}) / ${TICKS_PER_MS}`}`,
       );
@@ -124,5 +124,6 @@ export class Holding {
 }
 
 function stopDriver(task: AtomPlan): string[] {
-  return task.driver ? [`${task.field("running").text} = false`, `${task.driver}.stop()`] : [];
+  if (!task.lasts) return [];
+  return [`${task.field("running").text} = false`, ...(task.driver ? [`${task.driver}.stop()`] : [])];
 }

@@ -14,7 +14,10 @@ export interface ProgramOptions {
   readonly onStep?: (time: string) => string;
   /** Keeps every atom's phase, and exports `inspect(index)`: the phase, state and next time of `network.atoms[index]`. */
   readonly inspect?: boolean;
-  /** Lets a coordinator run the halves of each step: `beginStep(time)`, then the inlets, then `endStep()`. */
+  /**
+   * Lets a coordinator run the halves of each step: `beginStep(time)`, then the inlets, then `endStep()`.
+   * That is logical time, so every activity is its twin.
+   */
   readonly lockStep?: boolean;
 }
 

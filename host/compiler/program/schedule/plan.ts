@@ -41,8 +41,10 @@ export class AtomPlan {
     readonly index: number,
     private readonly linker: Linker,
     guard: string | undefined,
+    twins: boolean,
   ) {
-    const activity = atom.activity && guard ? guarded(atom.activity, guard, linker) : atom.activity;
+    const real = twins ? undefined : atom.activity;
+    const activity = real && guard ? guarded(real, guard, linker) : real;
     this.activity = activity;
     const driver = { start: (): void => undefined, stop: (): void => undefined };
     this.driver = activity && "start" in activity ? linker.variable(`${atom.name}_driver`, undefined) : undefined;
@@ -104,6 +106,11 @@ export class AtomPlan {
     return this.atom.activity !== undefined;
   }
 
+  /** Whether it is the task of an activity that takes time. */
+  get lasts(): boolean {
+    return this.atom.activity !== undefined && "start" in this.atom.activity;
+  }
+
   get phase(): string {
     return this.variable("phase", PASSIVE);
   }
@@ -139,8 +146,9 @@ export class Plan {
     readonly network: Network,
     linker: Linker,
     guardOf: (atom: Atom) => string | undefined = () => undefined,
+    twins = false,
   ) {
-    this.atoms = network.atoms.map((atom, index) => new AtomPlan(atom, index, linker, guardOf(atom)));
+    this.atoms = network.atoms.map((atom, index) => new AtomPlan(atom, index, linker, guardOf(atom), twins));
     this.byAtom = new Map(this.atoms.map((plan) => [plan.atom, plan]));
   }
 

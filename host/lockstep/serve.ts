@@ -1,0 +1,122 @@
+// Serves one node of a model to lock-step coordinators in other processes.
+import { createHmac, randomBytes } from "node:crypto";
+import { UserError } from "../../runtime/errors.ts";
+import { createReader, FROM_BOARD, FROM_HOST, keyedSeal } from "../../runtime/link/frames.ts";
+import { FRAME_OVERHEAD, GREETING, HELLO, LONGEST_HELLO, PROTOCOL } from "../../runtime/link/protocol.ts";
+import { FAULTED, LOCK_STEP_PROCESS } from "../../runtime/lockstep/protocol.ts";
+import { createResponder } from "../../runtime/lockstep/responder.ts";
+import type { Model } from "../../runtime/model/coupled.ts";
+import type { Params } from "../../runtime/model/params.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { CHECKSUM, frame } from "../coordinator/seals.ts";
+import { isRemote } from "../coordinator/switchboard.ts";
+import { sourceHashOf } from "../load-model.ts";
+import { formatTcp, listen, parseTcp, type Connection, type Listener } from "../transport/index.ts";
+import { LONGEST_TEXT } from "./exchange.ts";
+import { fingerprintOf, type Terms } from "./fingerprint.ts";
+import { simulateOnKernel, writeReport } from "./kernel-node.ts";
+import { checkNode } from "./lock-step.ts";
+import { split } from "./split.ts";
+
+export interface ServeOptions {
+  readonly node: string;
+  /** `host:port`, or a bare port on loopback. By default, any free port on loopback. */
+  readonly listen?: string | undefined;
+  /** Authenticates both ends and every frame. Any address but loopback needs one. */
+  readonly key?: string | undefined;
+  readonly params?: Params | undefined;
+}
+
+const WINDOW = 65_536;
+const HASH = "SHA256";
+/** Connections that have yet to start a run. Beyond this, the oldest is dropped. */
+const MOST_STRANGERS = 64;
+const MOST_HELLOS = 100;
+const SHORTEST_KEY = 16;
+
+export function isLoopback(address: string): boolean {
+  const { host, port } = parseTcp(address);
+  return !isRemote(formatTcp(host, port));
+}
+
+export function checkKey(key: string | undefined): void {
+  if (key !== undefined && key.length < SHORTEST_KEY) throw new UserError(`a key has at least ${SHORTEST_KEY} characters`);
+}
+
+/** Each connection is a run of its own, from time 0. */
+export async function serveNode(model: Model, options: ServeOptions): Promise<Listener> {
+  const { node, listen: address = "0", key, params } = options;
+  checkNode(flatten(model, params), node);
+  checkKey(key);
+  if (key === undefined && !isLoopback(address)) throw new UserError(`${address} is not loopback, so it needs a key`);
+  const strangers = new Set<Connection>();
+  return listen(address, (connection) => {
+    strangers.add(connection);
+    void connection.closed.then(() => strangers.delete(connection));
+    const [oldest] = strangers;
+    if (strangers.size > MOST_STRANGERS && strangers.delete(oldest!)) void oldest!.close();
+    attend(connection, options, (terms) => {
+      strangers.delete(connection);
+      return startRun(model, options, terms);
+    });
+  });
+}
+
+function attend(
+  connection: Connection,
+  { node, key }: ServeOptions,
+  start: (terms: string) => (request: string) => string,
+): void {
+  let seal = key === undefined ? CHECKSUM : undefined;
+  let simulate: ((request: string) => string) | undefined;
+  let unanswered = 0;
+
+  const respond = createResponder((request) => {
+    unanswered = 0;
+    try {
+      return (simulate ??= start(request.slice(2)))(request);
+    } catch (error) {
+      return FAULTED + writeReport(error);
+    }
+  }, WINDOW);
+
+  function greet(nonce: string): void {
+    const greeting = [GREETING, PROTOCOL, nonce, 0, LOCK_STEP_PROCESS, WINDOW, 0, 0];
+    if (key !== undefined) {
+      const proof = randomBytes(12).toString("base64url");
+      const hmac = (text: string): string => createHmac(HASH, key).update(text, "latin1").digest("base64");
+      seal = keyedSeal(hmac, `${nonce},${proof}`, FROM_BOARD, FROM_HOST);
+      greeting.push(proof, HASH, node.replace(/[^ -~]/g, escapeCharacter));
+    }
+    connection.write(frame(seal!, greeting.join()));
+  }
+
+  let hellos = 0;
+  function hear(check: string, body: string): void {
+    if (body.startsWith(HELLO)) {
+      if (simulate || body.length > LONGEST_HELLO || ++hellos > MOST_HELLOS) void connection.close();
+      else greet(body.slice(2));
+    } else if (seal?.verify(check, body)) {
+      const reply = respond(body);
+      if ((unanswered += body.length) > LONGEST_TEXT) void connection.close();
+      else if (reply) connection.write(frame(seal, reply));
+    }
+  }
+
+  connection.onData(createReader(WINDOW + FRAME_OVERHEAD, hear));
+}
+
+function escapeCharacter(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+function startRun(model: Model, { node, params }: ServeOptions, text: string): (request: string) => string {
+  const terms = JSON.parse(Buffer.from(text, "base64").toString()) as Terms;
+  if (terms.node !== node) throw new UserError(`the process at its address serves "${node}"`);
+  const share = split(flatten(model, params), [node], terms.watch).shares.get(node)!;
+  const source = sourceHashOf(model);
+  if (terms.fingerprint === fingerprintOf(share) && (!source || !terms.source || source === terms.source)) {
+    return simulateOnKernel(share);
+  }
+  throw new UserError("its process serves a different model; give both the same files, and start it again");
+}
