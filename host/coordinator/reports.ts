@@ -26,7 +26,11 @@ const SUPERVISOR_FAULTS = new Map([
 ]);
 
 /** Reads a board's report, whose lines are the atom, the time, the fault's number, what was thrown and its stack. */
-export function readFault(report: string, manifest: Pick<Manifest, "atoms">, script: Script | undefined): Fault & { time?: Ticks } {
+export function readFault(
+  report: string,
+  manifest: Pick<Manifest, "atoms">,
+  script: Script | undefined,
+): Fault & { time?: Ticks } {
   const [atom, time, code, thrown = "", ...stack] = Buffer.from(report, "base64").toString().split("\n");
   const ofSupervisor = SUPERVISOR_FAULTS.get(thrown);
   if (ofSupervisor) return { message: ofSupervisor };

@@ -176,7 +176,8 @@ export class Switchboard {
   private async identify(session: Session): Promise<Admitted & { greeting: Greeting }> {
     for (let attempts = 1; ; attempts++) {
       const greeting = await session.greet(GREETING_TIME);
-      if (greeting.boot === LOCK_STEP_BOARD) throw new Refusal("the board is flashed for lock-step; flash it again with `chipdevs flash`");
+      if (greeting.boot === LOCK_STEP_BOARD)
+        throw new Refusal("the board is flashed for lock-step; flash it again with `chipdevs flash`");
       const known = this.known.get(greeting.id);
       if (known) return { ...known, greeting };
       try {

@@ -21,7 +21,11 @@ export interface LockStepCommandOptions extends SimOptions {
 }
 
 /** Prints what `printSimulation` does, no faster than `destination` takes it. */
-export async function printLockStep(file: string, options: LockStepCommandOptions, destination: Writable): Promise<void> {
+export async function printLockStep(
+  file: string,
+  options: LockStepCommandOptions,
+  destination: Writable,
+): Promise<void> {
   const until = parseDuration(options.until);
   const inputs = (options.input ?? []).map(parseInput);
   const run = await LockStep.open(await loadModel(file), {

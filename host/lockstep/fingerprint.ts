@@ -14,10 +14,13 @@ export interface Terms {
 /** Sums up a share's components, parameters, ports and couplings, but not its code. */
 export function fingerprintOf({ network, routes }: LockStepShare): number {
   const describe = (port: Port): unknown => [portPath(port), port.type, port.capacity, port.targets.map(portPath)];
-  const isData = (value: unknown): boolean => typeof value !== "object" || (Array.isArray(value) && value.every(isData));
+  const isData = (value: unknown): boolean =>
+    typeof value !== "object" || (Array.isArray(value) && value.every(isData));
   const atoms = network.atoms.map((atom) => [
     pathOf(atom),
-    Object.values(atom.params).filter(isData).map((value) => (typeof value === "function" ? "" : String(value))),
+    Object.values(atom.params)
+      .filter(isData)
+      .map((value) => (typeof value === "function" ? "" : String(value))),
     atom.outputs.map(describe),
   ]);
   const outlets = routes.map(({ sender, reach }) => [portPath(sender), reach]);

@@ -63,7 +63,9 @@ export function writeReport(thrown: unknown): string {
 
 export function readReport(node: string, text: string): UserError {
   const { path, time = 0, problem } = JSON.parse(Buffer.from(text, "base64").toString()) as Report;
-  return path === undefined ? new UserError(`the node "${node}" stopped: ${problem}`) : new ModelFault(path, time, problem);
+  return path === undefined
+    ? new UserError(`the node "${node}" stopped: ${problem}`)
+    : new ModelFault(path, time, problem);
 }
 
 export function located(problem: string, location: string | undefined): string {

@@ -164,7 +164,9 @@ export class LockStep {
     // The host costs no round trip, and once its next time is known a remote node can go further unasked.
     const [host, ...remote] = this.nodes as [NodeProxy, ...NodeProxy[]];
     if (host.isWaiting) await host.finish(this.horizon(limit, host));
-    await Promise.all(remote.filter(({ isWaiting }) => isWaiting).map((node) => node.finish(this.horizon(limit, node))));
+    await Promise.all(
+      remote.filter(({ isWaiting }) => isWaiting).map((node) => node.finish(this.horizon(limit, node))),
+    );
   }
 
   /** The first time, up to `limit`, at which an input is due or any node but `except` may send. */
@@ -213,5 +215,6 @@ export class LockStep {
 
 export function checkNode(network: Network, node: string): void {
   const nodes = boardsOf(network);
-  if (!nodes.includes(node)) throw new UserError(`the model has no node "${node}"; it has ${nodes.join(", ") || "none"}`);
+  if (!nodes.includes(node))
+    throw new UserError(`the model has no node "${node}"; it has ${nodes.join(", ") || "none"}`);
 }

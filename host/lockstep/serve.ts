@@ -40,7 +40,8 @@ export function isLoopback(address: string): boolean {
 }
 
 export function checkKey(key: string | undefined): void {
-  if (key !== undefined && key.length < SHORTEST_KEY) throw new UserError(`a key has at least ${SHORTEST_KEY} characters`);
+  if (key !== undefined && key.length < SHORTEST_KEY)
+    throw new UserError(`a key has at least ${SHORTEST_KEY} characters`);
 }
 
 /** Each connection is a run of its own, from time 0. */

@@ -25,13 +25,19 @@ export async function runCaseSplit(testCase: Case, seed: number): Promise<Result
   try {
     for (const [time, port, values] of testCase.inputs) for (const value of values) run.inject(port, value, time);
     const messages: OutputMessage[] = [];
-    run.onOutput(({ time, port, value }) => messages.push({ time, step: run.stepInInstant, port, value: value as number }));
+    run.onOutput(({ time, port, value }) =>
+      messages.push({ time, step: run.stepInInstant, port, value: value as number }),
+    );
     await run.run(testCase.endTime);
     const atomics = atomicPaths(testCase.model).map(async ([name, path]) => [
       name,
       atomicResult((await run.component(path)).state as unknown as HasherState),
     ]);
-    return { steps: run.steps, atomics: Object.fromEntries(await Promise.all(atomics)), outputs: outputResults(messages) };
+    return {
+      steps: run.steps,
+      atomics: Object.fromEntries(await Promise.all(atomics)),
+      outputs: outputResults(messages),
+    };
   } finally {
     await run.close();
   }

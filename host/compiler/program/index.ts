@@ -28,7 +28,12 @@ const FUSED_ALLOWANCE = 100;
  */
 export function compileProgram(network: Network, options: ProgramOptions): GeneratedModule {
   const linker = createLinker();
-  const module = { linker, agenda: new Agenda(linker), plan: new Plan(network, linker, options.guard, options.lockStep), options };
+  const module = {
+    linker,
+    agenda: new Agenda(linker),
+    plan: new Plan(network, linker, options.guard, options.lockStep),
+    options,
+  };
   survey(module);
   const exports = new Program(module).exports();
   const imports = `import { createDriver as $createDriver } from ${literal(packageFile("runtime/activities/driver.ts"))};`;
