@@ -1,7 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+const entry = (find, file) => ({ find, replacement: fileURLToPath(new URL(file, import.meta.url)) });
+
 export default defineConfig({
-  resolve: { alias: [{ find: /^chipdevs$/, replacement: fileURLToPath(new URL("index.ts", import.meta.url)) }] },
+  resolve: { alias: [entry(/^chipdevs$/, "index.ts"), entry(/^chipdevs\/host$/, "host/index.ts")] },
   test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
 });

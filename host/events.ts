@@ -32,6 +32,11 @@ export function parseValue(port: string, type: Shape, text: string): unknown {
   } catch {
     // It stays text, which `checkValue` refuses with the port's type unless the port takes it.
   }
+  return checkJsonValue(port, type, value);
+}
+
+/** Checks a value that has been through JSON, where a number such as NaN is written as a string. */
+export function checkJsonValue(port: string, type: Shape, value: unknown): unknown {
   return checkValue(port, type, readNumbers(type, value));
 }
 

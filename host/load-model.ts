@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, relative, resolve } from "node:path";
@@ -9,20 +8,12 @@ import * as chipdevs from "../index.ts";
 import { messageOf, UserError } from "../runtime/errors.ts";
 import { isModel, type Model } from "../runtime/model/coupled.ts";
 import { modelImports } from "./model-imports.ts";
+import { registerSources } from "./source-hash.ts";
 import { locate, registerScript } from "./source-location.ts";
 
 const PACKAGE = "chipdevs";
+const HOST_PACKAGE = "chipdevs/host";
 let loads = 0;
-const sourceMaps = new WeakMap<Model, string>();
-
-/** A hash of the files that a model was loaded from, which is the same in any folder and on any system. */
-export function sourceHashOf(model: Model): string | undefined {
-  const map = sourceMaps.get(model);
-  if (map === undefined) return undefined;
-  const { sourcesContent } = JSON.parse(map) as { sourcesContent: string[] };
-  const text = sourcesContent.join("\0").replace(/\r|\uFEFF/g, "");
-  return createHash("sha256").update(text).digest("base64url");
-}
 
 /**
  * Evaluates a model's file, with everything it imports, as one script with an inline source map.
@@ -40,18 +31,20 @@ export async function loadModel(file: string): Promise<Model> {
   const mapUrl = `data:application/json;base64,${Buffer.from(map).toString("base64")}`;
   const module = { exports: {} as { default?: unknown } };
   const requireBeside = createRequire(path);
+  const packages = new Map<string, object>([[PACKAGE, chipdevs]]);
+  if (code.includes(`"${HOST_PACKAGE}"`)) packages.set(HOST_PACKAGE, await import("./index.ts"));
   try {
     // The wrapper shares its line with the banner, so the map stays true.
     const script = new Script(`(function (module, require) {${code}})\n//# sourceMappingURL=${mapUrl}`, { filename });
     const evaluate = script.runInThisContext() as (target: typeof module, require: (name: string) => unknown) => void;
-    evaluate(module, (name) => (name === PACKAGE ? chipdevs : (requireBeside(name) as unknown)));
+    evaluate(module, (name) => packages.get(name) ?? (requireBeside(name) as unknown));
   } catch (error) {
     throw new UserError(`${locate(error) ?? file}: ${messageOf(error)}`, { cause: error });
   }
 
   const model = module.exports.default;
   if (isModel(model)) {
-    sourceMaps.set(model, map);
+    registerSources(model, map);
     return model;
   }
   const problem = model === undefined ? "has no default export" : "has a default export that is not a model";
@@ -69,8 +62,8 @@ async function bundleModel(path: string): Promise<{ code: string; map: string }>
       format: "cjs",
       platform: "node",
       target: "es2022",
-      external: [PACKAGE],
       plugins: [modelImports],
+      external: [PACKAGE, HOST_PACKAGE],
       tsconfigRaw: {},
       banner: { js: '"use strict";' },
       define: { "import.meta.url": JSON.stringify(pathToFileURL(path).href) },

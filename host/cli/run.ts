@@ -21,6 +21,13 @@ export const runCommand = new Command("run")
   .option("--until <duration>", "stop at this model time, such as 250ms, 10s or 2h")
   .option("--scale <factor>", "run this many times faster than true time; only for a model with no boards")
   .option("--json", "print one JSON object for each event, with its time in milliseconds")
+  .option("--publish <output[=event]>", "push a root output to the event channel; repeatable", collect)
+  .option("--offer <output[=event]>", "give an output's latest value to consumers that pull; repeatable", collect)
+  .option("--subscribe <input[=event]>", "send the channel's events to a root input; repeatable", collect)
+  .option("--poll <input[=event]@period>", "pull events for a root input, such as setpoint@5s; repeatable", collect)
+  .option("--broker <url>", "the channel's MQTT broker, such as mqtt://127.0.0.1:1883 (default: an embedded one)")
+  .option("--broker-listen <address>", "where the embedded broker listens (default: port 1883 on loopback)")
+  .option("--expires <duration>", "the age at which the channel's events are too stale to deliver (default: 3s)")
   .addHelpText(
     "after",
     `

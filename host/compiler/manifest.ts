@@ -83,8 +83,11 @@ export function channelsOf(share: Share): Channels {
 
 /** JSON on one line of printable ASCII. */
 export function formatManifest(manifest: Manifest): string {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(manifest).replace(/[^ -~]/g, escape);
+  return inAscii(JSON.stringify(manifest));
+}
+
+export function inAscii(text: string): string {
+  return text.replace(/[^ -~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** The text comes from a device, so nothing in it is taken on trust. */

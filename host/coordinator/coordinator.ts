@@ -57,6 +57,10 @@ export class Coordinator extends LiveRun {
     return [...this.links].filter(([, link]) => !link.connected).map(([node]) => node);
   }
 
+  linkOf(board: string): BoardLink {
+    return this.links.get(board)!;
+  }
+
   /** Names firmware that a board may run, which saves reading its manifest and building it again to compare. */
   expect({ id, node, manifest, code, map }: Firmware): Admitted {
     const admitted = {

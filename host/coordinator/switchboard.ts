@@ -4,16 +4,8 @@ import { MANIFEST } from "../../runtime/link/protocol.ts";
 import { LOCK_STEP_BOARD } from "../../runtime/lockstep/protocol.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import { LONGEST_MANIFEST } from "../compiler/manifest.ts";
-import {
-  connect,
-  ConnectionError,
-  diagnose,
-  isTcp,
-  listen,
-  parseTcp,
-  CONSOLE_BAUDS,
-  type Connection,
-} from "../transport/index.ts";
+import { connect, ConnectionError, CONSOLE_BAUDS, diagnose, listen, type Connection } from "../transport/index.ts";
+import { isRemote } from "../transport/trust.ts";
 import type { BoardLink, Identity } from "./board-link.ts";
 import { Refusal, type Greeting, type Trust } from "./handshake.ts";
 import { crc32 } from "./seals.ts";
@@ -193,8 +185,4 @@ export class Switchboard {
   private report(address: string, error: UserError): void {
     if (!this.closed) this.options.onFailure(address, error.message);
   }
-}
-
-export function isRemote(address: string): boolean {
-  return isTcp(address) && !/^(localhost|::1|(::ffff:)?127(\.\d+){3})$/i.test(parseTcp(address).host);
 }

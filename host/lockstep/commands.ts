@@ -8,9 +8,10 @@ import { ensureKey, readKey } from "../flash/keys.ts";
 import { loadModel } from "../load-model.ts";
 import type { SimOptions } from "../simulation/print-simulation.ts";
 import { parseBaud } from "../transport/index.ts";
+import { isLoopback } from "../transport/trust.ts";
 import { LockStep } from "./lock-step.ts";
 import { VIRTUAL } from "./peers.ts";
-import { isLoopback, serveNode } from "./serve.ts";
+import { serveNode } from "./serve.ts";
 
 export interface LockStepCommandOptions extends SimOptions {
   readonly port?: readonly string[];

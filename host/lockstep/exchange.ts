@@ -74,7 +74,10 @@ export class Exchange {
     const body = `${++this.roundTrips},${kind},${text}`;
     // Waits are added up rather than read from the clock: a pause of this process is not the node's silence.
     const attempt = (waited: number): void => {
-      if (waited >= timeout) return this.lose(`${connection.address} did not answer for ${formatDuration(timeout)}`);
+      if (waited >= timeout) {
+        this.lose(`${connection.address} did not answer for ${formatDuration(timeout)}`);
+        return;
+      }
       connection.write(`${waited ? "\n" : ""}${frame(greeting.seal, body)}`);
       const wait = Math.min(Math.max(waited, FIRST_RETRY), timeout - waited);
       this.timer = setTimeout(attempt, wait, waited + wait);

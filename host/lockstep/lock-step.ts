@@ -2,19 +2,18 @@
 import { setImmediate } from "node:timers/promises";
 import { ModelFault, UserError } from "../../runtime/errors.ts";
 import type { ComponentStatus, PortEvent } from "../../runtime/kernel/simulation.ts";
-import { Timetable } from "../../runtime/kernel/timetable.ts";
+import { ticksFrom, Timetable } from "../../runtime/kernel/timetable.ts";
 import { layoutOf } from "../../runtime/link/layout.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import type { Params } from "../../runtime/model/params.ts";
-import { checkValue } from "../../runtime/model/values.ts";
 import { Directory } from "../../runtime/network/directory.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { HOST, pathOf, type Network } from "../../runtime/network/network.ts";
 import { boardsOf } from "../../runtime/network/partition.ts";
 import { FAULTS, stepLimit, ZERO_TIME_LOOP } from "../../runtime/realtime/faults.ts";
-import { toMilliseconds, toTicks, type Ticks } from "../../runtime/time.ts";
+import { toMilliseconds, type Ticks } from "../../runtime/time.ts";
 import { encodePayload } from "../coordinator/payload.ts";
-import { sourceHashOf } from "../load-model.ts";
+import { sourceHashOf } from "../source-hash.ts";
 import { readReport, simulateOnKernel } from "./kernel-node.ts";
 import { NodeProxy, type Message, type Peer } from "./node-proxy.ts";
 import { Peers, type PeerOptions } from "./peers.ts";
@@ -97,12 +96,8 @@ export class LockStep {
   /** Sends a value to one of the root's inputs. It arrives in the first step at `time` that has not run. */
   inject(port: string, value: unknown, time = this.now): this {
     this.checkAtRest("take an input");
-    const inlet = this.directory.inlet(port);
-    const { type, capacity } = this.directory.network.inlets[inlet]!;
-    const input = { inlet, value: checkValue(port, type, value), time: this.ticksFromNowOn(time, "inject at") };
-    if (time === Infinity) throw new UserError("cannot inject at Infinity ms: that time never comes");
-    if (this.timetable.add(input, capacity)) return this;
-    throw new UserError(`${port} takes ${capacity} messages at one time; declare it as bag(type, capacity) for more`);
+    this.timetable.inject(this.directory, port, value, time, this.time);
+    return this;
   }
 
   /** Reports each message on the root's outputs and on the watched ports. Returns a function that stops that. */
@@ -115,7 +110,7 @@ export class LockStep {
   /** Runs every step up to and including `time`. After a fault or a lost node it only throws that again. */
   async run(time = Infinity): Promise<void> {
     this.checkAtRest("be run");
-    const end = this.ticksFromNowOn(time, "run to");
+    const end = ticksFrom(this.time, time, "run to");
     const limit = Math.min(end, Number.MAX_SAFE_INTEGER);
     this.running = true;
     try {
@@ -205,11 +200,6 @@ export class LockStep {
   private checkAtRest(action: string): void {
     if (this.failure) throw this.failure;
     if (this.running) throw new UserError(`a lock-step run cannot ${action} while it is running; await run() first`);
-  }
-
-  private ticksFromNowOn(time: number, action: string): Ticks {
-    if (typeof time === "number" && toTicks(time) >= this.time) return toTicks(time);
-    throw new UserError(`cannot ${action} ${time} ms: the simulation is at ${this.now} ms`);
   }
 }
 

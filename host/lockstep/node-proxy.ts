@@ -81,7 +81,8 @@ export class NodeProxy {
   }
 
   /** Has it make the present step's transitions, and then go on as `begin` does. */
-  finish(horizon: Ticks): Promise<void> {
+  async finish(horizon: Ticks): Promise<void> {
+    this.check();
     const request = `${STEP},${horizon},${this.due}${this.inputs}`;
     this.inputs = "";
     return this.request(request);

@@ -2,11 +2,12 @@
 import type { BoardProfile } from "../../board/profiles/index.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { LOCK_STEP_BOARD, LOCK_STEP_PROCESS } from "../../runtime/lockstep/protocol.ts";
+import { BackgroundBundler } from "../compiler/background-bundler.ts";
 import type { Greeting, Trust } from "../coordinator/handshake.ts";
 import { Session, Silence } from "../coordinator/session.ts";
-import { isRemote } from "../coordinator/switchboard.ts";
 import { linkClock } from "../coordinator/waiting.ts";
 import { connect, ConnectionError, diagnose, type Connection } from "../transport/index.ts";
+import { isRemote } from "../transport/trust.ts";
 import { Exchange } from "./exchange.ts";
 import { fingerprintOf, type Terms } from "./fingerprint.ts";
 import type { LockStepFirmware } from "./firmware.ts";
@@ -33,6 +34,7 @@ const LONGEST_TIMEOUT = 86_400_000;
 
 export class Peers {
   private readonly closers: (() => Promise<void>)[] = [];
+  private readonly bundler = new BackgroundBundler();
   private readonly timeout: number;
 
   constructor(
@@ -68,7 +70,7 @@ export class Peers {
       return { ask, exchange, details, readReport: (report) => readReport(node, report) };
     }
     for (const rough of greeting.boot === LOCK_STEP_BOARD ? [false, true] : []) {
-      if (firmware?.id !== greeting.id) firmware = await build(share, rough);
+      if (firmware?.id !== greeting.id) firmware = await this.build(share, rough);
       if (firmware.id === greeting.id) return { ask, exchange, readReport: firmware.readReport };
     }
     throw new UserError(
@@ -91,7 +93,7 @@ export class Peers {
     share: LockStepShare,
     starting: Promise<string>,
   ): Promise<{ firmware: LockStepFirmware; baud: number | undefined }> {
-    const building = build(share, false);
+    const building = this.build(share, false);
     await Promise.allSettled([building, starting]);
     let firmware = await building;
     const [{ flash }, { misfit }, { pinProblems, wiresOf }] = await Promise.all([
@@ -102,7 +104,7 @@ export class Peers {
     const tailor = async (profile: BoardProfile): Promise<LockStepFirmware> => {
       const problems = pinProblems(wiresOf(share.network), profile);
       if (problems.length > 0) throw misfit(share.node, profile, problems);
-      return profile.roughTrigonometry ? (firmware = await build(share, true)) : firmware;
+      return profile.roughTrigonometry ? (firmware = await this.build(share, true)) : firmware;
     };
     const greeted = async (connection: Connection): Promise<void> => {
       const { id } = await this.greet(share.node, connection, Infinity);
@@ -121,8 +123,8 @@ export class Peers {
       session.release();
     }
   }
-}
 
-async function build(share: LockStepShare, roughTrigonometry: boolean): Promise<LockStepFirmware> {
-  return (await import("./firmware.ts")).buildLockStep(share, roughTrigonometry);
+  private async build(share: LockStepShare, roughTrigonometry: boolean): Promise<LockStepFirmware> {
+    return (await import("./firmware.ts")).buildLockStep(share, roughTrigonometry, this.bundler.bundle);
+  }
 }

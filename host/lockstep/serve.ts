@@ -8,10 +8,11 @@ import { createResponder } from "../../runtime/lockstep/responder.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import type { Params } from "../../runtime/model/params.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
+import { inAscii } from "../compiler/manifest.ts";
 import { CHECKSUM, frame } from "../coordinator/seals.ts";
-import { isRemote } from "../coordinator/switchboard.ts";
-import { sourceHashOf } from "../load-model.ts";
-import { formatTcp, listen, parseTcp, type Connection, type Listener } from "../transport/index.ts";
+import { sourceHashOf } from "../source-hash.ts";
+import { listen, type Connection, type Listener } from "../transport/index.ts";
+import { checkKey, isLoopback } from "../transport/trust.ts";
 import { LONGEST_TEXT } from "./exchange.ts";
 import { fingerprintOf, type Terms } from "./fingerprint.ts";
 import { simulateOnKernel, writeReport } from "./kernel-node.ts";
@@ -32,17 +33,6 @@ const HASH = "SHA256";
 /** Connections that have yet to start a run. Beyond this, the oldest is dropped. */
 const MOST_STRANGERS = 64;
 const MOST_HELLOS = 100;
-const SHORTEST_KEY = 16;
-
-export function isLoopback(address: string): boolean {
-  const { host, port } = parseTcp(address);
-  return !isRemote(formatTcp(host, port));
-}
-
-export function checkKey(key: string | undefined): void {
-  if (key !== undefined && key.length < SHORTEST_KEY)
-    throw new UserError(`a key has at least ${SHORTEST_KEY} characters`);
-}
 
 /** Each connection is a run of its own, from time 0. */
 export async function serveNode(model: Model, options: ServeOptions): Promise<Listener> {
@@ -70,6 +60,8 @@ function attend(
 ): void {
   let seal = key === undefined ? CHECKSUM : undefined;
   let simulate: ((request: string) => string) | undefined;
+  let hellos = 0;
+  /** Characters of the request that is coming in. */
   let unanswered = 0;
 
   const respond = createResponder((request) => {
@@ -87,12 +79,11 @@ function attend(
       const proof = randomBytes(12).toString("base64url");
       const hmac = (text: string): string => createHmac(HASH, key).update(text, "latin1").digest("base64");
       seal = keyedSeal(hmac, `${nonce},${proof}`, FROM_BOARD, FROM_HOST);
-      greeting.push(proof, HASH, node.replace(/[^ -~]/g, escapeCharacter));
+      greeting.push(proof, HASH, inAscii(node));
     }
     connection.write(frame(seal!, greeting.join()));
   }
 
-  let hellos = 0;
   function hear(check: string, body: string): void {
     if (body.startsWith(HELLO)) {
       if (simulate || body.length > LONGEST_HELLO || ++hellos > MOST_HELLOS) void connection.close();
@@ -105,10 +96,6 @@ function attend(
   }
 
   connection.onData(createReader(WINDOW + FRAME_OVERHEAD, hear));
-}
-
-function escapeCharacter(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 function startRun(model: Model, { node, params }: ServeOptions, text: string): (request: string) => string {

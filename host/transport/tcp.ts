@@ -48,11 +48,17 @@ export async function connectTcp(address: string): Promise<Connection> {
 }
 
 /** Waits for boards that dial in. */
-export async function listen(address: string, onConnection: (connection: Connection) => void): Promise<Listener> {
+export function listen(address: string, onConnection: (connection: Connection) => void): Promise<Listener> {
+  return listenForSockets(address, (socket) =>
+    onConnection(connectionOverSocket(socket, formatTcp(socket.remoteAddress ?? "", socket.remotePort ?? 0))),
+  );
+}
+
+export async function listenForSockets(address: string, onSocket: (socket: Socket) => void): Promise<Listener> {
   const sockets = new Set<Socket>();
   const server = createServer((socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
-    onConnection(connectionOverSocket(socket, formatTcp(socket.remoteAddress ?? "", socket.remotePort ?? 0)));
+    onSocket(socket);
   });
   await once(server.listen(parseTcp(address)), "listening").catch((error: unknown) => {
     throw socketError(address, error);

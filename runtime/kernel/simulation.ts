@@ -1,15 +1,14 @@
 import { UserError } from "../errors.ts";
 import type { Model } from "../model/coupled.ts";
 import type { Params } from "../model/params.ts";
-import { checkValue } from "../model/values.ts";
 import { Directory } from "../network/directory.ts";
 import { flatten } from "../network/flatten.ts";
 import { pathOf, portPath, type Atom, type Port } from "../network/network.ts";
 import { tunableOf } from "../network/tuner.ts";
-import { toMilliseconds, toTicks, type Ticks } from "../time.ts";
+import { toMilliseconds, type Ticks } from "../time.ts";
 import type { TransitionKind } from "./engine.ts";
 import { Kernel } from "./kernel.ts";
-import { Timetable } from "./timetable.ts";
+import { ticksFrom, Timetable } from "./timetable.ts";
 
 /** A message on a port. Times in a simulation are milliseconds. */
 export interface PortEvent {
@@ -63,7 +62,7 @@ export class Simulation {
 
   /** Runs every step up to and including `time`. With no time, runs until nothing more will happen. */
   run(time = Infinity): this {
-    const limit = this.ticksFromNowOn(time, "run to");
+    const limit = ticksFrom(this.nowTicks(), time, "run to");
     this.runSteps(limit, Infinity);
     if (limit < Infinity) this.reached = limit;
     return this;
@@ -76,12 +75,8 @@ export class Simulation {
 
   /** Sends a value to one of the root's inputs. It arrives in the first step at `time` that has not begun. */
   inject(port: string, value: unknown, time = this.now): this {
-    const inlet = this.directory.inlet(port);
-    const { type, capacity } = this.kernel.network.inlets[inlet]!;
-    const input = { inlet, value: checkValue(port, type, value), time: this.ticksFromNowOn(time, "inject at") };
-    if (time === Infinity) throw new UserError("cannot inject at Infinity ms: that time never comes");
-    if (this.timetable.add(input, capacity)) return this;
-    throw new UserError(`${port} takes ${capacity} messages at one time; declare it as bag(type, capacity) for more`);
+    this.timetable.inject(this.directory, port, value, time, this.nowTicks());
+    return this;
   }
 
   /** Reports each message on the root's outputs. */
@@ -152,10 +147,5 @@ export class Simulation {
 
   private nowTicks(): Ticks {
     return Math.max(this.reached, this.kernel.now);
-  }
-
-  private ticksFromNowOn(time: number, action: string): Ticks {
-    if (typeof time === "number" && toTicks(time) >= this.nowTicks()) return toTicks(time);
-    throw new UserError(`cannot ${action} ${time} ms: the simulation is at ${this.now} ms`);
   }
 }

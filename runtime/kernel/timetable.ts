@@ -1,4 +1,13 @@
-import type { Ticks } from "../time.ts";
+import { UserError } from "../errors.ts";
+import { checkValue } from "../model/values.ts";
+import type { Directory } from "../network/directory.ts";
+import { toMilliseconds, toTicks, type Ticks } from "../time.ts";
+
+/** A user's time in milliseconds, which must not be before `now`. */
+export function ticksFrom(now: Ticks, time: number, action: string): Ticks {
+  if (typeof time === "number" && toTicks(time) >= now) return toTicks(time);
+  throw new UserError(`cannot ${action} ${time} ms: the simulation is at ${toMilliseconds(now)} ms`);
+}
 
 export interface TimedInput {
   readonly inlet: number;
@@ -16,6 +25,16 @@ export class Timetable {
   private ordered = true;
   /** By time: how many inputs each inlet has. */
   private readonly counts = new Map<Ticks, number[]>();
+
+  /** Checks and adds a user's value for a root input. `time` is in milliseconds. */
+  inject(directory: Directory, port: string, value: unknown, time: number, now: Ticks): void {
+    const inlet = directory.inlet(port);
+    const { type, capacity } = directory.network.inlets[inlet]!;
+    const input = { inlet, value: checkValue(port, type, value), time: ticksFrom(now, time, "inject at") };
+    if (time === Infinity) throw new UserError("cannot inject at Infinity ms: that time never comes");
+    if (this.add(input, capacity)) return;
+    throw new UserError(`${port} takes ${capacity} messages at one time; declare it as bag(type, capacity) for more`);
+  }
 
   /** Returns false, and adds nothing, if the inlet already has `capacity` inputs at that time. */
   add(input: TimedInput, capacity: number): boolean {

@@ -44,15 +44,17 @@ export function createSimulator(model: SteppedModel, longest: number): (request:
       else if (fields.length > 2) finish(fields);
       sent.reach = 0;
       while (next <= horizon && !sent.reach && steps.length < longest) {
-        sent.text = "";
         model.beginStep(next);
         steps += `${next}${sent.text};`;
+        sent.text = "";
         open = next === horizon || sent.reach >= BACK_HERE;
         if (open) return steps + OPEN;
         next = model.endStep();
       }
       return `${steps}${next}`;
     } catch (thrown) {
+      // A compiled step makes some transitions in its first half, after outputs that still count.
+      if (sent.text) steps += `${next}${sent.text};`;
       return steps + FAULTED + model.report(thrown);
     }
   };

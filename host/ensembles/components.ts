@@ -1,0 +1,21 @@
+import { Ensemble } from "../../runtime/ensemble.ts";
+import type { ComponentStatus, Simulation } from "../../runtime/kernel/simulation.ts";
+import { latencyOf } from "../../runtime/network/delay.ts";
+import { pathOf, type Network } from "../../runtime/network/network.ts";
+import type { LockStep } from "../lockstep/lock-step.ts";
+import { Fleet } from "./fleet.ts";
+
+/** A simulation's atomic components, by path. */
+export function componentsOf(simulation: Simulation): Ensemble<ComponentStatus> {
+  return new Ensemble(pathsIn(simulation.directory.network), (path) => simulation.component(path));
+}
+
+/** The same for a lock-step run, whose nodes are asked at the same time. */
+export function remoteComponentsOf(run: LockStep): Fleet<ComponentStatus> {
+  return new Fleet(pathsIn(run.directory.network), (path) => run.component(path));
+}
+
+/** Activities and latencies are atoms too, but nobody added them. */
+function pathsIn({ atoms }: Network): string[] {
+  return atoms.filter((atom) => !atom.activity && latencyOf(atom) === undefined).map(pathOf);
+}

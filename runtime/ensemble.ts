@@ -1,0 +1,33 @@
+/** Acts on every member of a collection alike. Members are looked up by name each time, so none is out of date. */
+export class Ensemble<Member> {
+  constructor(
+    readonly names: readonly string[],
+    private readonly memberOf: (name: string) => Member,
+  ) {}
+
+  tellAll(command: (member: Member) => void): void {
+    for (const name of this.names) command(this.memberOf(name));
+  }
+
+  /** Each member's answer, by its name. */
+  askAll<Answer>(query: (member: Member) => Answer): Map<string, Answer> {
+    return new Map(this.names.map((name) => [name, query(this.memberOf(name))]));
+  }
+
+  /** The members that say yes. */
+  which(query: (member: Member) => boolean): Ensemble<Member> {
+    const names = this.names.filter((name) => query(this.memberOf(name)));
+    return new Ensemble(names, this.memberOf);
+  }
+
+  /** The first member that says yes. */
+  whichOne(query: (member: Member) => boolean): Member | undefined {
+    const name = this.names.find((candidate) => query(this.memberOf(candidate)));
+    return name === undefined ? undefined : this.memberOf(name);
+  }
+
+  /** Passes a token from member to member, and returns what the last makes of it. */
+  reduce<Token>(query: (token: Token, member: Member) => Token, first: Token): Token {
+    return this.names.reduce((token, name) => query(token, this.memberOf(name)), first);
+  }
+}
