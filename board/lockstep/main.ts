@@ -13,7 +13,7 @@ import {
   sent,
   start,
 } from "chipdevs:stepped";
-import { checksumSeal, createReader } from "../../runtime/link/frames.ts";
+import { createReader } from "../../runtime/link/frames.ts";
 import { FRAME_OVERHEAD, GREETING, HELLO, PROTOCOL } from "../../runtime/link/protocol.ts";
 import { FAULTED, LOCK_STEP_BOARD, REBOOTED } from "../../runtime/lockstep/protocol.ts";
 import { createResponder } from "../../runtime/lockstep/responder.ts";
@@ -26,7 +26,6 @@ const WINDOW = 440;
 const LONGEST_RUN = 160;
 const LONGEST_FAULT = 400;
 
-const seal = checksumSeal(E.CRC32);
 let awake = false;
 let greeted = false;
 let used = false;
@@ -60,11 +59,11 @@ const simulate = createSimulator(
 const respond = createResponder((request) => (fault ? FAULTED + fault : simulate(request)), WINDOW);
 
 function write(body: string): void {
-  if (body) stream.write(`${seal.sign(body)},${body}\n`);
+  if (body) stream.write(`${E.CRC32(body)},${body}\n`);
 }
 
 function hear(check: string, body: string): void {
-  if (!awake || !seal.verify(check, body)) return;
+  if (!awake || check !== E.CRC32(body).toString()) return;
   if (body[0] !== HELLO) {
     used = greeted;
     write(greeted ? respond(body) : REBOOTED);
@@ -75,7 +74,7 @@ function hear(check: string, body: string): void {
     load();
   } else {
     greeted = true;
-    write([GREETING, PROTOCOL, body.substring(2), E.CRC32(chipdevs.manifest()), LOCK_STEP_BOARD, WINDOW, 0, 0].join());
+    write([GREETING, PROTOCOL, body.substring(2), WINDOW, 0, 0, E.CRC32(chipdevs.manifest()), LOCK_STEP_BOARD].join());
   }
 }
 

@@ -74,7 +74,7 @@ function attend(
   }, WINDOW);
 
   function greet(nonce: string): void {
-    const greeting = [GREETING, PROTOCOL, nonce, 0, LOCK_STEP_PROCESS, WINDOW, 0, 0];
+    const greeting = [GREETING, PROTOCOL, nonce, WINDOW, 0, 0, 0, LOCK_STEP_PROCESS];
     if (key !== undefined) {
       const proof = randomBytes(12).toString("base64url");
       const hmac = (text: string): string => createHmac(HASH, key).update(text, "latin1").digest("base64");

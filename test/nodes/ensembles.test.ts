@@ -105,7 +105,7 @@ test("boards are told and asked one by one, and one that is lost is named", asyn
     ).token,
   ).toBe(24);
 
-  site.wires.south.unplug();
+  site.wires.south.unplug(true);
   const { answers, missing } = await settle(fleet.askAll((board) => board.health(), LONG));
   expect([...answers].map(([name, { lostInputs }]) => [name, lostInputs])).toEqual([
     ["north", 0],
