@@ -29,7 +29,7 @@ export function childProcess<Inputs extends PortTypes = None, Outputs extends Po
   definition: ChildProcessDefinition<Inputs, Outputs>,
 ): Coupled<None, Inputs, Outputs> {
   const { inputs, outputs } = definition;
-  return component<Inputs, Outputs>({ inputs, outputs, realTime: true, create: (own) => launch(definition, own as Surroundings) });
+  return component<Inputs, Outputs>({ inputs, outputs, realTime: true, create: (own) => launch(definition, own) });
 }
 
 function launch(

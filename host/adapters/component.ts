@@ -17,8 +17,8 @@ export function component<Inputs extends PortTypes = None, Outputs extends PortT
 ): Coupled<None, Inputs, Outputs> {
   const { inputs = {}, outputs = {} } = definition;
   const model = coupled<None, PortTypes, PortTypes>({ inputs, outputs }, (own) => {
-    const adapter = adapt(new Harness(definition as ComponentDefinition<PortTypes, PortTypes>));
-    const ports = own.add("component", adapter, { on: HOST } as never) as Record<string, never>;
+    const adapter = adapt(new Harness(definition));
+    const ports = own.add("component", adapter, { on: HOST }) as Record<string, never>;
     for (const name in inputs) own.connect(own.inputs[name]!, ports[name]!);
     for (const name in outputs) own.connect(ports[name]!, own.outputs[name]!);
   });

@@ -4,7 +4,15 @@ import { MANIFEST } from "../../runtime/link/protocol.ts";
 import { LOCK_STEP_BOARD } from "../../runtime/lockstep/protocol.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import { LONGEST_MANIFEST } from "../compiler/manifest.ts";
-import { connect, ConnectionError, CONSOLE_BAUDS, diagnose, listen, type Connection } from "../transport/index.ts";
+import {
+  connect,
+  ConnectionError,
+  CONSOLE_BAUDS,
+  diagnose,
+  isTcp,
+  listen,
+  type Connection,
+} from "../transport/index.ts";
 import { isRemote } from "../transport/trust.ts";
 import type { BoardLink, Identity } from "./board-link.ts";
 import { Refusal, type Greeting, type Trust } from "./handshake.ts";
