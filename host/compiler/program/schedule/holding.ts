@@ -1,4 +1,5 @@
 // What `holdIn` and `passivate` become.
+import type { Atom } from "../../../../runtime/network/network.ts";
 import { BAD_TIME_ADVANCE, BAD_TIME_WINDOW } from "../../../../runtime/realtime/faults.ts";
 import { TICKS_PER_MS, toTicks } from "../../../../runtime/time.ts";
 import { GENERATED } from "../source-text.ts";
@@ -11,7 +12,6 @@ import {
   type Caller,
   type Due,
   type Value,
-  type Virtual,
 } from "../specialise/values.ts";
 import type { Module } from "./module.ts";
 import { narrowed } from "./narrowing.ts";
@@ -42,16 +42,18 @@ export class Holding {
     if (!request && (activity.kind !== "constant" || activity.value !== undefined)) {
       throw new Unsupported("holdIn takes one of m.activities, written out in the call");
     }
-    this.enter(phase, request === undefined);
-    const delay = this.delay(duration, BAD_TIME_ADVANCE);
-    if (request) this.request(request, delay);
+    const given = [phase, duration, request?.argument ?? constant(undefined), request?.earliest ?? constant(0)];
+    const [name, length, argument, earliest] = this.settle(given) as [Value, Value, Value, Value];
+    this.enter(name, request === undefined);
+    const delay = this.delay(length, BAD_TIME_ADVANCE);
+    if (request) this.request(request.task, argument, earliest, delay);
     this.schedule(this.owner, delay, phase.kind === "constant" ? phase.value : undefined);
     return sequence(this.parts);
   }
 
   private enter(phase: Value, keepsActivity: boolean): void {
     const { owner, parts, module } = this;
-    const name = module.linker.textOf(this.repeatable(phase));
+    const name = module.linker.textOf(phase);
     if (keepsActivity && owner.leavesActivities) {
       const cancels = owner.atom.tasks.flatMap((task) => this.cancel(module.plan.of(task), perhaps(this.caller.site)));
       if (cancels.length > 0) parts.push(`${owner.phase} !== ${name} && (${cancels.join(", ")})`);
@@ -59,14 +61,14 @@ export class Holding {
     if (owner.usage.phase || owner.leavesActivities) parts.push(`${owner.phase} = ${name}`);
   }
 
-  private request({ task, argument, earliest = constant(0) }: NonNullable<Virtual["request"]>, deadline: Delay): void {
+  private request(task: Atom, argument: Value, earliest: Value, deadline: Delay): void {
     const { owner, parts, module, caller } = this;
     const { linker, plan, agenda } = module;
     const requested = plan.of(task);
     const type = task.activity?.argument;
     if (type)
       parts.push(
-        `${requested.field("argument").text} = ${linker.textOf(narrowed(type, argument ?? constant(undefined), linker, caller.effects))}`,
+        `${requested.field("argument").text} = ${linker.textOf(narrowed(type, argument, linker, caller.effects))}`,
       );
     const start = this.delay(earliest, BAD_TIME_WINDOW, deadline.milliseconds);
     for (const other of owner.atom.tasks)
@@ -90,9 +92,8 @@ export class Holding {
   }
 
   /** Checks that a duration is from 0 to `most`, and works out when it ends. */
-  private delay(duration: Value, fault: number, most: Value = constant(Infinity)): Delay {
+  private delay(milliseconds: Value, fault: number, most: Value = constant(Infinity)): Delay {
     const { linker, agenda } = this.module;
-    const milliseconds = this.repeatable(duration);
     const known = milliseconds.kind === "constant" ? (milliseconds.value as number) : undefined;
     const limit = most.kind === "constant" ? (most.value as number) : undefined;
     const text = linker.textOf(milliseconds);
@@ -115,11 +116,15 @@ export class Holding {
       : { milliseconds, due: ["later"], time: `${agenda.now} + ${ticks}` };
   }
 
-  private repeatable(value: Value): Value {
-    if (value.kind !== "code" || value.variable) return value;
-    const temporary = this.caller.temporary();
-    this.parts.push(`${temporary} = ${value.text}`);
-    return code(temporary, { variable: "local" });
+  /** Evaluates the arguments, in order and before anything changes, into values that can be read again. */
+  private settle(values: readonly Value[]): Value[] {
+    const isPlain = (value: Value): boolean => value.kind !== "code" || value.variable !== undefined;
+    return values.map((value, index) => {
+      if (value.kind !== "code" || values.slice(index).every(isPlain)) return value;
+      const temporary = this.caller.temporary();
+      this.parts.push(`${temporary} = ${value.text}`);
+      return code(temporary, { variable: "local", boolean: value.boolean === true });
+    });
   }
 }
 

@@ -31,6 +31,10 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
     }
 
     case "UnaryExpression": {
+      // A field can be deleted only from a real object.
+      if (node.operator === "delete" && node.argument.type === "MemberExpression" && isPath(node.argument)) {
+        frame.rewrite(node.argument.object);
+      }
       const operand = frame.evaluate(node.argument);
       const fold = UNARY[node.operator];
       if (fold && operand.kind === "constant") return constant(fold(operand.value as number));
