@@ -13,6 +13,8 @@ interface PinEdge {
   readonly state: boolean;
   /** Seconds on the `getTime` clock, stamped in the interrupt. */
   readonly time: number;
+  /** The same for the edge before, in either direction. */
+  readonly lastTime: number | undefined;
 }
 
 /** Seconds since an arbitrary moment. */
@@ -22,16 +24,44 @@ declare function pinMode(pin: Pin | string, mode: PinMode): void;
 declare function analogRead(pin: Pin | string): number;
 declare function digitalRead(pin: Pin | string): number;
 declare function digitalWrite(pin: Pin | string, level: boolean | number): void;
+/** With `soft`, a pin that has no timer of its own is pulsed from an interrupt. */
+declare function analogWrite(pin: Pin | string, duty: number, options: { freq: number; soft: boolean }): void;
+/** Returns at once. */
+declare function digitalPulse(pin: Pin | string, level: boolean | number, milliseconds: number): void;
 declare function setWatch(
   onEdge: (edge: PinEdge) => void,
   pin: Pin | string,
-  options: { repeat: boolean; edge: "rising" | "falling" | "both"; debounce?: number },
+  options: { repeat: boolean; edge: "rising" | "falling" | "both"; debounce?: number; hispeed?: boolean },
 ): number;
 declare function clearWatch(watch: number): void;
 
+/** A bus in software, on any pins. It ignores a missing acknowledgement, so an absent chip reads as all ones. */
+declare class I2C {
+  setup(options: { scl: string; sda: string; bitrate?: number }): void;
+  writeTo(address: number, data: number | readonly number[]): void;
+  readFrom(address: number, count: number): Uint8Array;
+}
+
+declare class SPI {
+  setup(options: { sck: string; miso?: string; mosi?: string; mode?: number }): void;
+  /** Holds `select` low meanwhile. */
+  send(data: readonly number[], select: string): Uint8Array;
+}
+
+declare class OneWire {
+  constructor(pin: string);
+  /** Whether any chip answered. */
+  reset(): boolean;
+  /** Resets the bus and addresses one chip. */
+  select(address: string): void;
+  skip(): void;
+  write(data: number | readonly number[]): void;
+  read(count: number): Uint8Array;
+}
+
 /** Each module adds the members of `E` that it uses, by declaration merging or here. */
 interface EspruinoUtilities {
-  sum(numbers: readonly number[]): number;
+  sum(numbers: readonly number[] | Uint8Array): number;
   readonly CRC32: (data: string | ArrayBuffer | Uint8Array) => number;
 }
 declare const E: EspruinoUtilities;

@@ -1,4 +1,5 @@
-export { activity, failure, type Activity, type Failure, type Job, type Signal } from "./activities/activity.ts";
+export { fromCallback, fromPromise } from "./activities/adapters.ts";
+export { activity, fail, failure, type Activity, type Failure, type Job, type Signal } from "./activities/activity.ts";
 export * from "./blocks/index.ts";
 export { ModelError, ModelFault } from "./errors.ts";
 export { Simulation, type ComponentStatus, type PortEvent, type Transition } from "./kernel/simulation.ts";

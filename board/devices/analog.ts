@@ -1,47 +1,60 @@
-import { activity, type Activity, type Signal } from "../../runtime/activities/activity.ts";
-import { atomic } from "../../runtime/model/atomic.ts";
+import { fail } from "../../runtime/activities/activity.ts";
+import { demand, insist, POSITIVE, wholeNumber } from "../../runtime/model/checks.ts";
 import { required } from "../../runtime/model/params.ts";
-import { f64, type HoldsOf } from "../../runtime/model/port-types.ts";
+import { sensor } from "./sensor.ts";
+import { celsiusAt } from "./thermistor-law.ts";
 import { onePin } from "./wiring.ts";
 
-export interface AnalogOptions {
-  readonly pin: string;
-  /** The reading at 0 V. */
-  readonly low?: number;
-  /** The reading at the reference voltage. */
-  readonly high?: number;
-  readonly simulate?: Signal<number> | undefined;
+const MOST_SAMPLES = 256;
+/** A divider this close to a rail has an open or shorted leg. */
+const RAIL = 0.01;
+
+function meanVoltage(pin: string, count: number): number {
+  let sum = 0;
+  for (let left = count; left; left--) sum += analogRead(pin);
+  return sum / count;
 }
 
-/** Reads a pin's voltage once, scaled to the sensor's units. */
-export function analogInput(options: AnalogOptions): Activity<undefined, number, never, HoldsOf<typeof f64>> {
-  const { pin, low = 0, high = 1, simulate = () => low } = options;
-  const span = high - low;
-  return activity({
-    result: f64,
-    wiring: onePin("analog input", pin, "analog", { low, high }),
-    twin: { signal: simulate },
-    perform: () => analogRead(pin) * span + low,
-  });
+/** Reads a pin as a fraction of the reference. */
+function voltmeter(pin: string, oversample: number): () => number {
+  demand({ oversample }, wholeNumber(1, MOST_SAMPLES));
+  return oversample > 1 ? () => meanVoltage(pin, oversample) : () => analogRead(pin);
 }
 
-/** Sends a reading at the start, and then every so many milliseconds. */
-export const AnalogSensor = atomic({
-  params: { pin: required<string>(), every: 1000, low: 0, high: 1, simulate: undefined as AnalogOptions["simulate"] },
-  outputs: { value: f64 },
-  state: { value: 0 },
-  activities: (params) => ({ sensed: analogInput(params) }),
-  start(m) {
-    m.holdIn("sampling", Infinity, m.activities.sensed);
+/** A voltage, scaled so that it reads `low` at 0 V and `high` at the reference. */
+export const AnalogSensor = sensor({
+  params: { pin: required<string>(), low: 0, high: 1, oversample: 1 },
+  ports: ["value"],
+  typical: 0,
+  instant: true,
+  driver({ pin, low, high, oversample }) {
+    const span = high - low;
+    insist("high", high, Number.isFinite(span) && span !== 0, `a number other than low, which is ${low}`);
+    const voltage = voltmeter(pin, oversample);
+    return { wiring: onePin("analog input", pin, "analog", { low, high }), perform: () => voltage() * span + low };
   },
-  external(m) {
-    m.state.value = m.activities.sensed.result.last;
-    m.holdIn("sampling", 0);
-  },
-  output(m) {
-    m.outputs.value.send(m.state.value);
-  },
-  internal(m) {
-    m.holdIn("sampling", Infinity, m.activities.sensed.after(m.params.every));
+});
+
+/** @param ratio The series resistance over the nominal one. */
+function thermistorCelsius(voltage: number, ratio: number, beta: number): number {
+  if (voltage > 1 - RAIL) fail("disconnected");
+  if (voltage < RAIL) fail("range");
+  return celsiusAt((ratio * voltage) / (1 - voltage), beta);
+}
+
+/** An NTC thermistor from the pin to ground, with `series` ohms from the pin to the reference. */
+export const Thermistor = sensor({
+  params: { pin: required<string>(), nominal: 10_000, beta: 3950, series: 10_000, oversample: 1, min: -40, max: 150 },
+  ports: ["celsius"],
+  typical: 20,
+  instant: true,
+  driver({ pin, nominal, beta, series, oversample }) {
+    demand({ nominal, beta, series }, POSITIVE);
+    const voltage = voltmeter(pin, oversample);
+    const ratio = series / nominal;
+    return {
+      wiring: onePin("thermistor", pin, "analog", { nominal, beta, series }),
+      perform: () => thermistorCelsius(voltage(), ratio, beta),
+    };
   },
 });

@@ -1,10 +1,16 @@
-import { activity, type Activity, type Signal } from "../../runtime/activities/activity.ts";
+import { activity, failure, type Activity, type Failure, type Signal } from "../../runtime/activities/activity.ts";
 import { atomic } from "../../runtime/model/atomic.ts";
+import { choose, demand, NOT_NEGATIVE } from "../../runtime/model/checks.ts";
 import { required } from "../../runtime/model/params.ts";
 import { bool } from "../../runtime/model/port-types.ts";
+import { actuator } from "./actuator.ts";
 import { onePin } from "./wiring.ts";
 
-type Pull = "none" | "up" | "down";
+export type Pull = "none" | "up" | "down";
+
+export function inputMode(pull: Pull): PinMode {
+  return (["input", "input_pullup", "input_pulldown"] as const)[choose("pull", pull, ["none", "up", "down"])]!;
+}
 
 export interface EdgeOptions {
   readonly pin: string;
@@ -17,7 +23,8 @@ export interface EdgeOptions {
 /** Yields a pin's level at once, and again at each edge, with the time of its interrupt. */
 export function digitalEdges(options: EdgeOptions): Activity<undefined, boolean, never, "bool"> {
   const { pin, pull = "none", debounce = 0, simulate = () => pull === "up" } = options;
-  const mode = pull === "none" ? "input" : (`input_pull${pull}` as const);
+  const mode = inputMode(pull);
+  demand({ debounce }, NOT_NEGATIVE);
   return activity({
     result: bool,
     wiring: onePin("digital input", pin, "interrupt", { pull }),
@@ -32,20 +39,6 @@ export function digitalEdges(options: EdgeOptions): Activity<undefined, boolean,
   });
 }
 
-/** Sets a pin's level. */
-export function digitalOutput(options: {
-  readonly pin: string;
-  readonly safe?: boolean;
-}): Activity<boolean, undefined, "bool", never> {
-  const { pin, safe = false } = options;
-  return activity({
-    argument: bool,
-    wiring: onePin("digital output", pin, "output", {}),
-    makeSafe: () => digitalWrite(pin, safe),
-    perform: (level) => digitalWrite(pin, level),
-  });
-}
-
 /** Sends a pin's level at the start, and then at each change. */
 export const DigitalInput = atomic({
   params: {
@@ -54,30 +47,35 @@ export const DigitalInput = atomic({
     debounce: 0,
     simulate: undefined as EdgeOptions["simulate"],
   },
-  outputs: { level: bool },
-  state: { level: false },
+  outputs: { level: bool, failure },
+  state: { level: false, cause: undefined as Failure | undefined },
   activities: (params) => ({ sensed: digitalEdges(params) }),
   start(m) {
     m.holdIn("watching", Infinity, m.activities.sensed);
   },
   external(m) {
-    m.state.level = m.activities.sensed.result.last;
+    const { result, failure: failures } = m.activities.sensed;
+    m.state.cause = failures.size ? failures.last : undefined;
+    if (result.size) m.state.level = result.last;
     m.holdIn("watching", 0);
   },
   output(m) {
-    m.outputs.level.send(m.state.level);
+    if (m.state.cause) m.outputs.failure.send(m.state.cause);
+    else m.outputs.level.send(m.state.level);
   },
   internal(m) {
     m.passivate("watching");
   },
 });
 
-/** Drives a pin to the level last received. Until then, and whenever the model stops, the pin is at `safe`. */
-export const DigitalOutput = atomic({
+/** Drives a pin to the level last received. */
+export const DigitalOutput = actuator({
   params: { pin: required<string>(), safe: false },
-  inputs: { level: bool },
-  activities: (params) => ({ driven: digitalOutput(params) }),
-  external(m) {
-    if (m.inputs.level.size) m.holdIn("driving", Infinity, m.activities.driven.with(m.inputs.level.last));
-  },
+  port: "level",
+  type: bool,
+  safe: (params) => params.safe,
+  driver: ({ pin }) => ({
+    wiring: onePin("digital output", pin, "output", {}),
+    perform: (level: boolean) => digitalWrite(pin, level),
+  }),
 });

@@ -1,5 +1,5 @@
 // What passes between a virtual board's simulated hardware, which runs inside its interpreter, and the host.
-import type { Wiring } from "../../runtime/activities/activity.ts";
+import type { Failure, Wiring } from "../../runtime/activities/activity.ts";
 
 /** What the hardware finds around it at every boot. */
 export interface Bench {
@@ -8,13 +8,16 @@ export interface Bench {
   devices: Readonly<Record<string, Wiring>>;
   /** The physical quantity at each device. */
   values: Record<string, unknown>;
+  /** What is wrong with each device that is faulty. */
+  faults: Record<string, Failure | null>;
   /** The one Wi-Fi network in range. Without it, any network can be joined. */
   network?: { readonly ssid: string; readonly password: string } | undefined;
 }
 
 export type Command =
   | { readonly kind: "attach"; readonly devices: Bench["devices"] }
-  | { readonly kind: "set"; readonly id: string; readonly value: unknown };
+  | { readonly kind: "set"; readonly id: string; readonly value: unknown }
+  | { readonly kind: "fault"; readonly id: string; readonly fault: Failure | null };
 
 export type Report =
   | { readonly kind: "boot" }

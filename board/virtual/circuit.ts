@@ -1,10 +1,19 @@
 // A virtual board's pins, with the firmware on one side of them and emulated devices on the other.
+import { createBuses, type Buses } from "./buses.ts";
 
 /** The devices' side. A voltage is a fraction of the supply. */
 export interface Circuit {
-  readonly drive: (pin: string, voltage: number) => void;
-  /** Hears each level that the firmware writes, beginning with the present one if there is one. */
-  readonly onWrite: (pin: string, listener: (level: number) => void) => void;
+  /** With no voltage, lets the pin go. `time` stamps an edge that is finer than a timer can make. */
+  readonly drive: (pin: string, voltage: number | undefined, time?: number) => void;
+  /** Hears each level or duty that the firmware writes, beginning with the present one if there is one. */
+  readonly onWrite: (pin: string, listener: (level: number, frequency?: number) => void) => void;
+  /** Hears the firmware stop driving a pin. */
+  readonly onRelease: (pin: string, listener: () => void) => void;
+  readonly buses: Buses;
+  /** Seconds on the board's clock. */
+  readonly now: () => number;
+  /** Does nothing if the devices have been taken off by then. */
+  readonly after: (milliseconds: number, action: () => void) => void;
   /** Takes every device off the pins. */
   readonly detachAll: () => void;
 }
@@ -22,7 +31,9 @@ interface PinState {
   mode: string;
   written?: number;
   driven?: number | undefined;
-  listeners: ((level: number) => void)[];
+  frequency?: number | undefined;
+  listeners: ((level: number, frequency?: number) => void)[];
+  onRelease?: (() => void) | undefined;
   /** The level that watches have seen, and since when. */
   high: boolean;
   changedAt: number;
@@ -31,7 +42,7 @@ interface PinState {
 interface Watch {
   readonly id: number;
   readonly pin: PinState;
-  readonly onEdge: (edge: PinEdge & { lastTime: number | undefined }) => void;
+  readonly onEdge: (edge: PinEdge) => void;
   readonly options: { readonly repeat?: boolean; readonly edge?: string | number; readonly debounce?: number };
   settled: boolean;
   lastTime?: number;
@@ -42,6 +53,8 @@ export function createCircuit(globals: Globals): Circuit {
   const pins: Record<string, PinState> = {};
   let watches: Watch[] = [];
   let watchCount = 0;
+  let detachments = 0;
+  const buses = createBuses(globals);
 
   function pinNamed(name: string): PinState {
     return pins[name] ?? (pins[name] = { mode: "input", listeners: [], high: false, changedAt: 0 });
@@ -53,10 +66,10 @@ export function createCircuit(globals: Globals): Circuit {
     return pin.driven ?? (released || pin.mode.indexOf("pullup") >= 0 ? 1 : 0);
   }
 
-  function notifyWatches(pin: PinState): void {
+  function notifyWatches(pin: PinState, stamp?: number): void {
     const high = voltageAt(pin) >= 0.5;
     if (high === pin.high) return;
-    const time = globals.getTime();
+    const time = stamp ?? globals.getTime();
     pin.high = high;
     pin.changedAt = time;
     watches.forEach((watch) => {
@@ -80,10 +93,11 @@ export function createCircuit(globals: Globals): Circuit {
     watches = watches.filter((watch) => id !== undefined && watch.id !== id);
   }
 
-  function write(name: string, level: number): void {
+  function write(name: string, level: number, frequency?: number): void {
     const pin = pinNamed(name);
     pin.written = level;
-    pin.listeners.forEach((listener) => listener(level));
+    pin.frequency = frequency;
+    pin.listeners.forEach((listener) => listener(level, frequency));
     notifyWatches(pin);
   }
 
@@ -92,13 +106,20 @@ export function createCircuit(globals: Globals): Circuit {
   globals.analogRead = (name: string) => voltageAt(pinNamed(name));
   globals.digitalRead = (name: string) => (voltageAt(pinNamed(name)) >= 0.5 ? 1 : 0);
   globals.digitalWrite = (name: string, level: unknown) => write(name, level ? 1 : 0);
-  globals.analogWrite = (name: string, duty: number) => write(name, Math.min(Math.max(duty, 0), 1));
+  globals.analogWrite = (name: string, duty: number, options?: { freq?: number }) =>
+    write(name, Math.min(Math.max(duty, 0), 1), options?.freq);
+  globals.digitalPulse = (name: string, level: unknown) => {
+    write(name, level ? 1 : 0);
+    write(name, level ? 0 : 1);
+  };
   globals.clearWatch = removeWatch;
   globals.pinMode = (name: string, mode: string) => {
     const pin = pinNamed(name);
     pin.mode = mode;
-    if (mode.indexOf("input") === 0) delete pin.written;
+    const isReleased = mode.indexOf("input") === 0 && pin.written !== undefined;
+    if (isReleased) delete pin.written;
     notifyWatches(pin);
+    if (isReleased) pin.onRelease?.();
   };
   globals.setWatch = (onEdge: Watch["onEdge"], name: string, options?: Watch["options"]) => {
     const pin = pinNamed(name);
@@ -107,20 +128,33 @@ export function createCircuit(globals: Globals): Circuit {
   };
 
   return {
-    drive(name, voltage) {
+    buses,
+    now: () => globals.getTime(),
+    after(milliseconds, action) {
+      const then = detachments;
+      globals.setTimeout(() => {
+        if (then === detachments) action();
+      }, milliseconds);
+    },
+    drive(name, voltage, time) {
       const pin = pinNamed(name);
-      pin.driven = Math.min(Math.max(voltage, 0), 1);
-      notifyWatches(pin);
+      pin.driven = voltage === undefined ? undefined : Math.min(Math.max(voltage, 0), 1);
+      notifyWatches(pin, time);
+    },
+    onRelease(name, listener) {
+      pinNamed(name).onRelease = listener;
     },
     onWrite(name, listener) {
       const pin = pinNamed(name);
       pin.listeners.push(listener);
-      if (pin.written !== undefined) listener(pin.written);
+      if (pin.written !== undefined) listener(pin.written, pin.frequency);
     },
     detachAll() {
+      detachments++;
+      buses.detachAll();
       Object.keys(pins).forEach((name) => {
         pins[name]!.listeners = [];
-        pins[name]!.driven = undefined;
+        pins[name]!.driven = pins[name]!.onRelease = undefined;
       });
     },
   };

@@ -1,4 +1,5 @@
 // The simulated hardware of a virtual board, for both interpreters. It is installed afresh at every boot.
+import type { Failure } from "../../runtime/activities/activity.ts";
 import type { Bench, Command, Report } from "./bench.ts";
 import { createCircuit, type Globals } from "./circuit.ts";
 import type { EmulatedDevice } from "./devices/emulator.ts";
@@ -24,6 +25,7 @@ export function installHardware(globals: Globals, bench: Bench, report: (report:
       const wiring = wirings[id]!;
       devices[id] = EMULATORS[wiring.device]!(wiring, circuit, (value) => report({ kind: "effect", id, value }));
       if (id in bench.values) set(id, bench.values[id]);
+      if (bench.faults[id]) setFault(id, bench.faults[id]);
     });
   }
 
@@ -32,12 +34,21 @@ export function installHardware(globals: Globals, bench: Bench, report: (report:
     devices[id]?.set?.(value as never);
   }
 
+  function setFault(id: string, fault: Failure | null): void {
+    bench.faults[id] = fault;
+    devices[id]?.setFault?.(fault ?? undefined);
+  }
+
   report({ kind: "boot" });
   installClock(globals, bench.poweredAt);
   installWifi(globals, bench.network);
   attach(bench.devices);
   return {
-    obey: (command) => (command.kind === "set" ? set(command.id, command.value) : attach(command.devices)),
+    obey(command) {
+      if (command.kind === "set") set(command.id, command.value);
+      else if (command.kind === "fault") setFault(command.id, command.fault);
+      else attach(command.devices);
+    },
     idle: installWatchdog(globals, report),
   };
 }

@@ -2,7 +2,7 @@
 import { TASK_OUTPUT } from "../../runtime/activities/task.ts";
 import { narrow } from "../../runtime/model/values.ts";
 import { isTask, pathOf, type Network, type Port, type Task } from "../../runtime/network/network.ts";
-import type { Wiring } from "../../runtime/activities/activity.ts";
+import { failureOf, type Failure, type Wiring } from "../../runtime/activities/activity.ts";
 import type { Controls } from "../virtual/index.ts";
 
 /** Milliseconds between looks at a signal that does not say when it changes. */
@@ -23,6 +23,7 @@ export class Devices {
   /** What the world last gave each sensor, and the sensors that a user holds at another value. */
   private readonly natural = new Map<string, unknown>();
   private readonly held = new Set<string>();
+  private readonly faults = new Map<Task, Failure | null>();
 
   constructor(
     network: Network,
@@ -36,6 +37,7 @@ export class Devices {
 
   supply(task: Task, value: unknown): void {
     this.following.delete(task);
+    this.setFault(task, null);
     this.set(task, value);
   }
 
@@ -57,8 +59,9 @@ export class Devices {
         const value: unknown = signal(time, undefined);
         if (value !== last) this.set(task, value);
         this.following.set(task, value);
-      } catch {
-        // The signal simulates a failure, which a pin cannot have. The sensor keeps its reading.
+        this.setFault(task, null);
+      } catch (thrown) {
+        this.setFault(task, failureOf(thrown));
       }
     }
     return next;
@@ -77,5 +80,10 @@ export class Devices {
     const path = pathOf(task);
     this.natural.set(path, value);
     if (!this.held.has(path)) this.controls.set(path, value);
+  }
+
+  private setFault(task: Task, fault: Failure | null): void {
+    if (fault !== (this.faults.get(task) ?? null)) this.controls.setFault(pathOf(task), fault);
+    this.faults.set(task, fault);
   }
 }

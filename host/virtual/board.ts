@@ -45,7 +45,7 @@ export interface VirtualBoard extends Controls {
 export async function startVirtualBoard(options: VirtualBoardOptions = {}): Promise<VirtualBoard> {
   const { baud, devices = {}, network } = options;
   const interpreter = options.interpreter ?? (findEspruino() ? "espruino" : "node");
-  const bench: Bench = { poweredAt: 0, devices, values: {}, network };
+  const bench: Bench = { poweredAt: 0, devices, values: {}, faults: {}, network };
   const effects = createEffects();
   const watchdog = createWatchdog(() => void restart(false));
   const overWire = (deliver: (text: string) => void): typeof deliver => (baud ? paced(baud, deliver) : deliver);
@@ -90,6 +90,10 @@ export async function startVirtualBoard(options: VirtualBoardOptions = {}): Prom
     set(id, value) {
       bench.values[id] = value;
       machine?.obey({ kind: "set", id, value });
+    },
+    setFault(id, fault) {
+      bench.faults[id] = fault;
+      machine?.obey({ kind: "fault", id, fault });
     },
   };
 

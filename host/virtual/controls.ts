@@ -1,6 +1,7 @@
 // The physical side of a virtual board, and the socket that carries it to another process as lines of JSON.
 import type { Bench, Command } from "../../board/virtual/bench.ts";
 import { EMULATORS } from "../../board/virtual/devices/index.ts";
+import type { Failure } from "../../runtime/activities/activity.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { utf8 } from "../flash/image.ts";
 import { connect, listen, type Connection, type Listener } from "../transport/index.ts";
@@ -12,6 +13,8 @@ export interface Controls {
   readonly attach: (devices: Bench["devices"]) => void;
   /** Sets the physical quantity at a device, such as degrees or a level. */
   readonly set: (id: string, value: unknown) => void;
+  /** Makes a device misbehave in the way that leads to this failure, or with null mends it. */
+  readonly setFault: (id: string, fault: Failure | null) => void;
   /**
    * Hears what each output does now, and then each change. The value is null while a reset leaves it undriven.
    * Returns a function that removes the listener.
@@ -75,6 +78,7 @@ export function serveControls(controls: Controls, port: number): Promise<Listene
     const send = exchangeJson(connection, (request: Request) => {
       if (request.kind === "attach") controls.attach(request.devices);
       if (request.kind === "set") controls.set(request.id, request.value);
+      if (request.kind === "fault") controls.setFault(request.id, request.fault);
       if (request.kind === "power cycle") void controls.powerCycle().then(() => send({ kind: "powered" }));
     });
     void connection.closed.then(controls.onEffect((id, value) => send({ kind: "effect", id, value })));
@@ -94,6 +98,7 @@ export async function connectControls(address: string): Promise<Controls & Pick<
     onEffect: effects.onEffect,
     close: connection.close,
     set: (id, value) => send({ kind: "set", id, value }),
+    setFault: (id, fault) => send({ kind: "fault", id, fault }),
     attach(devices) {
       checkEmulated(devices);
       send({ kind: "attach", devices });

@@ -15,6 +15,11 @@ export function failureOf(thrown: unknown): Failure {
   return failures().indexOf(cause) < 0 ? "error" : cause;
 }
 
+/** Ends a driver's work, or a twin's signal, with a failure. */
+export function fail(cause: Failure): never {
+  throw new Error(cause);
+}
+
 /** One run of an activity that takes time. */
 export interface Job<Argument, Result> {
   readonly argument: Argument;

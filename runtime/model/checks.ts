@@ -28,13 +28,25 @@ export function wholeNumber(least: number, most: number): Rule {
   };
 }
 
+export function between(least: number, most: number): Rule {
+  return { accepts: (value) => value >= least && value <= most, expected: `from ${least} to ${most}` };
+}
+
 /** Refuses the first of the named values that breaks the rule: `demand({ every }, PERIOD)`. */
 export function demand(values: Readonly<Record<string, unknown>>, { accepts, expected }: Rule): void {
   for (const [name, value] of Object.entries(values)) {
-    if (typeof value !== "number" || !accepts(value)) {
-      throw new UserError(
-        `"${name}" must be ${expected}, not ${typeof value === "string" ? `"${value}"` : String(value)}`,
-      );
-    }
+    insist(name, value, typeof value === "number" && accepts(value), expected);
   }
+}
+
+/** Refuses a value of any type, unless it is acceptable. */
+export function insist(name: string, value: unknown, isAcceptable: boolean, expected: string): void {
+  if (isAcceptable) return;
+  throw new UserError(`"${name}" must be ${expected}, not ${typeof value === "string" ? `"${value}"` : String(value)}`);
+}
+
+/** The value's place among the choices, which is often its code in a register. */
+export function choose<Value>(name: string, value: Value, choices: readonly Value[]): number {
+  insist(name, value, choices.includes(value), `one of ${choices.join(", ")}`);
+  return choices.indexOf(value);
 }

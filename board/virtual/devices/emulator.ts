@@ -1,10 +1,43 @@
-import type { Wiring } from "../../../runtime/activities/activity.ts";
+import type { Failure, Wiring } from "../../../runtime/activities/activity.ts";
 import type { Circuit } from "../circuit.ts";
 
 export interface EmulatedDevice {
   /** Takes the physical quantity that the device senses, in the units of its activity's result. */
   readonly set?: (value: never) => void;
+  /** "disconnected" unplugs it, "unready" makes its power fail during each conversion, and "checksum" adds noise. */
+  readonly setFault?: (fault: Failure | undefined) => void;
 }
 
 /** Puts a device on the pins. It calls `effect` with what it does to the world, as its activity's argument. */
 export type Emulator = (wiring: Wiring, circuit: Circuit, effect: (value: unknown) => void) => EmulatedDevice;
+
+/** A device that remembers what it was last told. */
+export interface Sensing<Value> extends Required<EmulatedDevice> {
+  value: Value;
+  fault: Failure | undefined;
+}
+
+export function sensing<Value>(value: Value, onChange?: () => void): Sensing<Value> {
+  const device: Sensing<Value> = {
+    value,
+    fault: undefined,
+    set(given) {
+      device.value = given;
+      onChange?.();
+    },
+    setFault(fault) {
+      device.fault = fault;
+      onChange?.();
+    },
+  };
+  return device;
+}
+
+/** What a converter with these limits gives. */
+export function quantise(value: number, least: number, most: number): number {
+  return Math.min(Math.max(Math.floor(value + 0.5), least), most);
+}
+
+export function bigEndian(word: number): number[] {
+  return [(word >> 8) & 0xff, word & 0xff];
+}

@@ -106,7 +106,16 @@ export function bootInterpreter({ surroundings, storage, watchdog, file, load }:
     load,
     getTime: interpreterTime,
     E: Object.assign(new EventEmitter(), UTILITIES, { setConsole }),
-    Modules: { addCached: (name: string) => modules.set(name, {}) },
+    Modules: {
+      addCached(name: string, source: string): void {
+        const module = { exports: {} };
+        (evaluate(`(function (exports, module) {${source}\n})`) as (...given: object[]) => void)(
+          module.exports,
+          module,
+        );
+        modules.set(name, module.exports);
+      },
+    },
     require(name: string): object {
       if (!modules.has(name)) throw new Error(`Module "${name}" not found`);
       return modules.get(name)!;

@@ -84,6 +84,7 @@ export function outputContext(module: Module, plan: AtomPlan, send: Send): Virtu
     });
   return namespace("m", {
     ...situation(module, plan),
+    ...(plan.outputPhase !== undefined && { phase: () => constant(plan.outputPhase) }),
     outputs: () => namespace("m.outputs", byName(plan.atom.outputs, output)),
   });
 }

@@ -120,6 +120,16 @@ export class AtomPlan {
     return Object.values(this.usage.resting).every((phases) => phases.size <= 1 && !phases.has(undefined));
   }
 
+  get hearsOnlyTasks(): boolean {
+    return this.atom.tasks.length > 0 && this.model.inputs.length === 0;
+  }
+
+  /** The phase that its output function runs in, where that is known to be always the same. */
+  get outputPhase(): unknown {
+    const [only, ...others] = this.usage.phases;
+    return this.hearsOnlyTasks && others.length === 0 ? only : undefined;
+  }
+
   get lastTransition(): string {
     return this.variable("last");
   }

@@ -15,7 +15,12 @@ export function outcomePorts({ atom, driver }: AtomPlan): Port[] {
 export function survey(module: Module): void {
   const { plan, options } = module;
   for (const inlet of plan.network.inlets) plan.feed(inlet, options.lockStep ? inlet.capacity : 1);
-  for (const atom of plan.atoms) surveyOutput(module, atom);
+  for (const atom of plan.atoms.filter(({ isTask }) => isTask)) surveyOutput(module, atom);
+  for (const atom of plan.atoms.filter(({ isTask }) => !isTask)) {
+    // One that hears only its own activities can go the other way round, so that its output knows its phases.
+    if (atom.hearsOnlyTasks) surveyTransitions(module, atom);
+    surveyOutput(module, atom);
+  }
   for (const atom of plan.atoms) surveyTransitions(module, atom);
 }
 

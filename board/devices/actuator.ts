@@ -1,0 +1,90 @@
+// The atomic model behind every output that simply obeys.
+import {
+  failure,
+  type Activity,
+  type AnyActivity,
+  type Failure,
+  type Wiring,
+} from "../../runtime/activities/activity.ts";
+import { atomic, type Atomic } from "../../runtime/model/atomic.ts";
+import type { None } from "../../runtime/model/interface.ts";
+import { resolveParams, type ParamArguments, type Params, type ParamValues } from "../../runtime/model/params.ts";
+import type { PortType } from "../../runtime/model/port-types.ts";
+
+export interface ActuatorDefinition<P, Port, Value, Holds> {
+  readonly params: P;
+  readonly port: Port;
+  readonly type: PortType<Value, Holds>;
+  /** What it is driven to before the start, when it is tripped, and whenever the model stops. */
+  readonly safe: (params: ParamValues<P>) => NoInfer<Value>;
+  /** Brings a number into the device's range. */
+  readonly limit?: (value: NoInfer<Value>, params: ParamValues<P>) => NoInfer<Value>;
+  readonly driver: (params: ParamValues<P>) => { readonly wiring?: Wiring; readonly perform: (value: Value) => void };
+}
+
+type Driven<Value, Holds> = Activity<Value, undefined, Holds, never>;
+
+export type Actuator<P, Port extends string, Value, Holds> = Atomic<
+  P,
+  Record<Port, PortType<Value, Holds>> & { trip: typeof failure },
+  { failure: typeof failure },
+  { driven: Driven<Value, Holds> }
+> & {
+  /** Drives it once, for an atomic model of your own. */
+  readonly activity: (options: ParamArguments<P>) => Driven<Value, Holds>;
+};
+
+/** An output that follows the last command. A failure on `trip` makes it safe until the next command. */
+export function actuator<P extends object, const Port extends string, Value, Holds>(
+  definition: ActuatorDefinition<P, Port, Value, Holds>,
+): Actuator<P, Port, Value, Holds> {
+  const { params, port, type, safe, limit, driver } = definition as unknown as ActuatorDefinition<
+    None,
+    "command",
+    number,
+    unknown
+  >;
+
+  function activity(given: Params): AnyActivity {
+    const work = driver(given);
+    const { perform } = work;
+    const safeValue = safe(given);
+    return { ...work, argument: type, makeSafe: () => perform(safeValue) };
+  }
+
+  const model = atomic({
+    params,
+    inputs: { [port]: type, trip: failure },
+    outputs: { failure },
+    state: { cause: "error" as Failure },
+    activities: (given) => ({ driven: activity(given) as Driven<number, unknown> }),
+    start(m) {
+      // The simulated world takes an output to be at zero until it hears otherwise.
+      if (safe(m.params)) m.holdIn("driving", Infinity, m.activities.driven.with(safe(m.params)));
+    },
+    external(m) {
+      const { driven } = m.activities;
+      const commands = m.inputs[port]!;
+      if (m.inputs.trip.size) m.holdIn("driving", Infinity, driven.with(safe(m.params)));
+      else if (commands.size) {
+        const command = commands.last as number;
+        if (limit && isNaN(command)) {
+          m.state.cause = "range";
+          m.holdIn("driving", 0, driven.with(safe(m.params)));
+        } else m.holdIn("driving", Infinity, driven.with(limit ? limit(command, m.params) : command));
+      }
+      if (driven.failure.size) {
+        m.state.cause = driven.failure.last;
+        m.holdIn("driving", 0);
+      }
+    },
+    output(m) {
+      m.outputs.failure.send(m.state.cause);
+    },
+    internal(m) {
+      m.passivate("driving");
+    },
+  });
+  const activityFor = (options: Params): AnyActivity => activity(resolveParams(params, options, () => "the activity"));
+  return { ...model, activity: activityFor } as never;
+}

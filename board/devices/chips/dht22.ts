@@ -1,0 +1,76 @@
+import { fail } from "../../../runtime/activities/activity.ts";
+import type { Claimant } from "../../../runtime/activities/arbiter.ts";
+import { required } from "../../../runtime/model/params.ts";
+import { unsignedAt } from "../bytes.ts";
+import { sensor } from "../sensor.ts";
+import { inSteps } from "../steps.ts";
+import { onePin } from "../wiring.ts";
+
+const BITS = 40;
+/** Seconds. The line is high for 27 µs in a zero, and for 70 µs in a one. */
+const LONGEST_ZERO = 48e-6;
+// Milliseconds.
+const START_SIGNAL = 2;
+const REPLY = 10;
+
+interface Line extends Claimant {
+  readonly pin: string;
+  bits: string;
+  watch: number;
+}
+
+function wake(line: Line): number {
+  digitalWrite(line.pin, false);
+  pinMode(line.pin, "output");
+  return START_SIGNAL;
+}
+
+/** The reply begins within microseconds, so the watch must be there before the line is let go. */
+function listen(line: Line): number {
+  line.bits = "";
+  line.watch = setWatch((edge) => (line.bits += edge.time - edge.lastTime! > LONGEST_ZERO ? "1" : "0"), line.pin, {
+    repeat: true,
+    edge: "falling",
+    debounce: 0,
+    hispeed: true,
+  });
+  pinMode(line.pin, "input_pullup");
+  return REPLY;
+}
+
+/** A busy interpreter may still have edges in its queue, and takes them all before its next timer. */
+const drain = (): number => 0;
+
+function decode(line: Line): { celsius: number; humidity: number } {
+  clearWatch(line.watch);
+  const start = line.bits.length - BITS;
+  if (start < 0) fail(line.bits ? "checksum" : "disconnected");
+  const bytes = new Uint8Array(5).map((_, index) =>
+    parseInt(line.bits.substring(start + index * 8, start + index * 8 + 8), 2),
+  );
+  const sum = E.sum(bytes) - bytes[4]!;
+  if ((sum & 0xff) !== bytes[4]) fail("checksum");
+  if (!sum) fail("unready");
+  const word = unsignedAt(bytes, 2);
+  // The top bit is the sign, though some batches send two's complement.
+  const celsius = (word & 0x4000 ? word - 0x10000 : word & 0x8000 ? 0x8000 - word : word) / 10;
+  const humidity = unsignedAt(bytes, 0) / 10;
+  if (humidity > 100 || celsius < -40 || celsius > 80) fail("range");
+  return { celsius, humidity };
+}
+
+const STEPS = [wake, listen, drain, decode] as const;
+
+/** Also sold as the AM2302. Humidity is relative, in percent. */
+export const DHT22 = sensor({
+  params: { pin: required<string>(), every: 2000 },
+  ports: ["celsius", "humidity"],
+  typical: { celsius: 20, humidity: 50 },
+  driver: ({ pin }) => ({
+    wiring: onePin("DHT22", pin, "bidirectional", {}),
+    setup: () => pinMode(pin, "input_pullup"),
+    start: inSteps({ claim: pin, pin, bits: "", watch: 0 }, STEPS),
+    duration: START_SIGNAL + REPLY,
+    shortestPeriod: 2000,
+  }),
+});

@@ -1,0 +1,63 @@
+import { fail } from "../../../runtime/activities/activity.ts";
+import type { Claimant } from "../../../runtime/activities/arbiter.ts";
+import { required } from "../../../runtime/model/params.ts";
+import { isFloating, signedAt } from "../bytes.ts";
+import { sensor } from "../sensor.ts";
+import { inSteps } from "../steps.ts";
+
+// In the second byte.
+const FAULT = 0x01;
+const RESERVED_HIGH = 0x02;
+// In the fourth.
+const OPEN_CIRCUIT = 0x01;
+const CAUSES = 0x07;
+const RESERVED_LOW = 0x08;
+
+interface Chip extends Claimant {
+  readonly cs: string;
+  bus: SPI;
+}
+
+function open(chip: Chip, sck: string, miso: string): void {
+  digitalWrite(chip.cs, true);
+  chip.bus = new SPI();
+  chip.bus.setup({ sck, miso });
+  // So that no chip reads as all ones, and not as noise.
+  pinMode(miso, "input_pullup");
+}
+
+/** The chip converts by itself, ten times a second. */
+function collect(chip: Chip): number {
+  const frame = chip.bus.send([0, 0, 0, 0], chip.cs);
+  if (isFloating(frame)) fail("disconnected");
+  if (frame[1]! & RESERVED_HIGH || frame[3]! & RESERVED_LOW) fail("checksum");
+  if (frame[1]! & FAULT || frame[3]! & CAUSES) fail(frame[3]! & OPEN_CIRCUIT ? "disconnected" : "error");
+  if (!E.sum(frame)) fail("unready");
+  return (signedAt(frame, 0) >> 2) / 4;
+}
+
+const STEPS = [collect] as const;
+
+/** A thermocouple's converter. Several can share `sck` and `miso`. */
+export const MAX31855 = sensor({
+  params: { sck: required<string>(), miso: required<string>(), cs: required<string>(), min: -270, max: 1800 },
+  ports: ["celsius"],
+  typical: 20,
+  driver({ sck, miso, cs }) {
+    const chip = { claim: cs, cs } as Chip;
+    return {
+      wiring: {
+        device: "MAX31855",
+        pins: {
+          sck: { pin: sck, use: "spi-sck" },
+          miso: { pin: miso, use: "spi-miso" },
+          cs: { pin: cs, use: "output" },
+        },
+        settings: {},
+      },
+      setup: () => open(chip, sck, miso),
+      start: inSteps(chip, STEPS),
+      shortestPeriod: 100,
+    };
+  },
+});

@@ -1,0 +1,79 @@
+import { fail } from "../../../runtime/activities/activity.ts";
+import { choose } from "../../../runtime/model/checks.ts";
+import { isClipped, isFloating, signedAt } from "../bytes.ts";
+import { confirm, I2C_PINS, i2cDriver, readI2c, writeI2c, type I2cChip } from "../i2c.ts";
+import { sensor } from "../sensor.ts";
+
+/** The filter, followed by the gyroscope's range and the accelerometer's. */
+const CONFIG = 0x1a;
+const DATA = 0x3b;
+const POWER = 0x6b;
+
+const FILTER_44_HZ = 3;
+const AWAKE_ON_GYROSCOPE_CLOCK = 1;
+/** Seconds after waking until the gyroscope has settled. */
+const SETTLING = 0.05;
+
+interface Memory {
+  readonly gyroscopeBits: number;
+  readonly accelerometerBits: number;
+  readonly countsPerG: number;
+  readonly countsPerDegree: number;
+  settledAt: number;
+}
+
+type Chip = I2cChip & Memory;
+type Motion = Record<"ax" | "ay" | "az" | "gx" | "gy" | "gz" | "celsius", number>;
+
+/** It powers up asleep with its settings cleared, and then reads as zeros. */
+function wake(chip: Chip): number {
+  const found = readI2c(chip, 3, CONFIG);
+  if (isFloating(found)) fail("disconnected");
+  writeI2c(chip, [POWER, AWAKE_ON_GYROSCOPE_CLOCK]);
+  if (found[0] !== FILTER_44_HZ || found[1] !== chip.gyroscopeBits || found[2] !== chip.accelerometerBits) {
+    writeI2c(chip, [CONFIG, FILTER_44_HZ, chip.gyroscopeBits, chip.accelerometerBits]);
+    chip.settledAt = getTime() + SETTLING;
+  }
+  return Math.max(chip.settledAt - getTime(), 0) * 1000;
+}
+
+function countsAt(data: Uint8Array, index: number): number {
+  const counts = signedAt(data, index);
+  if (isClipped(counts)) fail("range");
+  return counts;
+}
+
+function collect(chip: Chip): Motion {
+  const data = readI2c(chip, 14, DATA);
+  confirm(chip, POWER, AWAKE_ON_GYROSCOPE_CLOCK);
+  return {
+    ax: countsAt(data, 0) / chip.countsPerG,
+    ay: countsAt(data, 2) / chip.countsPerG,
+    az: countsAt(data, 4) / chip.countsPerG,
+    gx: countsAt(data, 8) / chip.countsPerDegree,
+    gy: countsAt(data, 10) / chip.countsPerDegree,
+    gz: countsAt(data, 12) / chip.countsPerDegree,
+    celsius: countsAt(data, 6) / 340 + 36.53,
+  };
+}
+
+const STEPS = [wake, collect] as const;
+
+/** Acceleration (`ax`, `ay`, `az`) in g, and rotation (`gx`, `gy`, `gz`) in degrees a second. */
+export const MPU6050 = sensor({
+  params: { ...I2C_PINS, address: 0x68, every: 100, accelerationRange: 4, rotationRange: 500 },
+  ports: ["ax", "ay", "az", "gx", "gy", "gz", "celsius"],
+  typical: { ax: 0, ay: 0, az: 1, gx: 0, gy: 0, gz: 0, celsius: 20 },
+  driver(params) {
+    const accelerometer = choose("accelerationRange", params.accelerationRange, [2, 4, 8, 16]);
+    const gyroscope = choose("rotationRange", params.rotationRange, [250, 500, 1000, 2000]);
+    const memory: Memory = {
+      gyroscopeBits: gyroscope << 3,
+      accelerometerBits: accelerometer << 3,
+      countsPerG: 16384 >> accelerometer,
+      countsPerDegree: [131, 65.5, 32.8, 16.4][gyroscope]!,
+      settledAt: 0,
+    };
+    return i2cDriver(params, { device: "MPU-6050", addresses: [0x68, 0x69], memory, steps: STEPS, duration: 0 });
+  },
+});

@@ -1,0 +1,35 @@
+import { fail } from "../../../runtime/activities/activity.ts";
+import { crc8, isFloating, SENSIRION_CRC, unsignedAt } from "../bytes.ts";
+import { I2C_PINS, i2cDriver, readI2c, writeI2c, type I2cChip } from "../i2c.ts";
+import { sensor } from "../sensor.ts";
+
+/** Milliseconds. It takes 15.5 at most. */
+const DURATION = 16;
+
+/** One measurement at high repeatability, without clock stretching, which would hold the bus. */
+function measure(chip: I2cChip): number {
+  writeI2c(chip, [0x24, 0x00]);
+  return DURATION;
+}
+
+function fractionAt(reply: Uint8Array, index: number): number {
+  if (crc8(SENSIRION_CRC, 0xff, reply.subarray(index, index + 3))) fail("checksum");
+  return unsignedAt(reply, index) / 0xffff;
+}
+
+/** A chip that has been reset has no measurement, and does not answer. */
+function collect(chip: I2cChip): { celsius: number; humidity: number } {
+  const reply = readI2c(chip, 6);
+  if (isFloating(reply)) fail("disconnected");
+  return { celsius: 175 * fractionAt(reply, 0) - 45, humidity: 100 * fractionAt(reply, 3) };
+}
+
+const STEPS = [measure, collect] as const;
+
+/** The SHT30, SHT31 or SHT35. Humidity is relative, in percent. */
+export const SHT3x = sensor({
+  params: { ...I2C_PINS, address: 0x44 },
+  ports: ["celsius", "humidity"],
+  typical: { celsius: 20, humidity: 50 },
+  driver: (params) => i2cDriver(params, { device: "SHT3x", addresses: [0x44, 0x45], steps: STEPS, duration: DURATION }),
+});

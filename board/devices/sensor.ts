@@ -1,0 +1,162 @@
+// The atomic model behind every sensor that is sampled.
+import type {
+  Activity,
+  AnyActivity,
+  Failure,
+  Instant,
+  Lasting,
+  Signal,
+  Wiring,
+} from "../../runtime/activities/activity.ts";
+import { failure } from "../../runtime/activities/activity.ts";
+import { atomic, type Atomic } from "../../runtime/model/atomic.ts";
+import { demand, insist, PERIOD } from "../../runtime/model/checks.ts";
+import type { InternalContext } from "../../runtime/model/context.ts";
+import type { None } from "../../runtime/model/interface.ts";
+import { resolveParams, type ParamArguments, type Params, type ParamValues } from "../../runtime/model/params.ts";
+import { f64, record, type HoldsOf, type PortType } from "../../runtime/model/port-types.ts";
+
+type Fields = Readonly<Record<string, number>>;
+/** One number, or one for each port. */
+type Reading = number | Fields;
+type Widened<R> = R extends number ? number : R;
+type Holds<R> = R extends number ? HoldsOf<typeof f64> : { [Name in keyof R]: HoldsOf<typeof f64> };
+type Sensed<R> = Activity<undefined, R, never, Holds<R>>;
+
+/** How one sensor takes a reading. */
+export type SensorDriver<R> = (Instant<undefined, R> | Pick<Lasting<undefined, R>, "start">) & {
+  readonly wiring?: Wiring;
+  readonly setup?: () => void;
+  /** Milliseconds that a reading takes. */
+  readonly duration?: number;
+  /** The least `every` that the device allows. By default, a little over `duration`. */
+  readonly shortestPeriod?: number;
+};
+
+export interface SensorDefinition<P, Port, R> {
+  readonly params?: P;
+  /** Named for their units. With more than one, a reading is a record of them. */
+  readonly ports: readonly Port[];
+  /** What the twin reads until it is told otherwise. */
+  readonly typical: R;
+  /** Promises that the driver has `perform`, which needs no deadline. */
+  readonly instant?: boolean;
+  readonly driver: (params: ParamValues<P>) => SensorDriver<NoInfer<Widened<R>>>;
+}
+
+type SensorParams<R> = {
+  every: number;
+  calibrate: ((reading: R) => R) | undefined;
+  simulate: Signal<R> | undefined;
+} & (R extends number ? { min: number; max: number } : None);
+
+export type Sensor<P, Port extends string, R> = Atomic<
+  P & SensorParams<R>,
+  None,
+  Record<Port, typeof f64> & { failure: typeof failure },
+  { sensed: Sensed<R> }
+> & {
+  /** The type that the simulated world supplies. */
+  readonly reading: PortType<R, Holds<R>>;
+  /** Takes one reading, for an atomic model of your own. */
+  readonly activity: (options: ParamArguments<P & Pick<SensorParams<R>, "simulate">>) => Sensed<R>;
+};
+
+interface State {
+  reading: Reading;
+  cause: Failure;
+  /** Milliseconds from the last outcome until the next sample. */
+  wait: number;
+}
+
+type Settings = SensorParams<number>;
+
+/** Milliseconds that a conversion leaves for the transfers around it. */
+const MARGIN = 10;
+
+/** A sensor that is read at the start and then every so many milliseconds. Each sample gives a reading or a failure. */
+export function sensor<const Port extends string, R extends Reading, P extends object = None>(
+  definition: SensorDefinition<P, Port, R>,
+): Sensor<P, Port, Widened<R>> {
+  const { typical, instant = false } = definition;
+  // Frozen, so that the compiler writes out the loop over them.
+  const ports = Object.freeze([...definition.ports]);
+  const isSingle = typeof typical === "number";
+  const quantities = Object.fromEntries(ports.map((port) => [port, f64]));
+  const reading = isSingle ? f64 : record(quantities);
+  const range = isSingle && { min: -Infinity, max: Infinity };
+  const params = { every: 1000, calibrate: undefined, simulate: undefined, ...range, ...definition.params } as Settings;
+
+  function activity(given: Params): AnyActivity {
+    const { duration = 0, shortestPeriod, ...work } = definition.driver(given as ParamValues<P>);
+    const { every, min, max, calibrate, simulate = () => typical } = given as Settings;
+    const shortest = shortestPeriod ?? ("start" in work ? duration + MARGIN : 0);
+    demand({ every }, PERIOD);
+    insist("every", every, every >= shortest, `at least ${shortest} milliseconds for this device`);
+    if (isSingle) insist("max", max, max > min, `above min, which is ${min}`);
+    insist("calibrate", calibrate, typeof (calibrate ?? Number) === "function", "a function of the reading");
+    insist("simulate", simulate, typeof simulate === "function", "a signal, or a function of the time");
+    insist("instant", instant, !instant || "perform" in work, "false for a driver that has start");
+    return { ...work, result: reading, twin: { signal: simulate, duration } };
+  }
+
+  const model = atomic({
+    params,
+    outputs: { ...quantities, failure } as Record<string, PortType>,
+    state: { reading: 0, cause: "timeout", wait: 0 } as State,
+    activities: (given) => ({ sensed: activity(given) as Sensed<number> }),
+    start(m) {
+      if (instant) m.holdIn("sampling", Infinity, m.activities.sensed);
+      else measure(m);
+    },
+    external(m) {
+      const { result, failure: failures } = m.activities.sensed;
+      const { min, max, calibrate } = m.params;
+      if (!instant) m.state.wait = m.remaining;
+      if (failures.size) reject(m, failures.last);
+      else if (isSingle && (min > -Infinity || max < Infinity) && !(result.last >= min && result.last <= max)) {
+        reject(m, "range");
+      } else {
+        m.state.reading = calibrate ? calibrate(result.last) : result.last;
+        m.holdIn("sampling", 0);
+      }
+    },
+    output(m) {
+      if (m.phase !== "sampling") m.outputs.failure!.send(m.state.cause);
+      else
+        for (const port of ports) m.outputs[port]!.send(isSingle ? m.state.reading : (m.state.reading as Fields)[port]);
+    },
+    internal(m) {
+      if (instant) m.holdIn("sampling", Infinity, m.activities.sensed.after(m.params.every));
+      else measure(m);
+    },
+  });
+  const activityFor = (options: Params): AnyActivity =>
+    activity({ ...resolveParams(params, options, () => "the activity"), every: Number.MAX_VALUE });
+  return { ...model, reading, activity: activityFor } as never;
+}
+
+type Context = InternalContext<Settings, State, { sensed: Sensed<number> }>;
+
+/** A sample's deadline is the time of the next, so however long each takes, they never drift. */
+function measure(m: Context): void {
+  m.holdIn("measuring", m.state.wait + m.params.every, m.activities.sensed.after(m.state.wait));
+  m.state.wait = 0;
+  m.state.cause = "timeout";
+}
+
+function reject(m: Context, cause: Failure): void {
+  m.state.cause = cause;
+  m.holdIn("failing", 0);
+}
+
+/** The straight line through two points, each being what the sensor read and what was true. */
+export function calibration(
+  [firstRead, firstTrue]: readonly [number, number],
+  [secondRead, secondTrue]: readonly [number, number],
+): (reading: number) => number {
+  const gain = (secondTrue - firstTrue) / (secondRead - firstRead);
+  insist("the second reading", secondRead, Number.isFinite(gain), "different from the first");
+  const offset = firstTrue - gain * firstRead;
+  return (reading) => reading * gain + offset;
+}

@@ -1,0 +1,8 @@
+import { createArbiter } from "../../runtime/activities/arbiter.ts";
+
+/** One arbiter serves all of a board's buses, because its processor can only work one of them at a time. */
+export const inSteps = createArbiter({
+  now: () => getTime(),
+  setTimer: (action, milliseconds) => setTimeout(action, milliseconds),
+  clearTimer: (timer) => clearTimeout(timer),
+});

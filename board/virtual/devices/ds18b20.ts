@@ -1,0 +1,36 @@
+import { crc8, ONE_WIRE_CRC } from "../../devices/bytes.ts";
+import { MATCH_ROM, romOf, SKIP_ROM } from "../buses.ts";
+import { joinBus } from "./chip.ts";
+import { quantise, type Emulator } from "./emulator.ts";
+
+export const ds18b20: Emulator = ({ pins, settings }, circuit) => {
+  const rom = settings.address ? romOf(settings.address as string).join() : "";
+  return joinBus(circuit.buses.oneWire(pins.signal!.pin), circuit, 0, ({ sensed, convert }) => {
+    const pad = [0x50, 0x05, 0x4b, 0x46, 0x7f, 0xff, 0x0c, 0x10];
+    /** Since the last reset. */
+    let heard: number[] = [];
+
+    function command(): number[] {
+      if (heard[0] === SKIP_ROM) return heard.slice(1);
+      return heard[0] === MATCH_ROM && heard.slice(1, 9).join() === rom ? heard.slice(9) : [];
+    }
+
+    /** The bits below the resolution are undefined, so it sets them. */
+    function finish(): void {
+      const sixteenths = quantise(sensed.value * 16, -2048, 2047) | ((1 << (3 - (pad[4]! >> 5))) - 1);
+      pad[0] = sixteenths & 0xff;
+      pad[1] = (sixteenths >> 8) & 0xff;
+      pad[6] = 0x10 - (sixteenths & 15);
+    }
+
+    return {
+      write(bytes) {
+        heard = bytes.length ? heard.concat(bytes) : [];
+        const given = command();
+        if (given[0] === 0x44) convert(93 << (pad[4]! >> 5), finish);
+        if (given[0] === 0x4e && given.length === 4) pad.splice(2, 3, given[1]!, given[2]!, (given[3]! & 0x60) | 0x1f);
+      },
+      read: () => (command()[0] === 0xbe ? pad.concat([crc8(ONE_WIRE_CRC, 0, pad)]) : []),
+    };
+  });
+};

@@ -1,0 +1,28 @@
+// Sensors that are no more than a voltage on a pin.
+import { NOMINAL_TEMPERATURE, ZERO_CELSIUS } from "../../devices/thermistor-law.ts";
+import { sensing, type Emulator, type Sensing } from "./emulator.ts";
+
+/** Its voltage rises in a straight line from `low` to `high`. With any fault, it is at 0 V. */
+export const analogInput: Emulator = ({ pins, settings }, circuit) => {
+  const { low, high } = settings as { low: number; high: number };
+  const sensed: Sensing<number> = sensing(low, () =>
+    circuit.drive(pins.signal!.pin, sensed.fault ? 0 : (sensed.value - low) / (high - low)),
+  );
+  return sensed;
+};
+
+/** With any fault, it leaves the pin to its pull resistor. */
+export const digitalInput: Emulator = ({ pins }, circuit) => {
+  const sensed: Sensing<boolean> = sensing(false, () => circuit.drive(pins.signal!.pin, sensed.fault ? undefined : sensed.value ? 1 : 0));
+  return sensed;
+};
+
+/** The lower leg of a divider. A fault other than "disconnected" shorts it. */
+export const thermistor: Emulator = ({ pins, settings }, circuit) => {
+  const { nominal, beta, series } = settings as { nominal: number; beta: number; series: number };
+  const sensed = sensing(25, () => {
+    const ohms = nominal * Math.exp(beta / (sensed.value + ZERO_CELSIUS) - beta / NOMINAL_TEMPERATURE);
+    circuit.drive(pins.signal!.pin, sensed.fault === "disconnected" ? 1 : sensed.fault ? 0 : ohms / (ohms + series));
+  });
+  return sensed;
+};

@@ -1,0 +1,90 @@
+import { ADS1115, DS18B20, HCSR04, MAX31855 } from "chipdevs";
+import { describe, expect, test } from "vitest";
+import { createArbiter } from "../../runtime/activities/arbiter.ts";
+import { SimulatedClock } from "../support/simulated/clock.ts";
+import { I2C, rigOf, valuesOf } from "./rig.ts";
+
+describe("the arbiter", () => {
+  /** Each job has a step before each of its waits, and one after the last. */
+  function arbitrate() {
+    const [clock, log] = [new SimulatedClock(), []];
+    const inSteps = createArbiter(clock);
+    const note = (what) => log.push(`${Math.round((clock.now() - 1000) * 1000)} ${what}`);
+    const start = (name, deadline, waits = [], claim = name) => {
+      const step = (wait) => () => (note(name), wait instanceof Error ? assertFails(wait) : wait);
+      const job = { deadline, resolve: () => note(`${name} done`), fail: (cause) => note(`${name} ${cause}`) };
+      return inSteps({ claim }, [...waits.map(step), () => 0])(job);
+    };
+    return { clock, log, start };
+  }
+
+  function assertFails(error) {
+    throw error;
+  }
+
+  test("serves the earliest deadline first, and equals in the order they came", async () => {
+    const { clock, log, start } = arbitrate();
+    for (const [name, deadline] of Object.entries({ a: Infinity, b: 30, c: 10, d: 30 })) start(name, deadline);
+    await clock.pass(1);
+    expect(log).toEqual(["0 c done", "0 b done", "0 d done", "0 a done"]);
+  });
+
+  test("lets others use the bus while a chip converts", async () => {
+    const { clock, log, start } = arbitrate();
+    start("slow", 1000, [750]);
+    await clock.pass(0.1);
+    start("quick", 2000, [10]);
+    await clock.pass(1);
+    expect(log).toEqual(["0 slow", "100 quick", "110 quick done", "750 slow done"]);
+  });
+
+  test("keeps a chip for one job at a time, and frees it after a failure", async () => {
+    const { clock, log, start } = arbitrate();
+    start("a", 90, [10, new Error("checksum")], "chip");
+    await clock.pass(0.005);
+    start("b", 50, [10], "chip");
+    await clock.pass(1);
+    expect(log).toEqual(["0 a", "10 a", "10 a checksum", "10 b", "20 b done"]);
+  });
+
+  test("drops a cancelled job that is waiting, and finishes one that has begun", async () => {
+    const { clock, log, start } = arbitrate();
+    const cancels = [start("a", 10, [10], "chip"), start("b", 20, [10], "chip")];
+    start("c", 30, [10], "chip");
+    await clock.pass(0.005);
+    for (const cancel of cancels) cancel();
+    await clock.pass(1);
+    expect(log).toEqual(["0 a", "10 a done", "10 c", "20 c done"]);
+  });
+});
+
+test("devices share pins and chips, each with its own reading", async () => {
+  const spi = { sck: "D5", miso: "D6" };
+  const run = await rigOf({
+    slow: [ADS1115, { ...I2C, input: "A0" }],
+    urgent: [ADS1115, { ...I2C, input: "A3", every: 500 }],
+    other: [ADS1115, { ...I2C, address: 0x49 }],
+    flow: [DS18B20, { pin: "D1", address: "28FF641E8316034A" }],
+    back: [DS18B20, { pin: "D1", address: "28aa01bb02cc03dd", resolution: 9 }],
+    kiln: [MAX31855, { ...spi, cs: "D7" }],
+    flue: [MAX31855, { ...spi, cs: "D8" }],
+    left: [HCSR04, { trigger: "D9", echo: "D10", every: 500 }],
+    right: [HCSR04, { trigger: "D11", echo: "D12" }],
+  });
+  const values = { slow: 1, urgent: 2, other: 3, flow: 60.0625, back: 40.75, kiln: 900, flue: 200, left: 1, right: 2 };
+  const sets = Object.entries(values).map(([name, value]) => `set("${name}", ${value});`);
+  const log = await run(`${sets.join("")} start(); until(999); fault("back", "disconnected"); until(1999);`);
+  expect(Object.fromEntries(Object.entries(log).map(([port, [[time, value]]]) => [port, [time, value]]))).toEqual({
+    urgent_volts: [9, 2],
+    slow_volts: [18, 1],
+    other_volts: [9, 3],
+    flow_celsius: [750, 60.0625],
+    back_celsius: [94, 40.5],
+    back_failure: [1094, "disconnected"],
+    kiln_celsius: [0, 900],
+    flue_celsius: [0, 200],
+    left_metres: [30, expect.closeTo(1, 6)],
+    right_metres: [60, expect.closeTo(2, 6)],
+  });
+  expect(valuesOf(log.flow_celsius)).toEqual([60.0625, 60.0625]);
+});

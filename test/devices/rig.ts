@@ -1,0 +1,100 @@
+// Real drivers, compiled and run against the emulated chips on either interpreter, in simulated time.
+import { readFileSync } from "node:fs";
+import { createContext, runInContext } from "node:vm";
+import { coupled } from "chipdevs";
+import { bundle } from "../../host/compiler/bundle.ts";
+import { compileProgram } from "../../host/compiler/program/index.ts";
+import { devicesOf } from "../../host/coordinator/devices.ts";
+import { packageFile } from "../../host/package-files.ts";
+import { UTILITIES } from "../../host/virtual/node/builtins.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { hasEspruino, runOnEspruino } from "../support/espruino.ts";
+
+export const I2C = { scl: "D14", sda: "D15" };
+
+const CLOCKWORK = bundle({
+  entry: "clockwork",
+  modules: {
+    clockwork: { code: readFileSync(packageFile("test/devices/clockwork.js"), "utf8") },
+    hardware: { code: `export * from ${JSON.stringify(packageFile("board/virtual/hardware.ts"))};` },
+  },
+}).then(({ code }) => code);
+
+/** Devices by name, as `[model, options]`. The root has each one's ports, as `name_port`. */
+export function modelOf(devices) {
+  const ports = (side) =>
+    Object.entries(devices).flatMap(([name, [model]]) => model[side].map((port) => [name, port.name, port.type]));
+  const declare = (side) => Object.fromEntries(ports(side).map(([name, port, type]) => [`${name}_${port}`, type]));
+  return coupled({ inputs: declare("inputs"), outputs: declare("outputs") }, ({ add, connect, inputs, outputs }) => {
+    const added = Object.fromEntries(Object.entries(devices).map(([name, device]) => [name, add(name, ...device)]));
+    for (const [name, port] of ports("inputs")) connect(inputs[`${name}_${port}`], added[name][port]);
+    for (const [name, port] of ports("outputs")) connect(added[name][port], outputs[`${name}_${port}`]);
+  });
+}
+
+/** What a script can do, besides calling `until(milliseconds)`, `stall(milliseconds)` and `makeSafe()`. */
+const CONTROLS = `
+  var until = clockwork.runUntil, stall = clockwork.stall, log = clockwork.log;
+  function makeSafe() { firmware.makeSafe(); }
+  function set(name, value) { hardware.obey({ kind: "set", id: name + ".sensed", value: value }); }
+  function fault(name, fault) { hardware.obey({ kind: "fault", id: name + ".sensed", fault: fault }); }
+  function send(port, value) { firmware.send(inlets.indexOf(port), value); }
+  function start() { loadFirmware(); firmware.start(); }`;
+
+export async function rigOf(devices) {
+  const network = flatten(modelOf(devices));
+  const program = compileProgram(network, {
+    outlet: (index, value, time) =>
+      `globalThis.clockwork.log("${network.outlets[index].name}", ${value}, ${time} / 1000);`,
+  });
+  const main = `
+    import { advance, inlets, makeSafe, start } from "program";
+    import { startExecutor } from ${JSON.stringify(packageFile("runtime/realtime/executor.ts"))};
+    let executor;
+    globalThis.firmware = {
+      makeSafe,
+      send: (index, value) => executor.post(inlets[index], value),
+      start() {
+        start(0, () => executor);
+        const clock = { now: getTime, setTimer: setTimeout, clearTimer: clearTimeout };
+        const onFault = (thrown) => { throw thrown; };
+        executor = startExecutor({ advance, clock, onFault, rate: 1e6, startTime: 0, capacity: 64 });
+      },
+    };`;
+  const [clockwork, { code }] = await Promise.all([
+    CLOCKWORK,
+    bundle({ entry: "main", modules: { program, main: { code: main } } }),
+  ]);
+  const bench = { poweredAt: 0, devices: devicesOf(network), values: {}, faults: {} };
+  const opening = `(function(){${clockwork}\n})(); var hardware = clockwork.install(${JSON.stringify(bench)});
+    function loadFirmware(){${code}\n} var inlets = ${JSON.stringify(network.inlets.map(({ name }) => name))}; ${CONTROLS};`;
+
+  /** Runs a script, and returns `[time, value]` pairs for each port and effect. */
+  return async (script, interpreter = hasEspruino ? "espruino" : "node") => {
+    const printed = await (interpreter === "node" ? runOnNode : runOnEspruino)(opening + script);
+    const log = {};
+    for (const line of printed.split("\n").filter(Boolean)) {
+      if (!line.startsWith("[")) throw new Error(printed);
+      const [time, name, value] = JSON.parse(line);
+      (log[name] ??= []).push([Math.round(time), value]);
+    }
+    return log;
+  };
+}
+
+function runOnNode(script) {
+  const lines = [];
+  const modules = { net: { connect() {} } };
+  const globals = createContext({
+    E: { ...UTILITIES },
+    print: (line) => lines.push(line),
+    require: (name) => modules[name],
+    Modules: { addCached: (name) => (modules[name] = {}) },
+  });
+  runInContext(`var global = globalThis; ${script}`, globals);
+  return lines.join("\n");
+}
+
+export const INTERPRETERS = hasEspruino ? ["espruino", "node"] : ["node"];
+
+export const valuesOf = (events = []) => events.map(([, value]) => value);
