@@ -64,10 +64,10 @@ export function actuator<P extends object, const Port extends string, Value, Hol
     },
     external(m) {
       const { driven } = m.activities;
-      const commands = m.inputs[port]!;
+      const commands = m.inputs[port];
       if (m.inputs.trip.size) m.holdIn("driving", Infinity, driven.with(safe(m.params)));
       else if (commands.size) {
-        const command = commands.last as number;
+        const command = commands.last;
         if (limit && isNaN(command)) {
           m.state.cause = "range";
           m.holdIn("driving", 0, driven.with(safe(m.params)));

@@ -102,8 +102,8 @@ export function sensor<const Port extends string, R extends Reading, P extends o
 
   const model = atomic({
     params,
-    outputs: { ...quantities, failure } as Record<string, PortType>,
-    state: { reading: 0, cause: "timeout", wait: 0 } as State,
+    outputs: { ...quantities, failure },
+    state: { reading: 0, cause: "timeout", wait: 0 },
     activities: (given) => ({ sensed: activity(given) as Sensed<number> }),
     start(m) {
       if (instant) m.holdIn("sampling", Infinity, m.activities.sensed);
@@ -122,7 +122,7 @@ export function sensor<const Port extends string, R extends Reading, P extends o
       }
     },
     output(m) {
-      if (m.phase !== "sampling") m.outputs.failure!.send(m.state.cause);
+      if (m.phase !== "sampling") m.outputs.failure.send(m.state.cause);
       else
         for (const port of ports) m.outputs[port]!.send(isSingle ? m.state.reading : (m.state.reading as Fields)[port]);
     },

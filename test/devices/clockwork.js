@@ -32,7 +32,7 @@ globals.clockwork = {
   stall: (milliseconds) => (now += milliseconds / 1000),
   runUntil(milliseconds) {
     const end = 1000 + milliseconds / 1000;
-    for (let next; (next = times.reduce((a, b) => (a < b ? a : b), Infinity)) <= end; ) {
+    for (let next; (next = times.reduce((a, b) => (a < b ? a : b), Infinity)) <= end;) {
       now = Math.max(now, next);
       takeTimer(times.indexOf(next))();
     }

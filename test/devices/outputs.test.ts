@@ -19,13 +19,19 @@ beforeAll(async () => {
 
 /** The value at the end of each instant, where it changed. */
 function changes(events) {
-  const settled = [...new Map(events)].map(([time, value]) => [time, typeof value === "number" ? +value.toFixed(6) : value]);
+  const settled = [...new Map(events)].map(([time, value]) => [
+    time,
+    typeof value === "number" ? +value.toFixed(6) : value,
+  ]);
   return settled.filter(([, value], index) => value !== settled[index - 1]?.[1]);
 }
 
 describe.each(INTERPRETERS)("on %s", (interpreter) => {
   const play = (steps, end = "") =>
-    run(`start(); ${steps.map(([time, port, value]) => `until(${time}); send("${port}", ${value});`).join("")} until(999); ${end}`, interpreter);
+    run(
+      `start(); ${steps.map(([time, port, value]) => `until(${time}); send("${port}", ${value});`).join("")} until(999); ${end}`,
+      interpreter,
+    );
 
   test.each([
     ["valve", "level", true, [false], [false]],
@@ -33,44 +39,91 @@ describe.each(INTERPRETERS)("on %s", (interpreter) => {
     ["arm", "degrees", 90, [45, 999, -5], [45, 180, 0]],
     ["wheel", "power", 0, [0.5, -0.25, -3], [0.5, -0.25, -1]],
     ["belt", "power", 0, [0.5, -0.25, 3], [0.5, -0.25, 1]],
-  ])("%s starts safe, obeys within its range, and is safe after a trip and at the end", async (name, port, safe, commands, effects) => {
-    const steps = commands.map((value, index) => [10 * (index + 1), `${name}_${port}`, value]);
-    const log = await play([...steps, [50, `${name}_trip`, '"timeout"'], [60, `${name}_${port}`, commands[0]]], "makeSafe();");
-    expect(valuesOf(changes(log[`${name}.driven`]))).toEqual([safe, ...effects, safe, effects[0], safe]);
-  });
+  ])(
+    "%s starts safe, obeys within its range, and is safe after a trip and at the end",
+    async (name, port, safe, commands, effects) => {
+      const steps = commands.map((value, index) => [10 * (index + 1), `${name}_${port}`, value]);
+      const log = await play(
+        [...steps, [50, `${name}_trip`, '"timeout"'], [60, `${name}_${port}`, commands[0]]],
+        "makeSafe();",
+      );
+      expect(valuesOf(changes(log[`${name}.driven`]))).toEqual([safe, ...effects, safe, effects[0], safe]);
+    },
+  );
 
   test("a command that is not a number makes the output safe, and is reported", async () => {
-    const log = await play([[10, "fan_duty", 1], [20, "fan_duty", NaN]]);
+    const log = await play([
+      [10, "fan_duty", 1],
+      [20, "fan_duty", NaN],
+    ]);
     expect([changes(log["fan.driven"]).at(-1), log.fan_failure]).toEqual([[20, 0.25], [[20, "range"]]]);
   });
 
   test("a servo gets 1.5 ms in every 20 at its centre, and a bridge never has both sides on", async () => {
-    const spy = "global.analogWrite = (pin, duty, options) => log(pin === 'D3' ? 'servo' : 'bridge', [pin, duty, options.freq]);";
-    const log = await run(`${spy} start(); until(1); send("wheel_power", 1); until(2); send("wheel_power", -1); until(3);`, interpreter);
+    const spy =
+      "global.analogWrite = (pin, duty, options) => log(pin === 'D3' ? 'servo' : 'bridge', [pin, duty, options.freq]);";
+    const log = await run(
+      `${spy} start(); until(1); send("wheel_power", 1); until(2); send("wheel_power", -1); until(3);`,
+      interpreter,
+    );
     expect(log.servo[0][1]).toEqual(["D3", expect.closeTo(0.075, 9), 50]);
-    expect(valuesOf(log.bridge).slice(-4).map(([pin, duty]) => `${pin}=${duty}`)).toEqual(["D5=0", "D4=1", "D4=0", "D5=1"]);
+    expect(
+      valuesOf(log.bridge)
+        .slice(-4)
+        .map(([pin, duty]) => `${pin}=${duty}`),
+    ).toEqual(["D5=0", "D4=1", "D4=0", "D5=1"]);
   });
 
   test("a relay rests after the start, keeps its minimum times, and forgets a command that was taken back", async () => {
-    const log = await play([[10, true], [60, false], [160, true], [170, false], [300, true]].map(([time, on]) => [time, "pump_on", on]));
-    const switched = [[50, true], [150, false], [300, true]];
+    const log = await play(
+      [
+        [10, true],
+        [60, false],
+        [160, true],
+        [170, false],
+        [300, true],
+      ].map(([time, on]) => [time, "pump_on", on]),
+    );
+    const switched = [
+      [50, true],
+      [150, false],
+      [300, true],
+    ];
     expect([log.pump_switched, changes(log["pump.driven"])]).toEqual([switched, [[0, false], ...switched]]);
   });
 
   test("a tripped relay opens at once, and still rests", async () => {
-    const log = await play([[60, "pump_on", true], [70, "pump_trip", '"range"'], [80, "pump_on", true]]);
-    expect(changes(log["pump.driven"]).slice(1)).toEqual([[60, true], [70, false], [120, true]]);
+    const log = await play([
+      [60, "pump_on", true],
+      [70, "pump_trip", '"range"'],
+      [80, "pump_on", true],
+    ]);
+    expect(changes(log["pump.driven"]).slice(1)).toEqual([
+      [60, true],
+      [70, false],
+      [120, true],
+    ]);
   });
 
   test("a relay that a lost link released closes again when told to, but not before it has rested", async () => {
-    const log = await run(`start(); until(60); send("pump_on", true); until(300); makeSafe(); until(310); send("pump_on", true); until(999);`, interpreter);
-    expect(changes(log["pump.driven"]).slice(1)).toEqual([[60, true], [300, false], [360, true]]);
+    const log = await run(
+      `start(); until(60); send("pump_on", true); until(300); makeSafe(); until(310); send("pump_on", true); until(999);`,
+      interpreter,
+    );
+    expect(changes(log["pump.driven"]).slice(1)).toEqual([
+      [60, true],
+      [300, false],
+      [360, true],
+    ]);
     expect(log.pump_failure).toEqual([[310, "unready"]]);
   });
 });
 
 test("whatever a relay is told, it keeps its minimum times and ends as last told", () => {
-  const commands = fc.array(fc.tuple(fc.constantFrom(0, 10, 50, 100, 130), fc.boolean()), { minLength: 1, maxLength: 20 });
+  const commands = fc.array(fc.tuple(fc.constantFrom(0, 10, 50, 100, 130), fc.boolean()), {
+    minLength: 1,
+    maxLength: 20,
+  });
   const property = fc.property(commands, (steps) => {
     const simulation = new Simulation(modelOf({ pump: RELAY }));
     const switches = [{ time: 0, value: false }];

@@ -63,8 +63,14 @@ const CASES = {
     [bytes("7f fd 19 04"), "error"],
   ],
   bme: [
-    [bme280("6a 01 00 13 29 03 1e"), { ...BOSCH, humidity: [integerHumidity(30000, 128422, [75, 362, 0, 313, 50, 30]), 0.02] }],
-    [bme280("6a 01 14 13 e9 fc e2"), { ...BOSCH, humidity: [integerHumidity(30000, 128422, [75, 362, 20, 313, -50, -30]), 0.02] }],
+    [
+      bme280("6a 01 00 13 29 03 1e"),
+      { ...BOSCH, humidity: [integerHumidity(30000, 128422, [75, 362, 0, 313, 50, 30]), 0.02] },
+    ],
+    [
+      bme280("6a 01 14 13 e9 fc e2"),
+      { ...BOSCH, humidity: [integerHumidity(30000, 128422, [75, 362, 20, 313, -50, -30]), 0.02] },
+    ],
     [{ ...bme280("00"), 0xd0: [0x58] }, "error"],
   ],
   sht: [
@@ -137,7 +143,10 @@ const DEVICES = {
 
 let run;
 beforeAll(async () => {
-  const devices = Object.entries(DEVICES).map(([name, [model, options]]) => [name, [chipdevs[model], { ...options, every: EVERY }]]);
+  const devices = Object.entries(DEVICES).map(([name, [model, options]]) => [
+    name,
+    [chipdevs[model], { ...options, every: EVERY }],
+  ]);
   run = await rigOf(Object.fromEntries(devices));
 });
 

@@ -14,7 +14,8 @@ beforeAll(async () => {
 });
 
 describe.each(INTERPRETERS)("on %s", (interpreter) => {
-  const play = (script) => run(`set("rain", 0); set("bucket", 0); set("shaft", 0); start(); until(1); ${script}`, interpreter);
+  const play = (script) =>
+    run(`set("rain", 0); set("bucket", 0); set("shaft", 0); start(); until(1); ${script}`, interpreter);
 
   test("a counter counts every pulse since the start, and with debounce no bounce", async () => {
     const bounce = "digitalWrite('D2', 0); until(102); digitalWrite('D2', 1); until(103); digitalWrite('D2', 0);";
@@ -26,12 +27,18 @@ describe.each(INTERPRETERS)("on %s", (interpreter) => {
   });
 
   test("an encoder follows both ways, past its start", async () => {
-    const log = await play(`set("shaft", 9); until(101); set("shaft", -250); until(201); set("shaft", -249); until(301);`);
+    const log = await play(
+      `set("shaft", 9); until(101); set("shaft", -250); until(201); set("shaft", -249); until(301);`,
+    );
     expect(valuesOf(log.shaft_position)).toEqual([0, 9, -250, -249]);
   });
 
   test("an encoder counts up while a leads b, and a bouncing contact moves it nowhere", async () => {
-    const levels = (list) => list.split(" ").map(([pin, level]) => `digitalWrite("${pin === "a" ? "D4" : "D5"}", ${level});`).join("");
+    const levels = (list) =>
+      list
+        .split(" ")
+        .map(([pin, level]) => `digitalWrite("${pin === "a" ? "D4" : "D5"}", ${level});`)
+        .join("");
     const log = await play(`${levels("a1 b1 a0 b0")} until(101); ${levels("a1 a0 a1 a0 a1 a0")} until(201);`);
     expect(valuesOf(log.shaft_position)).toEqual([0, 4, 4]);
   });
@@ -51,7 +58,9 @@ describe.each(INTERPRETERS)("on %s", (interpreter) => {
   });
 
   test("a level is sent at the start, and then at each edge that holds, with the edge's own time", async () => {
-    const log = await play(`until(10); set("door", false); until(15); set("door", true); until(50); set("door", false); until(99);`);
+    const log = await play(
+      `until(10); set("door", false); until(15); set("door", true); until(50); set("door", false); until(99);`,
+    );
     expect(log.door_level).toEqual([
       [0, true],
       [50, false],

@@ -13,8 +13,16 @@ const simulate = (model, options, until) => outputsUntil(new Simulation(modelOf(
 
 test("a calibration corrects each reading, after the check of its range", () => {
   const calibrate = calibration([0.5, 0], [100.5, 200]);
-  const outputs = simulate(AnalogSensor, { pin: "A0", every: 50.5, max: 101, calibrate, simulate: (time) => time + 0.5 }, 101);
-  expect(outputs).toEqual([[0, 0], [50.5, 101], [101, "range"]]);
+  const outputs = simulate(
+    AnalogSensor,
+    { pin: "A0", every: 50.5, max: 101, calibrate, simulate: (time) => time + 0.5 },
+    101,
+  );
+  expect(outputs).toEqual([
+    [0, 0],
+    [50.5, 101],
+    [101, "range"],
+  ]);
 });
 
 test("a calibration of several quantities runs on the board", async () => {
@@ -25,8 +33,16 @@ test("a calibration of several quantities runs on the board", async () => {
 
 test("a signal that fails gives a failure, and the sensor goes on", () => {
   const flaky = Object.assign((time) => (time === 1000 ? fail("checksum") : 1), { nextChange: (time) => time + 1000 });
-  expect(simulate(AnalogSensor, { pin: "A0", simulate: flaky }, 2000)).toEqual([[0, 1], [1000, "checksum"], [2000, 1]]);
-  expect(simulate(DigitalInput, { pin: "D1", simulate: flaky }, 2000)).toEqual([[0, true], [1000, "checksum"], [2000, true]]);
+  expect(simulate(AnalogSensor, { pin: "A0", simulate: flaky }, 2000)).toEqual([
+    [0, 1],
+    [1000, "checksum"],
+    [2000, 1],
+  ]);
+  expect(simulate(DigitalInput, { pin: "D1", simulate: flaky }, 2000)).toEqual([
+    [0, true],
+    [1000, "checksum"],
+    [2000, true],
+  ]);
 });
 
 test("a period that is no whole number of milliseconds does not drift in an hour", () => {
@@ -91,14 +107,28 @@ describe.skipIf(!hasEspruino)("other people's code", () => {
     });
     const held = {};
     const run = await rigOf({
-      it: sensorOf(() => ({ setup: () => (held.gauge = load().connect()), start: fromCallback((done) => held.gauge.read(done)) })),
+      it: sensorOf(() => ({
+        setup: () => (held.gauge = load().connect()),
+        start: fromCallback((done) => held.gauge.read(done)),
+      })),
     });
-    expect(await run("start(); until(299);")).toEqual({ it_value: [[30, 2], [230, 6]], it_failure: [[130, "error"]] });
+    expect(await run("start(); until(299);")).toEqual({
+      it_value: [
+        [30, 2],
+        [230, 6],
+      ],
+      it_failure: [[130, "error"]],
+    });
   });
 
   test("a callback that never comes is a timeout", async () => {
     const run = await rigOf({ it: sensorOf(() => ({ start: fromCallback(() => undefined) })) });
-    expect(await run("start(); until(250);")).toEqual({ it_failure: [[100, "timeout"], [200, "timeout"]] });
+    expect(await run("start(); until(250);")).toEqual({
+      it_failure: [
+        [100, "timeout"],
+        [200, "timeout"],
+      ],
+    });
   });
 
   test("a promise gives its value or its failure", async () => {

@@ -21,7 +21,7 @@ export function sensing<Value>(value: Value, onChange?: () => void): Sensing<Val
   const device: Sensing<Value> = {
     value,
     fault: undefined,
-    set(given) {
+    set(given: Value) {
       device.value = given;
       onChange?.();
     },

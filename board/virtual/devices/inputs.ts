@@ -13,7 +13,9 @@ export const analogInput: Emulator = ({ pins, settings }, circuit) => {
 
 /** With any fault, it leaves the pin to its pull resistor. */
 export const digitalInput: Emulator = ({ pins }, circuit) => {
-  const sensed: Sensing<boolean> = sensing(false, () => circuit.drive(pins.signal!.pin, sensed.fault ? undefined : sensed.value ? 1 : 0));
+  const sensed: Sensing<boolean> = sensing(false, () =>
+    circuit.drive(pins.signal!.pin, sensed.fault ? undefined : sensed.value ? 1 : 0),
+  );
   return sensed;
 };
 

@@ -1,0 +1,37 @@
+// Holds a motor's speed, in turns a second, with a PID loop at 50 Hz. The pins are an ESP32's.
+// Try the inputs setpoint=-5 and load=0.3.
+import { coupled, Encoder, ExponentialFilter, f64, Motor, Pid, RateOfChange, throttle } from "chipdevs";
+import { COUNTS_PER_TURN, Shaft } from "./shaft.ts";
+
+export default coupled(
+  { inputs: { setpoint: f64, load: f64 }, outputs: { speed: f64 } },
+  ({ add, connect, inputs, outputs }) => {
+    const on = "drive";
+    const encoder = add("encoder", Encoder, {
+      on,
+      a: "D18",
+      b: "D19",
+      every: 20,
+      calibrate: (counts) => counts / COUNTS_PER_TURN,
+    });
+    const rate = add("rate", RateOfChange, { on });
+    const speed = add("speed", ExponentialFilter, { on, weight: 0.25 });
+    const pid = add("pid", Pid, { on, kp: 0.06, ki: 0.15, setpoint: 8, min: -1, max: 1 });
+    const motor = add("motor", Motor, { on, forward: "D22", reverse: "D23" });
+    connect(encoder.position, rate.in);
+    connect(rate.out, speed.in);
+    connect(speed.out, pid.measured);
+    connect(pid.out, motor.power);
+    connect(inputs.setpoint, pid.setpoint, { keep: "latest" });
+
+    // The loop stays on the board, and the host hears of it four times a second.
+    const report = add("report", throttle(f64), { on, every: 250 });
+    connect(speed.out, report.in);
+    connect(report.out, outputs.speed);
+
+    const shaft = add("shaft", Shaft, { on: "world" });
+    connect(shaft.counts, encoder.sensed);
+    connect(motor.driven, shaft.power);
+    connect(inputs.load, shaft.load);
+  },
+);

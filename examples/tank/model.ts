@@ -1,0 +1,60 @@
+// Keeps a tank between 0.8 and 1.2 m deep, and stops the pump when the level is unknown.
+// The pins are an Espruino Pico's. Try the input foam=true.
+import {
+  bool,
+  coupled,
+  f64,
+  failure,
+  HCSR04,
+  map,
+  MedianFilter,
+  Relay,
+  sampleAndHold,
+  Threshold,
+  Timer,
+} from "chipdevs";
+import { HEIGHT, Tank } from "./tank.ts";
+
+export default coupled(
+  { inputs: { foam: bool }, outputs: { depth: f64, pumping: bool, failure } },
+  ({ add, connect, inputs, outputs }) => {
+    const on = "tank";
+    const sonar = add("sonar", HCSR04, { on, trigger: "B3", echo: "B4", every: 250, simulate: () => 0.8 });
+    const depth = add(
+      "depth",
+      map(f64, f64, (distance) => HEIGHT - distance),
+      { on },
+    );
+    const median = add("median", MedianFilter, { on, length: 3 });
+    const level = add("level", Threshold, { on, level: 1, band: 0.2 });
+    const pump = add("pump", Relay, { on, pin: "B5", minOn: 2000, minOff: 1000 });
+    connect(sonar.metres, depth.in);
+    connect(depth.out, median.in);
+    connect(median.out, level.in);
+    connect(level.below, pump.on);
+
+    // A failure stops the pump at once. After a second with none, the demand is made again.
+    const failed = add(
+      "failed",
+      map(failure, bool, () => true),
+      { on },
+    );
+    const recovery = add("recovery", Timer, { on, duration: 1000, restarts: true });
+    const demand = add("demand", sampleAndHold(bool), { on });
+    connect(sonar.failure, pump.trip);
+    connect(sonar.failure, failed.in);
+    connect(failed.out, recovery.start);
+    connect(level.below, demand.in);
+    connect(recovery.expired, demand.sample);
+    connect(demand.out, pump.on);
+
+    const tank = add("water", Tank, { on: "world" });
+    connect(tank.distance, sonar.sensed);
+    connect(pump.driven, tank.pumping);
+    connect(inputs.foam, tank.foam);
+
+    connect(median.out, outputs.depth);
+    connect(pump.switched, outputs.pumping);
+    connect(sonar.failure, outputs.failure);
+  },
+);
