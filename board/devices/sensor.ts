@@ -64,7 +64,7 @@ export type Sensor<P, Port extends string, R> = Atomic<
 
 interface State {
   reading: Reading;
-  cause: Failure;
+  cause: Failure | undefined;
   /** Milliseconds from the last outcome until the next sample. */
   wait: number;
 }
@@ -100,10 +100,19 @@ export function sensor<const Port extends string, R extends Reading, P extends o
     return { ...work, result: reading, twin: { signal: simulate, duration } };
   }
 
+  const outputs: Record<string, PortType> = { ...quantities, failure };
+  // An instant sensor tells a failure by its phase, which the compiler drops if none can happen. Others always can
+  // fail, and keep to one phase because a change of phase brings code to cancel the activity.
+  const failing = instant ? "failing" : "sampling";
+  const reject = (m: Context, cause: Failure): void => {
+    m.state.cause = cause;
+    m.holdIn(failing, 0);
+  };
+
   const model = atomic({
     params,
-    outputs: { ...quantities, failure },
-    state: { reading: 0, cause: "timeout", wait: 0 },
+    outputs,
+    state: (): State => ({ reading: 0, cause: undefined, wait: 0 }),
     activities: (given) => ({ sensed: activity(given) as Sensed<number> }),
     start(m) {
       if (instant) m.holdIn("sampling", Infinity, m.activities.sensed);
@@ -118,11 +127,12 @@ export function sensor<const Port extends string, R extends Reading, P extends o
         reject(m, "range");
       } else {
         m.state.reading = calibrate ? calibrate(result.last) : result.last;
+        if (!instant) m.state.cause = undefined;
         m.holdIn("sampling", 0);
       }
     },
     output(m) {
-      if (m.phase !== "sampling") m.outputs.failure.send(m.state.cause);
+      if (instant ? m.phase === failing : m.state.cause) m.outputs.failure!.send(m.state.cause);
       else
         for (const port of ports) m.outputs[port]!.send(isSingle ? m.state.reading : (m.state.reading as Fields)[port]);
     },
@@ -140,14 +150,9 @@ type Context = InternalContext<Settings, State, { sensed: Sensed<number> }>;
 
 /** A sample's deadline is the time of the next, so however long each takes, they never drift. */
 function measure(m: Context): void {
-  m.holdIn("measuring", m.state.wait + m.params.every, m.activities.sensed.after(m.state.wait));
+  m.holdIn("sampling", m.state.wait + m.params.every, m.activities.sensed.after(m.state.wait));
   m.state.wait = 0;
   m.state.cause = "timeout";
-}
-
-function reject(m: Context, cause: Failure): void {
-  m.state.cause = cause;
-  m.holdIn("failing", 0);
 }
 
 /** The straight line through two points, each being what the sensor read and what was true. */

@@ -3,6 +3,7 @@ import { UserError } from "../../runtime/errors.ts";
 import type { Partition } from "../../runtime/network/partition.ts";
 import { buildShare, type Firmware } from "../compiler/firmware.ts";
 import type { BuildSettings } from "../compiler/manifest.ts";
+import { addressProblems } from "./addresses.ts";
 import { footprintOf, footprintProblems, usableBlocks, type Footprint } from "./footprint.ts";
 import { pinProblems, wiresOf } from "./pins.ts";
 
@@ -19,7 +20,12 @@ export async function buildFitting(
     throw new UserError(`the ${profile.title} has no JIT; name a board that has one with --board`);
   const firmware = await buildShare(parts, node, { profile, transport });
   const footprint = footprintOf(firmware, profile);
-  const problems = [...pinProblems(wiresOf(firmware.network), profile), ...footprintProblems(footprint, profile)];
+  const wires = wiresOf(firmware.network);
+  const problems = [
+    ...pinProblems(wires, profile),
+    ...addressProblems(wires),
+    ...footprintProblems(footprint, profile),
+  ];
   if (problems.length) throw misfit(node, profile, problems);
   if (!jit) return { firmware, footprint };
 

@@ -1,8 +1,11 @@
-import { ADS1115, DS18B20, HCSR04, MAX31855 } from "chipdevs";
+import { ADS1115, BME280, DS18B20, HCSR04, MAX31855 } from "chipdevs";
 import { describe, expect, test } from "vitest";
+import { addressProblems } from "../../host/fit/addresses.ts";
+import { wiresOf } from "../../host/fit/pins.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
 import { createArbiter } from "../../runtime/activities/arbiter.ts";
 import { SimulatedClock } from "../support/simulated/clock.ts";
-import { I2C, rigOf, valuesOf } from "./rig.ts";
+import { I2C, modelOf, rigOf, valuesOf } from "./rig.ts";
 
 describe("the arbiter", () => {
   /** Each job has a step before each of its waits, and one after the last. */
@@ -87,4 +90,15 @@ test("devices share pins and chips, each with its own reading", async () => {
     right_metres: [60, expect.closeTo(2, 6)],
   });
   expect(valuesOf(log.flow_celsius)).toEqual([60.0625, 60.0625]);
+});
+
+test.each([
+  ["two chips at one address", BME280, I2C, I2C, true],
+  ["two chips at two addresses", BME280, I2C, { ...I2C, address: 0x77 }, false],
+  ["one address on two buses", BME280, I2C, { scl: "D1", sda: "D2" }, false],
+  ["two inputs of one chip", ADS1115, I2C, { ...I2C, input: "A1" }, false],
+  ["a probe with no address beside another", DS18B20, { pin: "D1" }, { pin: "D1", address: "28aa01bb02cc03dd" }, true],
+])("the build's check of %s", (_, model, first, second, isRefused) => {
+  const problems = addressProblems(wiresOf(flatten(modelOf({ a: [model, first], b: [model, second] }))));
+  expect(problems).toEqual(isRefused ? [expect.stringMatching(/^b: .* with a; give each its own address/)] : []);
 });

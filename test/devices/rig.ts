@@ -56,9 +56,8 @@ export async function rigOf(devices) {
       send: (index, value) => executor.post(inlets[index], value),
       start() {
         start(0, () => executor);
-        const clock = { now: getTime, setTimer: setTimeout, clearTimer: clearTimeout };
         const onFault = (thrown) => { throw thrown; };
-        executor = startExecutor({ advance, clock, onFault, rate: 1e6, startTime: 0, capacity: 64 });
+        executor = startExecutor(advance, getTime, setTimeout, clearTimeout, onFault, 1e6, 0, 64);
       },
     };`;
   const [clockwork, { code }] = await Promise.all([
