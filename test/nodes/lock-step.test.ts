@@ -1,4 +1,4 @@
-import { atomic, bag, coupled, f64, ModelFault, Simulation, u8 } from "chipdevs";
+import { atomic, bag, bool, coupled, DigitalInput, f64, ModelFault, signals, Simulation, tunable, u8 } from "chipdevs";
 import { LockStep, NodeLost, remoteComponentsOf, serveNode } from "chipdevs/host";
 import fc from "fast-check";
 import { afterEach, describe, expect, test } from "vitest";
@@ -224,6 +224,40 @@ describe("with boards", () => {
     const scenario = { until: 6000, inputs: [[2000, "openDoor", true]], watch: ["probe.value"] };
     const { events } = await inLockStep(greenhouse, scenario, { nodes: { greenhouse: "virtual" } });
     expect(events).toEqual(inOneProcess(greenhouse, scenario).events);
+  });
+
+  test("a streaming twin follows its signal's changes", async () => {
+    const model = coupled({ outputs: { open: bool } }, ({ add, connect, outputs }) => {
+      const simulate = signals.step({ at: 450, from: false, to: true });
+      connect(add("door", DigitalInput, { on: "far", pin: "D2", simulate }).level, outputs.open);
+    });
+    const { events } = await inLockStep(model, { until: 900 }, { nodes: { far: "virtual" } });
+    expect(events.map(({ time, value }) => [time, value])).toEqual([
+      [0, false],
+      [450, true],
+    ]);
+  });
+
+  test("a tuning that shares its step with an input holds from the next step", async () => {
+    const Gain = atomic({
+      params: { gain: 1 },
+      inputs: { in: f64 },
+      state: () => ({ results: [] as number[] }),
+      external: (m) => void m.state.results.push(m.params.gain * m.inputs.in.last),
+    });
+    const model = coupled({ inputs: { in: f64 } }, ({ add, connect, inputs }) =>
+      connect(inputs.in, add("amplifier", Gain, { on: "far", gain: tunable(1, { min: 0, max: 9 }) }).in),
+    );
+    const inputs = [
+      [1, "in", 1],
+      [1, "amplifier.gain", 2],
+      [2, "amplifier.gain", 3],
+      [2, "in", 1],
+      [3, "in", 1],
+    ];
+    const result = await inLockStep(model, { until: 3, inputs }, { nodes: { far: "virtual" } });
+    expect(result).toEqual(inOneProcess(model, { until: 3, inputs }));
+    expect(result.components[0].state.results).toEqual([1, 2, 3]);
   });
 
   test("a fault on a board names its component and time", async () => {

@@ -1,4 +1,5 @@
 import type { Port } from "../../../../runtime/network/network.ts";
+import { tunableOf } from "../../../../runtime/network/tuner.ts";
 import { weigh } from "../source-text.ts";
 import type { Messages } from "./context.ts";
 import { bagsOf, directOutput, ifSent, route, sendsDirectly, type Arrivals } from "./firing.ts";
@@ -127,7 +128,9 @@ export class GeneralStep {
 
   private enqueue(atom: AtomPlan, reason: number): string {
     const mark = this.mark(atom);
-    const push = `${this.module.agenda.queue}.push(${this.reception(atom)})`;
+    // Only in lock-step can a tuning share its step. As on the kernel, it holds from the next, so it runs last.
+    const end = this.module.options.lockStep && tunableOf(atom.atom) ? "unshift" : "push";
+    const push = `${this.module.agenda.queue}.${end}(${this.reception(atom)})`;
     return !mark ? push : this.awaitsInput(atom) ? `${mark} || ${push}, ${mark} |= ${reason}` : `${mark}++ || ${push}`;
   }
 

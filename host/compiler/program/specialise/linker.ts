@@ -130,6 +130,10 @@ export class Linker {
     for (const [key, member] of Object.entries((fn.prototype ?? {}) as object)) {
       this.data.push(`${property(`${name}.prototype`, key)} = ${this.link(member)};`);
     }
+    // A class's text has its static members. A function's, such as a signal's `nextChange`, were added to it.
+    for (const [key, member] of reflection.node.type === "ClassExpression" ? [] : Object.entries(fn)) {
+      this.data.push(`${property(name, key)} = ${this.link(member)};`);
+    }
     return name;
   }
 
