@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { transform } from "esbuild";
+import { copyUploader } from "./scripts/copy-uploader.js";
 
 const modulesUnder = (folder) =>
   readdirSync(folder, { recursive: true })
@@ -20,7 +21,7 @@ const stripTypes = {
 export default {
   input: ["index.ts", ...["runtime", "board", "host"].flatMap(modulesUnder)],
   external: (id, importer) => importer !== undefined && !id.startsWith(".") && !isAbsolute(id),
-  plugins: [stripTypes],
+  plugins: [stripTypes, copyUploader],
   treeshake: false,
   output: { dir: "dist", preserveModules: true, preserveModulesRoot: ".", sourcemap: true },
   onwarn(warning) {

@@ -1,9 +1,9 @@
 // Runs the `espruino` package's packet protocol, with the parent process as its only device. Its entry point would
 // load drivers that scan for Bluetooth and plug-ins that call its vendor, so only three of its files are loaded, in
-// a context that has no way to reach anything else.
+// a context that has no way to reach anything else. The build copies them into dist.
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { createContext, runInContext } from "node:vm";
+import { packageFile } from "../package-files.ts";
 
 export type ToUploader =
   | { readonly kind: "received"; readonly text: string }
@@ -34,7 +34,7 @@ const context = createContext({
   console: { log: quiet, warn: quiet, error: quiet },
 });
 for (const file of ["espruino.js", "core/utils.js", "core/serial.js"]) {
-  runInContext(readFileSync(createRequire(import.meta.url).resolve(`espruino/${file}`), "utf8"), context, file);
+  runInContext(readFileSync(packageFile(`dist/espruino/${file}`), "utf8"), context, file);
 }
 
 const connection = runInContext("Espruino.Core.Serial.connection", context) as PackageConnection;
