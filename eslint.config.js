@@ -13,7 +13,7 @@ export default defineConfig(
   { files: ["bench/board/*.js"], languageOptions: { sourceType: "script" } },
   { files: ["test/**/*.ts"], extends: [typescript.configs.recommended] },
   {
-    files: ["**/*.ts"],
+    files: ["**/*.{ts,tsx}"],
     ignores: ["test/**"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

@@ -2,6 +2,7 @@
 import { Argument, Command } from "commander";
 import { measureBoard } from "./board/index.ts";
 import { ARM, LINUX } from "./board/interpreter.ts";
+import { measureConsoles } from "./console/index.ts";
 import type { Figures } from "./figures.ts";
 import { measureHost } from "./host/index.ts";
 import { measureLink } from "./link/index.ts";
@@ -9,6 +10,7 @@ import { measureLink } from "./link/index.ts";
 const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
   arm: () => measureBoard(ARM),
   board: () => measureBoard(LINUX),
+  console: measureConsoles,
   host: measureHost,
   link: measureLink,
 };

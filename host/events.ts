@@ -5,6 +5,7 @@ import type { Shape } from "../runtime/model/port-types.ts";
 import { checkValue } from "../runtime/model/values.ts";
 import { formatDuration, parseDuration } from "./duration.ts";
 
+const LONGEST_LINE = 65_536;
 const NUMBER = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|Infinity)$|^NaN$/;
 
 /** One line, without its end. */
@@ -49,6 +50,13 @@ function readNumbers(type: Shape, value: unknown): unknown {
   }
   const takesNumber = type.kind === "float" || type.kind === "integer";
   return takesNumber && typeof value === "string" && NUMBER.test(value.trim()) ? Number(value) : value;
+}
+
+/** Splits a typed line: `NAME=VALUE`, or `NAME VALUE`. */
+export function splitAssignment(line: string): [name: string, text: string] {
+  const [, name, text] = line.length > LONGEST_LINE ? [] : (/^([^\s=]+)(?:\s*=\s*|\s+)(.*)$/.exec(line) ?? []);
+  if (!name) throw new UserError(`"${line.slice(0, 40)}" is not an input; write NAME=VALUE, such as setpoint=24`);
+  return [name, text!];
 }
 
 export interface WrittenInput {

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import type { MonitorOptions } from "../running/monitor-board.ts";
+import { withConsoles } from "./options.ts";
 
 export const monitorCommand = new Command("monitor")
   .description("Show what a running board sends, without disturbing it and without its model.")
@@ -12,7 +13,8 @@ export const monitorCommand = new Command("monitor")
   .addHelpText(
     "after",
     `
-While it runs, a line such as setpoint=24 sends a value to the board.
+In a terminal it shows a live console. Otherwise it prints lines, and a line such as setpoint=24
+sends a value to the board.
 
 Example:
   chipdevs monitor --port /dev/ttyACM0`,
@@ -21,3 +23,4 @@ Example:
     const { monitorBoard } = await import("../running/monitor-board.ts");
     process.exitCode = (await monitorBoard(options, process)) ? 0 : 1;
   });
+withConsoles(monitorCommand);

@@ -1,3 +1,28 @@
+import { Option, type Command } from "commander";
+import type { ConsoleOptions } from "../console/index.ts";
+
+/** For a command that runs in real time. */
+export function withConsoles(command: Command): Command {
+  return withWeb(command.option("--plain", "print lines, even in a terminal"));
+}
+
+/** For a command that prints a simulation or a recording, unless `isInteractive`. */
+export function withPlayback(command: Command): Command {
+  return withWeb(
+    command.addOption(new Option("--screen", "play and step it in the terminal console").conflicts("json")),
+  );
+}
+
+export function isInteractive({ screen, web, webPort }: ConsoleOptions): boolean {
+  return screen === true || web === true || webPort !== undefined;
+}
+
+function withWeb(command: Command): Command {
+  return command
+    .option("--web", "serve the browser console on this computer, and print its address")
+    .option("--web-port <port>", "the same, on this port");
+}
+
 /** For an option that can be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];

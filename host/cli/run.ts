@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import type { RunOptions } from "../running/run-model.ts";
-import { collect } from "./options.ts";
+import { collect, withConsoles } from "./options.ts";
 
 export const runCommand = new Command("run")
   .description("Run a model in real time, on flashed boards or on virtual ones, and show its outputs.")
@@ -31,7 +31,8 @@ export const runCommand = new Command("run")
   .addHelpText(
     "after",
     `
-While it runs, a line such as setpoint=24 sends a value to a root input.
+In a terminal it shows a live console. Otherwise it prints lines, and a line such as setpoint=24
+sends a value to a root input.
 
 Examples:
   chipdevs run examples/greenhouse/model.ts --until 10s
@@ -41,3 +42,4 @@ Examples:
     const { runModel } = await import("../running/run-model.ts");
     process.exitCode = (await runModel(file, options, process)) ? 0 : 1;
   });
+withConsoles(runCommand);

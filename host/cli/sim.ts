@@ -1,11 +1,12 @@
 import { Command } from "commander";
+import { UserError } from "../../runtime/errors.ts";
 import type { LockStepCommandOptions } from "../lockstep/commands.ts";
-import { collect } from "./options.ts";
+import { collect, isInteractive, withPlayback } from "./options.ts";
 
 export const simCommand = new Command("sim")
   .description("Simulate a model in logical time and print its outputs.")
   .argument("<model>", "a TypeScript file whose default export is the model")
-  .requiredOption("--until <duration>", "the last model time to simulate, such as 250ms, 10s or 2h")
+  .option("--until <duration>", "the last model time to simulate, such as 250ms, 10s or 2h; optional in a console")
   .option("--input <port=value@time>", "send a value to a root input, by default at time 0; repeatable", collect)
   .option("--watch <port>", "also print the messages on a component's port, such as probe.value; repeatable", collect)
   .option("--json", "print one JSON object for each message, with its time in milliseconds")
@@ -16,10 +17,19 @@ export const simCommand = new Command("sim")
   .option("--timeout <duration>", "end the run if a node is silent for this long (default: 10s)")
   .addHelpText("after", "\nExample:\n  chipdevs sim examples/greenhouse/model.ts --until 10s --input setpoint=18@5s")
   .action(async (file: string, options: LockStepCommandOptions) => {
-    if (options.port ?? options.virtual ?? options.flash) {
+    const acrossNodes = options.port ?? options.virtual ?? options.flash;
+    if (isInteractive(options)) {
+      if (acrossNodes)
+        throw new UserError("a console shows a simulation in one process; leave out --port and --virtual");
+      const { showSimulation } = await import("../simulation/show-simulation.ts");
+      process.exitCode = (await showSimulation(file, options, process)) ? 0 : 1;
+      return;
+    }
+    if (acrossNodes) {
       const { printLockStep } = await import("../lockstep/commands.ts");
       return printLockStep(file, options, process.stdout);
     }
     const { printSimulation } = await import("../simulation/print-simulation.ts");
     await printSimulation(file, options, process.stdout);
   });
+withPlayback(simCommand);

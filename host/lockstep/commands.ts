@@ -6,7 +6,7 @@ import { parseDuration } from "../duration.ts";
 import { formatEvent, parseInput, parseValue } from "../events.ts";
 import { ensureKey, readKey } from "../flash/keys.ts";
 import { loadModel } from "../load-model.ts";
-import type { SimOptions } from "../simulation/print-simulation.ts";
+import { readUntil, type SimOptions } from "../simulation/print-simulation.ts";
 import { parseBaud } from "../transport/index.ts";
 import { isLoopback } from "../transport/trust.ts";
 import { LockStep } from "./lock-step.ts";
@@ -27,7 +27,7 @@ export async function printLockStep(
   options: LockStepCommandOptions,
   destination: Writable,
 ): Promise<void> {
-  const until = parseDuration(options.until);
+  const until = readUntil(options);
   const inputs = (options.input ?? []).map(parseInput);
   const run = await LockStep.open(await loadModel(file), {
     nodes: placesOf(options),

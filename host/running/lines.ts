@@ -25,10 +25,10 @@ export class EventLines {
       return printable(toJson({ time, event: kind, ...details }));
     }
     const text = this.describe(event);
-    return text && printable(`${formatDuration(event.time).padStart(10)}  [${text}]`);
+    return text && printable(timed(event.time, `[${text}]`));
   }
 
-  private describe(event: RunEvent): string | undefined {
+  describe(event: RunEvent): string | undefined {
     switch (event.kind) {
       case "input":
         return `input ${event.port} = ${toJson(event.value)}`;
@@ -56,11 +56,18 @@ export class EventLines {
   }
 }
 
+export function timed(time: number, text: string): string {
+  return `${formatDuration(time).padStart(10)}  ${text}`;
+}
+
 function messages(count: number): string {
   return `${count} message${count === 1 ? "" : "s"}`;
 }
 
 /** Names and faults come from a device, and must not be able to command the terminal. */
 export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replace(
+    /[\p{Cc}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import { UserError } from "../../runtime/errors.ts";
+import { RunConsole, type ConsoleOptions } from "../console/index.ts";
 import { Monitor } from "../coordinator/monitor.ts";
 import { lineTo } from "../coordinator/switchboard.ts";
 import { parseDuration } from "../duration.ts";
 import { readKey } from "../flash/keys.ts";
 import { parseBaud } from "../transport/index.ts";
-import { Terminal, untilInterrupted, type Streams } from "./terminal.ts";
+import { untilInterrupted, type Streams } from "./terminal.ts";
 
-export interface MonitorOptions {
+export interface MonitorOptions extends ConsoleOptions {
   readonly port?: string;
   readonly baud?: string;
   readonly listen?: string;
   readonly keys: string;
   readonly until?: string;
-  readonly json?: boolean;
 }
 
 /** Returns whether all went well. */
@@ -25,14 +25,15 @@ export async function monitorBoard(options: MonitorOptions, streams: Streams): P
   const until = options.until === undefined ? Infinity : parseDuration(options.until);
   const baud = options.baud === undefined ? undefined : parseBaud(options.baud);
   const monitor = new Monitor({ keyOf: (node) => readKey(join(options.keys, "model.ts"), node) });
-  const terminal = new Terminal(monitor, streams, options.json === true);
+  const terminal = new RunConsole({ title: (port ?? listen)!, options, streams });
 
   await untilInterrupted(monitor, async () => {
+    await terminal.open(monitor);
     if (listen !== undefined) terminal.note(`Waiting for a board at ${await monitor.switchboard.listen(listen)}`);
     const outcome = port === undefined ? undefined : await monitor.switchboard.dial(lineTo(port, baud));
     if (outcome instanceof UserError && !monitor.stopped) throw outcome;
     await monitor.attached();
     await terminal.attend(until);
-  });
+  }).finally(() => terminal.close());
   return !terminal.failed;
 }

@@ -1,14 +1,15 @@
 import { UserError } from "../../runtime/errors.ts";
 import { openChannel, type ChannelCommandOptions } from "../channel/command.ts";
 import type { EventChannel } from "../channel/event-channel.ts";
+import { RunConsole, type ConsoleOptions } from "../console/index.ts";
 import { parseDuration } from "../duration.ts";
 import { readKey } from "../flash/keys.ts";
 import { loadModel } from "../load-model.ts";
 import { parseBaud } from "../transport/index.ts";
 import { run, type RunSettings } from "./run.ts";
-import { Terminal, type Streams } from "./terminal.ts";
+import type { Streams } from "./terminal.ts";
 
-export interface RunOptions extends ChannelCommandOptions {
+export interface RunOptions extends ChannelCommandOptions, ConsoleOptions {
   readonly port?: readonly string[];
   readonly baud?: string;
   readonly listen?: string;
@@ -16,15 +17,14 @@ export interface RunOptions extends ChannelCommandOptions {
   readonly controls?: readonly string[];
   readonly until?: string;
   readonly scale?: string;
-  readonly json?: boolean;
 }
 
 /** Returns whether all went well. */
 export async function runModel(file: string, options: RunOptions, streams: Streams): Promise<boolean> {
   const until = options.until === undefined ? Infinity : parseDuration(options.until);
-  let terminal!: Terminal;
+  const terminal = new RunConsole({ title: file, options, streams });
   let channel: EventChannel | undefined;
-  const note = (text: string): void => terminal.note(text);
+  const { note } = terminal;
   const settings: RunSettings = {
     ...options,
     baud: options.baud === undefined ? undefined : parseBaud(options.baud),
@@ -32,7 +32,7 @@ export async function runModel(file: string, options: RunOptions, streams: Strea
     keyOf: (node) => readKey(file, node),
     note,
     async prepare(coordinator) {
-      terminal = new Terminal(coordinator, streams, options.json === true, until);
+      await terminal.open(coordinator, until);
       channel = await openChannel(coordinator, options, note);
     },
   };
@@ -40,6 +40,7 @@ export async function runModel(file: string, options: RunOptions, streams: Strea
     await run(await loadModel(file), settings, () => terminal.attend(until));
     return !terminal.failed;
   } finally {
+    await terminal.close();
     await channel?.close();
   }
 }

@@ -4,16 +4,14 @@ import type { Readable, Writable } from "node:stream";
 import { UserError } from "../../runtime/errors.ts";
 import { describeType } from "../../runtime/model/port-types.ts";
 import type { LiveRun } from "../coordinator/live-run.ts";
-import { parseValue } from "../events.ts";
+import { parseValue, splitAssignment } from "../events.ts";
 import { EventLines, printable } from "./lines.ts";
 
 export interface Streams {
   readonly stdin: Readable & { isTTY?: boolean };
-  readonly stdout: Writable;
+  readonly stdout: Writable & { isTTY?: boolean };
   readonly stderr: Writable;
 }
-
-const LONGEST_INPUT = 65_536;
 
 export class Terminal {
   /** Whether a model stopped with a fault, or an input that a script sent was refused. */
@@ -65,9 +63,8 @@ export class Terminal {
   private take(line: string): void {
     if (line === "") return;
     try {
-      const [, input, text] = line.length > LONGEST_INPUT ? [] : (/^([^\s=]+)(?:\s*=\s*|\s+)(.*)$/.exec(line) ?? []);
-      if (!input) throw new UserError(`"${line.slice(0, 40)}" is not an input; write NAME=VALUE, such as setpoint=24`);
-      this.run.inject(input, parseValue(input, this.run.typeOf(input), text!));
+      const [input, text] = splitAssignment(line);
+      this.run.inject(input, parseValue(input, this.run.typeOf(input), text));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       this.failed ||= !this.streams.stdin.isTTY;
@@ -77,7 +74,7 @@ export class Terminal {
 }
 
 /** Runs `work`, which Ctrl-C or a request to terminate ends in good order, and then stops the run. */
-export async function untilInterrupted(run: LiveRun, work: () => Promise<void>): Promise<void> {
+export async function untilInterrupted(run: { stop(): unknown }, work: () => Promise<unknown>): Promise<void> {
   const interruption = new AbortController();
   const stop = (): void => {
     interruption.abort();

@@ -1,14 +1,16 @@
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { UserError } from "../../runtime/errors.ts";
 import { Simulation, type PortEvent } from "../../runtime/kernel/simulation.ts";
+import type { Directory } from "../../runtime/network/directory.ts";
 import { portPath } from "../../runtime/network/network.ts";
+import type { ConsoleOptions } from "../console/index.ts";
 import { parseDuration } from "../duration.ts";
 import { formatEvent, parseInput, parseValue } from "../events.ts";
 import { loadModel } from "../load-model.ts";
 
-export interface SimOptions {
-  readonly until: string;
-  readonly json?: boolean;
+export interface SimOptions extends ConsoleOptions {
+  readonly until?: string;
   readonly input?: readonly string[];
   readonly watch?: readonly string[];
 }
@@ -19,14 +21,10 @@ const PATIENCE = 50;
 
 /** Simulates a model's file and prints its outputs, no faster than `destination` takes them. */
 export async function printSimulation(file: string, options: SimOptions, destination: Writable): Promise<void> {
-  const until = parseDuration(options.until);
-  const inputs = (options.input ?? []).map(parseInput);
+  const until = readUntil(options);
   const simulation = new Simulation(await loadModel(file));
   const { directory } = simulation;
-  for (const { port, text, time } of inputs) {
-    const { type } = directory.network.inlets[directory.inlet(port)]!;
-    simulation.inject(port, parseValue(port, type, text), time);
-  }
+  for (const { port, value, time } of readInputs(options, directory)) simulation.inject(port, value, time);
 
   let lines = "";
   const print = (event: PortEvent): void => void (lines += `${formatEvent(event, options.json === true)}\n`);
@@ -57,4 +55,16 @@ export async function printSimulation(file: string, options: SimOptions, destina
     if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
   }
   if (fault) throw fault;
+}
+
+export function readUntil({ until }: SimOptions): number {
+  if (until === undefined) throw new UserError("say how long to simulate, as in --until 10s");
+  return parseDuration(until);
+}
+
+export function readInputs({ input = [] }: SimOptions, directory: Directory): PortEvent[] {
+  return input.map(parseInput).map(({ port, text, time = 0 }) => {
+    const { type } = directory.network.inlets[directory.inlet(port)]!;
+    return { port, time, value: parseValue(port, type, text) };
+  });
 }

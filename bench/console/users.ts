@@ -1,0 +1,100 @@
+// Someone at each console, who presses something and waits to see it take effect.
+import { spawn } from "node:child_process";
+import { on, once } from "node:events";
+import { openSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { json } from "node:stream/consumers";
+import { ReadStream, WriteStream } from "node:tty";
+import type { Worker } from "node:worker_threads";
+import { Screen } from "../../host/console/terminal/screen.ts";
+import { ViewModel } from "../../host/console/view/view-model.ts";
+import { serveConsole } from "../../host/console/web/server.ts";
+import type { Source } from "../../host/tracing/index.ts";
+import { launchBrowser } from "../../test/support/browser.ts";
+
+export interface User {
+  /** Returns the milliseconds until it showed. */
+  press(): Promise<number>;
+  /** Of the thread or the page that draws, after a full collection. */
+  heapBytes(): Promise<number>;
+  leave(): Promise<void>;
+}
+
+interface HeapSnapshot {
+  readonly snapshot: { readonly meta: { readonly node_fields: readonly string[] } };
+  readonly nodes: readonly number[];
+}
+
+/** On a pty of 120 columns and 40 rows, opening and closing the prompt. */
+export async function inTerminal(source: Source): Promise<User> {
+  const socat = spawn("socat", ["-d", "-d", "pty", "stdio"]);
+  const [announcement] = (await once(createInterface(socat.stderr), "line")) as [string];
+  const open = (): number => openSync(announcement.split(" ").at(-1)!, "r+");
+  const fd = open();
+  const stdout = Object.assign(new WriteStream(fd), { fd, columns: 120, rows: 40 });
+  const stdin = new ReadStream(open());
+  const view = new ViewModel(source, "waves");
+  const started = once(process, "worker") as Promise<[Worker]>;
+  const screen = new Screen(view, { stdin, stdout }, () => undefined);
+  const [thread] = await started;
+
+  async function see(text: string): Promise<void> {
+    for await (const [chunk] of on(socat.stdout, "data")) if (String(chunk).includes(text)) return;
+  }
+  await see("q quit");
+  let prompting = false;
+  return {
+    async press() {
+      const start = performance.now();
+      prompting = !prompting;
+      socat.stdin.write("\r");
+      await see(prompting ? "set>" : "q quit");
+      return performance.now() - start;
+    },
+    async heapBytes() {
+      const { snapshot, nodes } = (await json(await thread.getHeapSnapshot())) as HeapSnapshot;
+      const fields = snapshot.meta.node_fields;
+      const size = fields.indexOf("self_size");
+      return nodes.reduce((sum, value, index) => (index % fields.length === size ? sum + value : sum), 0);
+    },
+    async leave() {
+      await screen.close();
+      view.close();
+      for (const stream of [stdin, stdout]) stream.destroy();
+      socat.kill();
+    },
+  };
+}
+
+/** In Chromium, with no graphics processor, opening and closing a component. */
+export async function inBrowser(source: Source): Promise<User> {
+  const view = new ViewModel(source, "waves");
+  const web = await serveConsole(view);
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const tools = await page.context().newCDPSession(page);
+  await page.goto(web.url);
+  const { x, y } = (await page.getByLabel("component wave0").boundingBox())!;
+  // Such a promise resolves once the next frame after the change has been painted.
+  const painted = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
+  let inspecting = false;
+  return {
+    async press() {
+      const start = performance.now();
+      inspecting = !inspecting;
+      await page.mouse.click(x + 5, y + 5);
+      const shown = await page.evaluate(`${painted}.then(() => document.querySelector(".panel.component") !== null)`);
+      if (shown !== inspecting) throw new Error("the page did not answer a click");
+      return performance.now() - start;
+    },
+    async heapBytes() {
+      await tools.send("HeapProfiler.collectGarbage");
+      return (await tools.send("Runtime.getHeapUsage")).usedSize;
+    },
+    async leave() {
+      await browser.close();
+      web.close();
+      view.close();
+    },
+  };
+}

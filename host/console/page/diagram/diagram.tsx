@@ -1,0 +1,111 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import { formatInterval } from "../../view/format.ts";
+import type { Scene } from "../../view/scene.ts";
+import { IconButton, Panel, type Wants } from "../parts.tsx";
+import { Card, shapeOf } from "./cards.tsx";
+import { layOut, type Rectangle } from "./layout.ts";
+import type { Box, Outline, Wire } from "./outline.ts";
+import { useViewport } from "./viewport.ts";
+
+interface Props {
+  readonly scene: Scene;
+  readonly wants: Wants;
+  readonly shown: Outline;
+  readonly filter: string;
+  readonly scope: string;
+  readonly selected: string | undefined;
+  readonly onFilter: (filter: string) => void;
+  readonly onScope: (scope: string) => void;
+  readonly onSelect: (path: string | undefined) => void;
+  readonly togglePlot: (signal: string) => void;
+}
+
+/** True milliseconds for which a message lights its wire. */
+const AFTERGLOW = 400;
+
+export function Diagram(props: Props): VNode {
+  const { scene, wants, shown, filter, scope, selected, onFilter, onScope, onSelect, togglePlot } = props;
+  const layout = useMemo(() => layOut(shown, shapeOf), [shown]);
+  const { transform, fit, handlers } = useViewport(layout);
+  const { paused = false, speed = 1 } = scene.playback ?? {};
+  const isLit = ({ from }: Wire): boolean => {
+    wants.paths.add(from);
+    return scene.time - (scene.values.get(from)?.time ?? -Infinity) <= (paused ? 0 : AFTERGLOW * speed);
+  };
+  const isSelected = (box: Box): boolean => box.kind === "component" && box.component.path === selected;
+  const choose = (box: Box): void => {
+    if (box.kind === "component") onSelect(isSelected(box) ? undefined : box.component.path);
+    else if (box.kind === "fold") onScope(box.path);
+    else togglePlot(box.port.path);
+  };
+
+  const names = scope ? scope.split(".") : [];
+  const tools = (
+    <>
+      <nav aria-label="Open coupled models">
+        {(scope ? ["model", ...names] : []).map((name, depth) => (
+          <button type="button" key={depth} onClick={() => onScope(names.slice(0, depth).join("."))}>
+            {name}
+          </button>
+        ))}
+      </nav>
+      {shown.omitted > 0 && (
+        <span class="hint warning">{`${shown.omitted} boxes and wires do not fit: use the filter`}</span>
+      )}
+      <input
+        type="search"
+        placeholder="Filter"
+        aria-label="Filter"
+        value={filter}
+        onInput={(event) => onFilter(event.currentTarget.value)}
+      />
+      <IconButton icon="fit" label="Fit the diagram" onClick={fit} />
+    </>
+  );
+  return (
+    <Panel title="Model" tools={tools}>
+      <div class="viewport" {...handlers}>
+        {shown.boxes.length === 0 && (
+          <p class="hint">{filter ? "Nothing matches the filter" : "Waiting for a model"}</p>
+        )}
+        <div class="sheet" style={{ transform }}>
+          {layout.groups.map(({ group, ...place }) => (
+            <div key={group.id} class={`group ${group.kind}`} style={styleOf(place)}>
+              <span>
+                {group.name} {group.kind === "board" && <small>board</small>}
+              </span>
+            </div>
+          ))}
+          <svg width={layout.width} height={layout.height}>
+            {layout.wires.map(({ wire, curve, arrow }, index) => (
+              <g key={index} class={isLit(wire) ? "wire lit" : "wire"}>
+                <title>{`${wire.from} → ${wire.to}${wire.latency ? ` after ${formatInterval(wire.latency)}` : ""}`}</title>
+                <path d={curve} />
+                <path d={curve} class="messages" stroke-dashoffset={-((scene.time / speed / 25) % 18)} />
+                <path d={arrow} class="arrow" />
+              </g>
+            ))}
+          </svg>
+          {layout.boxes.map(({ box, ...place }) => (
+            <button
+              type="button"
+              key={box.id}
+              class={`box ${box.kind}`}
+              style={styleOf(place)}
+              aria-label={box.id}
+              aria-pressed={isSelected(box)}
+              onClick={() => choose(box)}
+            >
+              <Card box={box} scene={scene} wants={wants} />
+            </button>
+          ))}
+        </div>
+      </div>
+    </Panel>
+  );
+}
+
+function styleOf({ x, y, width, height }: Rectangle): Record<string, string> {
+  return { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };
+}

@@ -1,0 +1,116 @@
+// Which boxes and wires the diagram has. A large model is folded into its coupled models, which can be opened.
+import type { ComponentInfo, PortInfo, Structure } from "../../../tracing/structure.ts";
+import { matches } from "../../view/scene.ts";
+
+export type Box = { readonly id: string; readonly name: string } & (
+  | {
+      readonly kind: "component";
+      readonly component: ComponentInfo;
+      readonly group: string;
+      readonly exported: Exports;
+    }
+  | { readonly kind: "fold"; readonly path: string; readonly count: number; readonly group: string }
+  | { readonly kind: "input"; readonly port: PortInfo; readonly group?: undefined }
+);
+
+/** The root output that a port feeds, by the port's path. It names the port's row, which saves a box and a wire. */
+type Exports = ReadonlyMap<string, string>;
+
+/** A node, or a coupled model's share of one. */
+export interface Group {
+  readonly id: string;
+  readonly name: string;
+  readonly kind: "host" | "board" | "world" | "coupled";
+  readonly parent?: string | undefined;
+}
+
+export interface Wire {
+  readonly source: string;
+  readonly target: string;
+  /** The paths at its ends. */
+  readonly from: string;
+  readonly to: string;
+  readonly latency?: number | undefined;
+}
+
+export interface Outline {
+  readonly boxes: readonly Box[];
+  /** Each after its parent. */
+  readonly groups: readonly Group[];
+  readonly wires: readonly Wire[];
+  /** Those that have a box of their own. */
+  readonly components: readonly ComponentInfo[];
+  /** Boxes and wires that did not fit. */
+  readonly omitted: number;
+}
+
+const FOLD_ABOVE = 40;
+const MOST_BOXES = 60;
+const MOST_WIRES = 160;
+
+/** @param scope The coupled model that is open, or "". */
+export function outline(structure: Structure, scope: string, filter: string): Outline {
+  const prefix = scope && `${scope}.`;
+  const found = structure.components.filter(({ path, node }) => path.startsWith(prefix) && matches(filter, path, node));
+  const kinds = new Map(structure.nodes.map(({ name, kind }) => [name, kind]));
+  const roots = new Set(structure.outputs.map(({ path }) => path));
+  const exported = new Map(structure.couplings.filter(({ to }) => roots.has(to)).map(({ from, to }) => [from, to]));
+  const boxes = new Map<string, Box>();
+  const groups = new Map<string, Group>();
+  const boxOf = new Map<string, string>();
+  const omitted = new Set<string>();
+
+  function groupOf(node: string, names: readonly string[]): string {
+    const id = `group ${node} ${names.join(".")}`;
+    const parent = names.length > 0 ? groupOf(node, names.slice(0, -1)) : undefined;
+    groups.set(id, { id, parent, name: names.at(-1) ?? node, kind: parent ? "coupled" : kinds.get(node)! });
+    return id;
+  }
+
+  for (const component of found) {
+    const { path, node, inputs, outputs, activities } = component;
+    const names = path.slice(prefix.length).split(".");
+    const folded = found.length > FOLD_ABOVE && names.length > 1;
+    const id = folded ? `fold ${node} ${names[0]!}` : `component ${path}`;
+    const before = boxes.get(id);
+    if (!before && boxes.size >= MOST_BOXES) {
+      omitted.add(id);
+      continue;
+    }
+    const count = (before?.kind === "fold" ? before.count : 0) + 1;
+    boxes.set(
+      id,
+      folded
+        ? { id, kind: "fold", name: names[0]!, path: prefix + names[0]!, count, group: groupOf(node, []) }
+        : { id, kind: "component", name: names.at(-1)!, component, exported, group: groupOf(node, names.slice(0, -1)) },
+    );
+    for (const part of [...inputs, ...outputs, ...activities]) boxOf.set(part.path, id);
+  }
+
+  const inputs = new Map(
+    structure.inputs.map((port): [string, Box] => {
+      const id = `input ${port.path}`;
+      return [id, { id, kind: "input", name: port.name, port }];
+    }),
+  );
+  const wires = new Map<string, Wire>();
+  for (const coupling of structure.couplings) {
+    const source = boxOf.get(coupling.from) ?? `input ${coupling.from}`;
+    const target = boxOf.get(coupling.to) ?? "";
+    const [start, end] = [source, target].map((id) => boxes.get(id) ?? inputs.get(id));
+    if (!start || !end || (start === end && start.kind === "fold")) continue;
+    const id = `${start.kind === "fold" ? source : coupling.from} ${end.kind === "fold" ? target : coupling.to}`;
+    if (wires.size >= MOST_WIRES) omitted.add(id);
+    else {
+      wires.set(id, { ...coupling, source, target });
+      boxes.set(source, start).set(target, end);
+    }
+  }
+  return {
+    boxes: [...boxes.values()],
+    groups: [...groups.values()],
+    wires: [...wires.values()],
+    components: [...boxes.values()].flatMap((box) => (box.kind === "component" ? [box.component] : [])),
+    omitted: omitted.size,
+  };
+}

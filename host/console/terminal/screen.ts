@@ -1,0 +1,77 @@
+// The terminal console's hold on the terminal. Drawing takes milliseconds and a terminal can stall, so both are left
+// to another thread, where they cannot make the host's components late. This one makes sure that the terminal is
+// given back, whatever happens to the other.
+import { Console } from "node:console";
+import { Writable } from "node:stream";
+import type { ReadStream, WriteStream } from "node:tty";
+import { Worker } from "node:worker_threads";
+import { packageFile } from "../../package-files.ts";
+import type { ViewModel } from "../view/view-model.ts";
+import type { FromThread, ThreadData, ToThread } from "./messages.ts";
+
+export interface TerminalStreams {
+  readonly stdin: ReadStream;
+  readonly stdout: WriteStream & { readonly fd: number };
+}
+
+const CTRL_C = "\x03";
+// The alternate screen, with no cursor; and back, with attributes reset and any half-drawn update ended.
+const ENTER = "\x1b[?1049h\x1b[H\x1b[?25l";
+const LEAVE = "\x1b[?2026l\x1b[0m\x1b[?25h\x1b[?1049l";
+
+export class Screen {
+  private readonly thread: Worker;
+  private readonly console = globalThis.console;
+
+  constructor(
+    view: ViewModel,
+    private readonly streams: TerminalStreams,
+    private readonly quit: () => void,
+    url?: string,
+  ) {
+    const { stdin, stdout } = streams;
+    const workerData: ThreadData = { output: stdout.fd, columns: stdout.columns, rows: stdout.rows, url };
+    // Otherwise React keeps a record of every render, and ink would not know of the terminal's colours.
+    const env = { ...process.env, NODE_ENV: "production", FORCE_COLOR: stdout.hasColors() ? "1" : "0" };
+    this.thread = new Worker(packageFile("dist/host/console/terminal/thread.js"), { workerData, env });
+    this.thread.on("message", (message: FromThread) => {
+      if ("quit" in message) quit();
+      else if ("query" in message) this.post({ id: message.id, answer: view.frame(message.query) });
+      else void view.perform(message.command).then((answer) => this.post({ id: message.id, answer }));
+    });
+
+    process.on("exit", this.restore);
+    stdout.on("resize", this.resize).write(ENTER);
+    stdin.setRawMode(true).setEncoding("utf8").on("data", this.type).on("end", quit).on("error", quit);
+    // What a model prints would be drawn over.
+    const write = (text: Buffer, _: unknown, done: () => void): void => {
+      view.note(String(text).trimEnd());
+      done();
+    };
+    globalThis.console = new Console(new Writable({ write }));
+  }
+
+  async close(): Promise<void> {
+    await this.thread.terminate();
+    this.restore();
+  }
+
+  private post(message: ToThread): void {
+    this.thread.postMessage(message);
+  }
+
+  private readonly type = (keys: string): void => (keys.includes(CTRL_C) ? this.quit() : this.post({ keys }));
+
+  private readonly resize = (): void => {
+    const { columns, rows } = this.streams.stdout;
+    this.post({ size: { columns, rows } });
+  };
+
+  private readonly restore = (): void => {
+    const { stdin, stdout } = this.streams;
+    process.off("exit", this.restore);
+    globalThis.console = this.console;
+    stdin.setRawMode(false).off("data", this.type).pause();
+    stdout.off("resize", this.resize).write(LEAVE);
+  };
+}

@@ -1,0 +1,73 @@
+import { partsOf, shorten } from "./format.ts";
+import type { Curve } from "./frame.ts";
+import { History } from "./history.ts";
+
+export const MOST_SIGNALS = 1024;
+/** Of one record or array. */
+const MOST_FIELDS = 8;
+/** Of one field. Any others share the last. */
+const MOST_LABELS = 64;
+const LONGEST_LABEL = 40;
+
+class Field {
+  readonly history = new History();
+  labels: string[] | undefined;
+
+  add(time: number, value: unknown): void {
+    this.history.add(time, this.numberOf(value));
+  }
+
+  private numberOf(value: unknown): number {
+    if (typeof value === "number") return Number.isFinite(value) ? value : NaN;
+    if (typeof value !== "boolean" && typeof value !== "string") return NaN;
+    const labels = (this.labels ??= typeof value === "boolean" ? ["false", "true"] : []);
+    const label = shorten(String(value), LONGEST_LABEL);
+    const index = labels.indexOf(label);
+    if (index >= 0) return index;
+    if (labels.length < MOST_LABELS) labels.push(labels.length < MOST_LABELS - 1 ? label : "…");
+    return labels.length - 1;
+  }
+}
+
+type Signal = Map<string, Field>;
+
+/** The histories of everything that can be plotted. Once it is full, only a signal that is on screen gets a place. */
+export class Signals {
+  /** The least recently shown first. */
+  private readonly signals = new Map<string, Signal>();
+
+  add(name: string, time: number, value: unknown): void {
+    let signal = this.signals.get(name);
+    if (!signal && this.signals.size < MOST_SIGNALS) this.signals.set(name, (signal = new Map<string, Field>()));
+    if (signal) addFields(signal, "", time, value);
+  }
+
+  /** Marks a signal as unknown from now on. */
+  interrupt(name: string, time: number): void {
+    for (const field of this.signals.get(name)?.values() ?? []) field.add(time, NaN);
+  }
+
+  show(name: string, end: number, span: number): Curve[] {
+    const signal = this.signals.get(name) ?? new Map<string, Field>();
+    this.signals.delete(name);
+    if (this.signals.size >= MOST_SIGNALS) this.signals.delete(this.signals.keys().next().value!);
+    this.signals.set(name, signal);
+    return [...signal].map(([field, { history, labels }]) => ({ field, labels, ...history.read(end, span) }));
+  }
+
+  clear(): void {
+    this.signals.clear();
+  }
+}
+
+function addFields(signal: Signal, name: string, time: number, value: unknown, depth = 0): void {
+  if (typeof value === "object" && value !== null && depth < 3) {
+    for (const [key, part] of partsOf(value, MOST_FIELDS)) {
+      addFields(signal, name ? `${name}.${key}` : key, time, part, depth + 1);
+    }
+    return;
+  }
+  let field = signal.get(name);
+  if (!field && signal.size < MOST_FIELDS) signal.set(name, (field = new Field()));
+  field?.add(time, value);
+}
