@@ -7,17 +7,19 @@ import {
   QUEUE,
   START_DELAY,
   TIMED_CHANNELS,
+  TRACEABLE,
   WIFI,
   WINDOW,
 } from "chipdevs:settings";
 import { createReader, FROM_BOARD, FROM_HOST, keyedSeal } from "../runtime/link/frames.ts";
-import { FAULT, HELLO, MANIFEST, READ, SILENCE } from "../runtime/link/protocol.ts";
+import { FAULT, HELLO, MANIFEST, READ, SILENCE, TRACE } from "../runtime/link/protocol.ts";
 import { createResponder, type Carrier } from "../runtime/link/responder.ts";
 import { startExecutor } from "../runtime/realtime/executor.ts";
 import { bestHash, createHmac } from "./link/hmac.ts";
 import { deferred, repeatLatest } from "./link/latest.ts";
 import { sendThrough } from "./link/outgoing.ts";
 import { supervise, type Program } from "./supervisor.ts";
+import { startTracer, tracer } from "./tracer.ts";
 import { superviseOverWifi } from "./wifi.ts";
 
 const TICKS_PER_SECOND = 1e6;
@@ -88,7 +90,8 @@ function checkSilence(): void {
 }
 
 /** To `HELLO,nonce`, `READ,grant,expected,token,name,from,to` or `POLL,grant,expected,token,leads,origin,rate`. */
-function answer(fields: readonly string[]): string {
+function answer(fields: readonly string[], congested?: boolean): string {
+  if (TRACEABLE && fields[4] === TRACE) return (tracer || startTracer(program, executor))(fields, congested);
   if (fields[0] === HELLO) {
     if (!awake) return "";
     if (KEEPS_LATEST) repeatLatest();
@@ -120,10 +123,10 @@ function greetWithKey(nonce: string): string {
 
 const program: Program = {
   makeSafe: stop,
-  start() {
+  start(hold) {
     awake = true;
     start(0, () => executor);
-    executor.retime(getTime() + START_DELAY, TICKS_PER_SECOND);
+    executor.retime(getTime() + (hold || START_DELAY), TICKS_PER_SECOND);
     if (PEER_CHANNELS) setInterval(checkSilence, (SILENCE * 1000) / SILENCE_CHECKS);
   },
   receive: createReader(LONGEST_FRAME, link.hear),

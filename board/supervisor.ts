@@ -12,8 +12,8 @@ declare function clearWatch(): void;
 export interface Program {
   /** Stops the model for good, if it has started, and puts every output in its safe state. */
   readonly makeSafe: () => void;
-  /** Starts the model, a moment after boot. In safe mode it is never called. */
-  readonly start: () => void;
+  /** Starts the model, a moment after boot, with what `restart` was given. In safe mode it is never called. */
+  readonly start: (hold?: number) => void;
   /** Takes any fragment of what the host sent, also before the start and after a fault. */
   readonly receive: (text: string) => void;
   /** Reports an uncaught exception, `OUT_OF_MEMORY` or `CRASH_LOOP`. The outputs are already safe. */
@@ -93,6 +93,14 @@ export function halt(program: Program): void {
   chipdevs.resume = setTimeout(load, RESUME_DELAY);
 }
 
+/** Reboots by way of safe outputs. `hold` is the seconds for which the model then waits for a host to start it. */
+export function restart(program: Program, hold: number): void {
+  "rare";
+  halt(program);
+  require("Storage").write(BOOT_RECORD, { hold });
+  load();
+}
+
 function closeConsoles(): void {
   "rare";
   // Being the console is what sets a UART up, on the pins and at the rate that the flasher found it with.
@@ -115,12 +123,12 @@ function closeConsoles(): void {
  * The clock runs on through a reset and starts again after a power cut, so the time since the last
  * boot tells them apart. Nothing has to be written during a run, and one power-up writes the same as the last.
  */
-function startUnlessCrashing(start: () => void, fail: (thrown: unknown) => void): void {
+function startUnlessCrashing(start: Program["start"], fail: (thrown: unknown) => void): void {
   "rare";
   const storage = require("Storage");
-  const last = storage.readJSON(BOOT_RECORD, true) as { at: number; crashes: number } | undefined;
+  const last = storage.readJSON(BOOT_RECORD, true) as { at: number; crashes: number; hold?: number } | undefined;
   const at = Math.floor(getTime() * GRACES_PER_SECOND);
   const crashes = last && at > last.at && at < last.at + CRASH_SECONDS * GRACES_PER_SECOND ? last.crashes + 1 : 0;
   storage.write(BOOT_RECORD, { at, crashes });
-  setTimeout(crashes < CRASH_LIMIT ? start : () => fail(CRASH_LOOP), last ? GRACE : 0);
+  setTimeout(crashes < CRASH_LIMIT ? start : () => fail(CRASH_LOOP), last ? GRACE : 0, last && last.hold);
 }

@@ -12,6 +12,7 @@ declare module "chipdevs:settings" {
   export const LONGEST_FRAME: number;
   /** Seconds for which the model waits for a host to start it in step with the other nodes. */
   export const START_DELAY: number;
+  export const TRACEABLE: boolean;
   export const KEEPS_LATEST: boolean;
   /** The incoming channels that carry another node's link state, if there are any. */
   export const PEER_CHANNELS: readonly number[] | undefined;
@@ -27,6 +28,16 @@ declare module "chipdevs:model" {
   export const inlets: readonly ((value: unknown, time: number) => void)[];
   export function makeSafe(): void;
   export function faultOf(): { atom: number; time: number; code: number };
+  export function probe(): [
+    /** For each atom but a task, lists its time, phase and state. */
+    statuses: readonly ((() => unknown[]) | undefined)[],
+    /** Runs any step. */
+    step: () => void,
+    /** Makes `step` run in place of that. With a tap, it also runs in place of the fused steps, which have none. */
+    divert: (step: () => void, tap?: (slot: number, value: unknown) => void) => void,
+    /** During a step its time, and between steps the time of the next. */
+    now: () => number,
+  ];
 
   /** The payload in hand. */
   export const payloadBytes: Uint8Array;

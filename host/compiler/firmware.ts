@@ -11,6 +11,8 @@ import { portPath, type Atom, type Network, type Port, type Task } from "../../r
 import { partition, type Entrance, type Partition, type Share } from "../../runtime/network/partition.ts";
 import { crc32 } from "../coordinator/seals.ts";
 import { packageFile } from "../package-files.ts";
+import { tapsOf } from "../tracing/taps.ts";
+import { mapTrace } from "../tracing/trace-map.ts";
 import type { BundleOptions, GeneratedModule, Script } from "./bundle.ts";
 import { Codecs } from "./codecs.ts";
 import { describeShare, formatManifest, LARGEST_PAYLOAD, type BuildSettings } from "./manifest.ts";
@@ -18,6 +20,8 @@ import { compileProgram } from "./program/index.ts";
 
 export interface FirmwareOptions extends Partial<BuildSettings> {
   readonly profile?: BoardProfile | undefined;
+  /** False leaves tracing out, so that its cost can be measured. */
+  readonly traceable?: boolean;
   readonly bundle?: (options: BundleOptions) => Promise<Script>;
 }
 
@@ -62,14 +66,18 @@ export async function buildShare(parts: Partition, node: string, options: Firmwa
   };
   [...share.network.inlets, ...share.network.outlets].forEach(checkSize);
   const bundle = options.bundle ?? (await import("./bundle.ts")).bundle;
+  const program = modelModule(share, settings, options.traceable ?? true);
   const { code, map } = await bundle({
     entry: packageFile("board/main.ts"),
     roughTrigonometry: settings.roughTrigonometry,
     jitBlocks: settings.jitBlocks,
-    modules: { "chipdevs:settings": settingsModule(share, settings), "chipdevs:model": modelModule(share, settings) },
+    modules: {
+      "chipdevs:settings": settingsModule(share, settings, options.traceable ?? true),
+      "chipdevs:model": program,
+    },
   });
   const hash = createHash("sha256").update(code).digest("base64url").slice(0, 16);
-  const manifest = formatManifest(describeShare(share, settings, hash));
+  const manifest = formatManifest(describeShare(share, settings, hash, mapTrace(share.network, program.statuses)));
   return {
     code,
     map,
@@ -104,7 +112,11 @@ function queueOf(network: Network, settings: BuildSettings): Firmware["queue"] {
   return { records: Math.max(SHORTEST_QUEUE, 2 * recordsInOneStep), longest: Math.min(longest, pieceLength(settings)) };
 }
 
-function settingsModule({ network, entrances, latestOnly }: Share, settings: BuildSettings): GeneratedModule {
+function settingsModule(
+  { network, entrances, latestOnly }: Share,
+  settings: BuildSettings,
+  traceable: boolean,
+): GeneratedModule {
   const channelsWith = (wanted: (entrance: Entrance) => unknown): number[] | undefined =>
     entrances.some(wanted) ? entrances.flatMap((entrance, channel) => (wanted(entrance) ? [channel] : [])) : undefined;
   const constants = {
@@ -116,6 +128,7 @@ function settingsModule({ network, entrances, latestOnly }: Share, settings: Bui
       ...network.inlets.map(({ type }) => FRAME_OVERHEAD + payloadLength(type)),
     ),
     START_DELAY: settings.startDelay / 1000,
+    TRACEABLE: traceable,
     KEEPS_LATEST: latestOnly.size > 0,
     PEER_CHANNELS: channelsWith(({ peer }) => peer),
     TIMED_CHANNELS: channelsWith(({ latency }) => latency),
@@ -124,7 +137,7 @@ function settingsModule({ network, entrances, latestOnly }: Share, settings: Bui
   return { code: lines.join("\n") };
 }
 
-function modelModule(share: Share, settings: BuildSettings): GeneratedModule {
+function modelModule(share: Share, settings: BuildSettings, traceable: boolean): ReturnType<typeof compileProgram> {
   const { network, entrances, latestOnly, driven } = share;
   const codecs = new Codecs([...network.inlets, ...network.outlets].map(({ type }) => type));
   const peers = [...new Set([...driven.values()].flatMap((nodes) => [...nodes]))];
@@ -157,6 +170,7 @@ function modelModule(share: Share, settings: BuildSettings): GeneratedModule {
   // The preamble comes first, so it must already hold whatever the outlets will use.
   network.outlets.forEach((_, channel) => outlet(channel, "", ""));
   const preamble = [
+    traceable ? "" : "export function probe() {}",
     `import { send as sendRecord, pump as pumpRecords } from ${source("outgoing")};`,
     `import { defer as deferRecords } from ${source("latest")};`,
     `import { inPieces } from ${source("pieces")};`,
@@ -164,5 +178,11 @@ function modelModule(share: Share, settings: BuildSettings): GeneratedModule {
     ...peers.map((peer) => `let ${isLost(peer)} = false;`),
     `export function decode(inlet) { ${cases.join(" ")} ${decoders.at(-1) ?? ""} }`,
   ].join("\n");
-  return compileProgram(network, { preamble, outlet, guard });
+  const slots = new Map(tapsOf(network).map(({ port }, index) => [port, network.atoms.length + index]));
+  return compileProgram(network, {
+    preamble,
+    outlet,
+    guard,
+    slotOf: traceable ? (port) => slots.get(port) : undefined,
+  });
 }

@@ -5,6 +5,7 @@ import type { Shape } from "../../runtime/model/port-types.ts";
 import { isAtom, pathOf, portPath, type Delivery, type Port } from "../../runtime/network/network.ts";
 import type { Share } from "../../runtime/network/partition.ts";
 import type { Ticks } from "../../runtime/time.ts";
+import { isTraceMap, type TraceMap } from "../tracing/trace-map.ts";
 
 /** Everything but the model that a build depends on, so that a host can build the same again. */
 export interface BuildSettings {
@@ -49,14 +50,15 @@ export interface Manifest extends Channels {
   readonly settings: BuildSettings;
   /** The path of each atom. */
   readonly atoms: readonly string[];
+  readonly trace: TraceMap;
 }
 
 export const LONGEST_MANIFEST = 256 * 1024;
 export const LARGEST_PAYLOAD = 2048;
 const DEEPEST_TYPE = 16;
 
-export function describeShare(share: Share, settings: BuildSettings, code: string): Manifest {
-  return { ...channelsOf(share), code, settings, atoms: share.network.atoms.map(pathOf) };
+export function describeShare(share: Share, settings: BuildSettings, code: string, trace: TraceMap): Manifest {
+  return { ...channelsOf(share), code, settings, atoms: share.network.atoms.map(pathOf), trace };
 }
 
 export function channelsOf(share: Share): Channels {
@@ -94,12 +96,14 @@ export function inAscii(text: string): string {
 export function parseManifest(text: string): Manifest {
   try {
     const manifest = JSON.parse(text) as Manifest;
-    const { node, settings, sends, takes, atoms } = manifest;
+    const { node, settings, sends, takes, atoms, trace } = manifest;
     const channels = [...sends, ...takes];
     const names = [node, ...channels.map(({ name }) => name), ...sends.flatMap(({ outputs }) => outputs)];
     if (
       [...names, ...atoms].every((name) => typeof name === "string") &&
-      channels.every(({ type }) => isShape(type, 0) && payloadSize(type) <= LARGEST_PAYLOAD) &&
+      channels.every(({ type }) => isShape(type) && payloadSize(type) <= LARGEST_PAYLOAD) &&
+      trace.types.every((type) => isShape(type)) &&
+      isTraceMap(trace, atoms.length) &&
       ["serial", "wifi"].includes(settings.transport) &&
       [settings.window, settings.startDelay].every(Number.isFinite)
     ) {
@@ -111,7 +115,8 @@ export function parseManifest(text: string): Manifest {
   throw new UserError("the board's description of its program is damaged; flash it again");
 }
 
-function isShape(type: Shape, depth: number): boolean {
+/** For a type that comes from outside. It may also throw. */
+export function isShape(type: Shape, depth = 0): boolean {
   const isCount = (count: number): boolean => Number.isInteger(count) && count > 0;
   if (depth > DEEPEST_TYPE) return false;
   switch (type.kind) {
@@ -120,7 +125,7 @@ function isShape(type: Shape, depth: number): boolean {
     case "integer":
       return [8, 16, 32].includes(type.bits);
     case "float":
-      return [32, 64].includes(type.bits);
+      return [32, 64].includes(type.bits) && (type.range ?? []).every(Number.isFinite);
     case "enum":
       return type.members.every((member) => typeof member === "string");
     case "text":

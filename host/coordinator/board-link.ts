@@ -8,6 +8,7 @@ import type { Script } from "../compiler/bundle.ts";
 import type { Channels, Manifest } from "../compiler/manifest.ts";
 import { LONGEST_REPORT, NO_COUNTS, readCounts, readFault, type Counts } from "./reports.ts";
 import { BoardTime, type Timeline } from "./board-time.ts";
+import { BoardTrace } from "./board-trace.ts";
 import { Commands } from "./commands.ts";
 import type { GapCause, RunListener } from "./events.ts";
 import { Refusal, type Greeting } from "./handshake.ts";
@@ -41,6 +42,7 @@ const HEALTH_INTERVAL = 1;
 export class BoardLink {
   up = false;
   time = new BoardTime();
+  readonly trace: BoardTrace;
   private session: Session | undefined;
   private identity: Identity | undefined;
   private boot: string | undefined;
@@ -66,6 +68,7 @@ export class BoardLink {
     private readonly owner: LinkOwner,
   ) {
     this.nap = new Nap(owner.clock);
+    this.trace = new BoardTrace(owner.clock, () => this.nap.rouse());
     this.hostState = channels.takes.findIndex(({ peer }) => peer === HOST);
     this.commands = new Commands(
       channels.takes,
@@ -83,9 +86,9 @@ export class BoardLink {
     return this.connected && this.time.estimate.ready;
   }
 
-  /** Whether it has yet to confirm something that it was sent. */
+  /** Whether it has yet to confirm something that it was sent, or is still being traced. */
   get busy(): boolean {
-    return this.up && this.commands.pending;
+    return this.up && (this.commands.pending || this.trace.active);
   }
 
   /** Seconds. */
@@ -166,7 +169,9 @@ export class BoardLink {
     while (!session.closed) {
       if (session.inbox) this.commands.flush(this.owner.now(), this.time.epoch!);
       const taken = this.inbox!.expected;
+      await this.trace.command(session);
       const status = await session.poll(this.leads, this.time.steering);
+      if (this.trace.beginning && (await this.restartsToRecord(session, status))) continue;
       await this.absorb(session, status);
       if (!session.inbox && this.untilStart() <= 0) {
         session.inbox = this.inbox;
@@ -175,8 +180,17 @@ export class BoardLink {
       } else if (session.inbox && status.next > session.inbox.expected) session.rewind();
       else if (session.inbox) this.completeAt = status.sentAt;
       this.owner.onProgress?.();
-      await this.nap.take(this.pause(session, this.inbox!.expected > taken));
+      const pause = this.pause(session, this.inbox!.expected > taken);
+      await (session.inbox ? this.trace.readFor(session, pause, this.nap) : this.nap.take(pause));
     }
+  }
+
+  /** A recording needs a board's start. One that reboots later is left to its work, and one that failed as it is. */
+  private async restartsToRecord(session: Session, { time }: Status): Promise<boolean> {
+    const restarts = time >= 0 && !this.rebooted && (await readCounts(session)).fault === 0;
+    if (restarts) this.trace.restart();
+    else this.trace.begin(time < 0);
+    return restarts;
   }
 
   /** Seconds until the next poll. Answers go ahead of messages, so on a busy line polls must leave time for those. */
@@ -197,6 +211,7 @@ export class BoardLink {
     this.counts = undefined;
     this.news = 0;
     this.commands.restart(expected);
+    this.trace.meet(this.identity!.manifest);
     if (!this.owner.timeline) this.stamps = [];
     this.inbox = new Inbox(this.channels.sends, acknowledged, {
       onMessage: (channel, value, time) => {

@@ -85,7 +85,10 @@ export abstract class LiveRun {
 
   protected async shutDown(): Promise<void> {
     const links = [...this.links.values()];
-    for (const link of links) link.lead(false);
+    for (const link of links) {
+      link.lead(false);
+      link.trace.close();
+    }
     await this.watchers.until(() => !links.some((link) => link.busy), LINGER);
     for (const link of links) link.end();
     this.events.close();

@@ -13,6 +13,9 @@ export class Monitor extends LiveRun {
   /** The board that is being watched. It changes if the board is flashed. */
   board: Admitted | undefined;
 
+  /** Each is called when that has changed. */
+  readonly onBoard: ((board: Admitted) => void)[] = [];
+
   /** Resolves once a board's link is up. */
   async attached(): Promise<void> {
     await this.wait(() => this.board?.link.up === true, Infinity);
@@ -49,6 +52,7 @@ export class Monitor extends LiveRun {
       this.links.clear();
       this.links.set(node, this.board.link);
       this.inputs = new Map(takes.filter(({ peer }) => !peer).map((channel) => [channel.name, valueType(channel)]));
+      for (const listener of this.onBoard) listener(this.board);
     }
     return Promise.resolve(this.board);
   }

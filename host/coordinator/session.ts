@@ -1,7 +1,17 @@
 // The host's end of one connection. All the timers of the protocol are here, so that a board needs none.
 import { randomBytes } from "node:crypto";
 import { createReader } from "../../runtime/link/frames.ts";
-import { ACKNOWLEDGE, FRAME_OVERHEAD, HELLO, POLL, READ, REWIND, STATUS, TEXT } from "../../runtime/link/protocol.ts";
+import {
+  ACKNOWLEDGE,
+  FRAME_OVERHEAD,
+  HELLO,
+  POLL,
+  READ,
+  REWIND,
+  STATUS,
+  TEXT,
+  TRACE,
+} from "../../runtime/link/protocol.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import type { Ticks } from "../../runtime/time.ts";
 import type { Connection } from "../transport/index.ts";
@@ -117,9 +127,20 @@ export class Session {
     return { sentAt, board: clock / 1e6, receivedAt, time, next, expected, news };
   }
 
+  /** The most text in one answer. */
+  get pieceLength(): number {
+    return Math.min(this.greeting!.window, LONGEST_FRAME) - FRAME_OVERHEAD;
+  }
+
+  /** Tells the board's tracer how much has been read, and perhaps reads on. */
+  async trace(taken: number, reads: boolean, command: string): Promise<string> {
+    const { fields } = await this.ask(READ, `${TRACE},${taken},${taken + (reads ? this.pieceLength : 0)},${command}`);
+    return fields.slice(2).join();
+  }
+
   /** Reads one of the board's texts, or as much as `longest`. */
   async read(name: string, longest: number): Promise<string> {
-    const length = Math.min(this.greeting!.window, LONGEST_FRAME) - FRAME_OVERHEAD;
+    const length = this.pieceLength;
     let text = "";
     for (let more = true; more && text.length < longest;) {
       const { fields } = await this.ask(READ, `${name},${text.length},${text.length + length}`);

@@ -14,7 +14,8 @@ export class Nap {
 
   constructor(private readonly clock: Clock) {}
 
-  async take(seconds: number): Promise<void> {
+  /** Returns whether it was roused. */
+  async take(seconds: number): Promise<boolean> {
     if (!this.roused && seconds > 0) {
       const { setTimer, clearTimer } = this.clock;
       let timer: unknown;
@@ -24,7 +25,9 @@ export class Nap {
       });
       clearTimer(timer);
     }
+    const { roused } = this;
     this.roused = false;
+    return roused;
   }
 
   rouse(): void {

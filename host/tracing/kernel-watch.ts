@@ -6,6 +6,7 @@ import { pathOf, portPath, type Atom, type Port, type Task } from "../../runtime
 import { toMilliseconds, type Ticks } from "../../runtime/time.ts";
 import type { WatchedEvent } from "./source.ts";
 import { isComponent } from "./structure.ts";
+import { canTimeOut } from "./taps.ts";
 
 const MOST_ITEMS = 256;
 
@@ -106,11 +107,6 @@ export class KernelWatch {
   private at(time: Ticks): number {
     return toMilliseconds(time + this.epoch);
   }
-}
-
-/** A stream simply ends at its deadline, and instant work has none. */
-export function canTimeOut({ activity }: Task): boolean {
-  return "start" in activity && activity.streaming !== true;
 }
 
 /** Each level keeps fewer items than the one above, which bounds the copy even of a state that contains itself. */

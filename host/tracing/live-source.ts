@@ -3,6 +3,9 @@ import { toTicks } from "../../runtime/time.ts";
 import { Coordinator } from "../coordinator/coordinator.ts";
 import { EventStream } from "../coordinator/events.ts";
 import type { Monitor } from "../coordinator/monitor.ts";
+import type { Admitted } from "../coordinator/switchboard.ts";
+import { describeBoard } from "./board-structure.ts";
+import { BoardWatch } from "./board-watch.ts";
 import { KernelWatch } from "./kernel-watch.ts";
 import type { Source, TraceEvent } from "./source.ts";
 import { checkSensor, describeNetwork, findPath, NO_STRUCTURE } from "./structure.ts";
@@ -11,20 +14,32 @@ import { Watches } from "./watches.ts";
 /** Make it before the run starts. */
 export function liveSource(run: Coordinator | Monitor): Source {
   const events = new EventStream<TraceEvent>();
-  const coordinator = run instanceof Coordinator ? run : undefined;
-  let onHost: KernelWatch | undefined;
-  const watches = new Watches(() => onHost?.set(watches.paths, toTicks(run.time)));
-  const structure = coordinator
-    ? describeNetwork(coordinator.parts.whole, {
-        restartable: true,
-        settable: ({ node, activity }) => activity.wiring !== undefined && coordinator.devices.has(node),
-      })
-    : NO_STRUCTURE;
+  let structure = NO_STRUCTURE;
+  let watchers: (BoardWatch | KernelWatch)[] = [];
+  const update = (): void => watchers.forEach((watcher) => watcher.set(watches.paths, toTicks(run.time)));
+  const watches = new Watches(update);
 
-  coordinator?.host.onStart.push(({ kernel }) => {
-    onHost = new KernelWatch(kernel, events.emit);
-    onHost.set(watches.paths, 0);
-  });
+  if (run instanceof Coordinator) {
+    structure = describeNetwork(run.parts.whole, {
+      restartable: true,
+      settable: ({ node, activity }) => activity.wiring !== undefined && run.devices.has(node),
+    });
+    watchers = [...run.links.values()].map((link) => new BoardWatch(link, events.emit));
+    run.host.onStart.push(({ kernel }) => {
+      watchers.push(new KernelWatch(kernel, events.emit));
+      update();
+    });
+  } else {
+    const meet = ({ link, identity }: Admitted): void => {
+      structure = describeBoard(identity.manifest, run.inputs);
+      watchers = [new BoardWatch(link, events.emit)];
+      update();
+      events.emit({ kind: "structure", time: run.time });
+    };
+    run.onBoard.push(meet);
+    if (run.board) meet(run.board);
+  }
+
   run.events.subscribe((event) => {
     if (event.kind === "input" && structure.tunables.some(({ path }) => path === event.port)) {
       events.emit({ kind: "tuned", time: event.time, path: event.port, value: event.value as number });
@@ -32,8 +47,10 @@ export function liveSource(run: Coordinator | Monitor): Source {
   });
 
   return {
-    kind: coordinator ? "run" : "monitor",
-    structure,
+    kind: run instanceof Coordinator ? "run" : "monitor",
+    get structure() {
+      return structure;
+    },
     get time() {
       return run.time;
     },
@@ -43,11 +60,14 @@ export function liveSource(run: Coordinator | Monitor): Source {
     tune: (path, value) => run.inject(findPath(structure.tunables, path, "tunable").path, value),
     sense(path, given) {
       const value = checkSensor(structure, path, given);
-      const owner = structure.components.find(({ activities }) => activities.some((it) => it.path === path))!;
-      coordinator!.devices.get(owner.node)!.hold(path, value);
+      const { node } = structure.components.find(({ activities }) => activities.some((it) => it.path === path))!;
+      (run as Coordinator).devices.get(node)!.hold(path, value);
     },
     restart(node) {
-      throw new UserError(`${node} cannot be restarted`);
+      const boards = [...run.links].map(([path, link]) => ({ path, link }));
+      const { link } = findPath(boards, node, "board");
+      if (!link.up) throw new UserError(`${node} cannot be restarted while its link is down`);
+      link.trace.restart();
     },
     stop: () => run.stop(),
   };

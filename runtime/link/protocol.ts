@@ -21,6 +21,7 @@ export const TEXT = "T";
 export const MANIFEST = "M";
 export const HEALTH = "H";
 export const FAULT = "F";
+export const TRACE = "T";
 
 /** No hello is longer. It is the one frame that a keyed board takes from anybody. */
 export const LONGEST_HELLO = 24;

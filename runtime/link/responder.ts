@@ -26,6 +26,7 @@ export interface Responder {
  * @param capacity Records that can wait to be acknowledged.
  * @param window Bytes that a write takes without blocking.
  * @param answer Gives the node's own part of the answer to a hello, a poll or a read. A hello may be declined.
+ *   For a read it is told whether messages are waiting.
  * @param deliver Returns false if there is no room for the message yet.
  * @param deferred Messages, each as its records, that join the queue only when nothing waits in it.
  */
@@ -34,7 +35,7 @@ export function createResponder(
   window: number,
   keyed: boolean,
   carrier: Carrier,
-  answer: (fields: readonly string[]) => string,
+  answer: (fields: readonly string[], congested?: boolean) => string,
   deliver: (channel: number, payload: string) => boolean,
   deferred: (readonly string[])[] | undefined,
 ): Responder {
@@ -120,7 +121,7 @@ export function createResponder(
     else if (kind > ACKNOWLEDGE) takeGrant(fields);
     if (kind === REWIND) ahead = 0;
     if (kind === POLL) reply = [STATUS, fields[3], written, first + ahead, expected, answer(fields)].join();
-    if (kind === READ) reply = [TEXT, fields[3], answer(fields)].join();
+    if (kind === READ) reply = [TEXT, fields[3], answer(fields, ahead < held)].join();
     if (+kind + +fields[1]! === expected && deliver(+fields[2]!, fields[3]!)) expected++;
   }
 

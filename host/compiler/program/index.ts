@@ -8,6 +8,7 @@ import { GeneralStep } from "./schedule/general-step.ts";
 import { Handlers, statement } from "./schedule/handlers.ts";
 import type { Module, ProgramOptions } from "./schedule/module.ts";
 import { Plan, type AtomPlan } from "./schedule/plan.ts";
+import { probe, statusLayout, withoutTaps, type StatusLayout } from "./schedule/probe.ts";
 import { outcomePorts, survey } from "./schedule/survey.ts";
 import { literal } from "./source-text.ts";
 import { createLinker } from "./specialise/rewrite.ts";
@@ -26,7 +27,10 @@ const FUSED_ALLOWANCE = 100;
  * - `makeSafe(only?)`, for every activity or for the tasks at these places in `network.atoms`
  * - `faultOf()`, which after a throw gives the atom's place there, the time, and the fault's code or -1
  */
-export function compileProgram(network: Network, options: ProgramOptions): GeneratedModule {
+export function compileProgram(
+  network: Network,
+  options: ProgramOptions,
+): GeneratedModule & { readonly statuses: StatusLayout[] } {
   const linker = createLinker();
   const module = {
     linker,
@@ -37,7 +41,8 @@ export function compileProgram(network: Network, options: ProgramOptions): Gener
   survey(module);
   const exports = new Program(module).exports();
   const imports = `import { createDriver as $createDriver } from ${literal(packageFile("runtime/activities/driver.ts"))};`;
-  return linker.origins.toModule([imports, options.preamble ?? "", linker.toString(), exports].join("\n"));
+  const text = [imports, options.preamble ?? "", linker.toString(), exports].join("\n");
+  return { ...linker.origins.toModule(text), statuses: module.plan.atoms.map(statusLayout) };
 }
 
 class Program {
@@ -82,6 +87,7 @@ class Program {
       export function makeSafe($only) { ${this.safeStates()} }
       export function faultOf() { "rare"; return { atom: ${agenda.culprit}, time: ${now}, code: ${agenda.faultCode} }; }
       ${options.lockStep ? halves : ""}
+      ${options.slotOf ? probe(this.module, general.step) : ""}
       ${options.inspect ? this.inspection() : ""}`;
   }
 
@@ -102,7 +108,7 @@ class Program {
   }
 
   private soloStep(atom: AtomPlan): string {
-    const fused = atom.isTimed ? this.spend(fuseSoloStep(this.module, atom, this.budget)) : undefined;
+    const fused = atom.isTimed ? this.spend(fuseSoloStep(withoutTaps(this.module), atom, this.budget)) : undefined;
     return fused ? this.module.linker.functionText("", "", fused) : this.general.step;
   }
 

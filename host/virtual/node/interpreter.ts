@@ -46,6 +46,7 @@ export function bootInterpreter({ surroundings, storage, watchdog, file, load }:
   const port = Object.assign(new EventEmitter(), { write: (...data: unknown[]) => transmit(textOf(...data)) });
   const boardProcess = Object.assign(new EventEmitter(), {
     env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT },
+    memory: () => ({ usage: 0, total: 0 }),
   });
   const modules = new Map<string, object>(Object.entries({ Storage: storage, crypto: CRYPTO, net: loop.net }));
   const type = createConsole({ evaluate, storage, write: transmit });

@@ -10,6 +10,8 @@ export class SimulatedBoard {
   writes = [];
   /** Where its bytes go. */
   transmit = () => {};
+  /** What a restart has left in Storage for the next boot. */
+  private handover;
   private rate = 1;
   private reading = { at: 0, seconds: 0 };
   private timers = new Map();
@@ -47,13 +49,18 @@ export class SimulatedBoard {
 
   boot(firmware = this.firmware) {
     const { key, hashes = CRYPTO } = this.options;
+    const { handover } = this;
     const write = (text) => this.transmit(text);
     const settings = { key, host: "", port: 0 };
     const connect = (_, connected) =>
       (this.socket = Object.assign(new EventEmitter(), { write, end() {} }).on("connect", connected));
     const modules = {
       crypto: hashes,
-      Storage: { readJSON: (name) => (name.endsWith(".net") ? settings : undefined), write() {} },
+      Storage: {
+        readJSON: (name) => (name.endsWith(".net") ? settings : handover),
+        write: (_, record) => (this.handover = record.hold === undefined ? undefined : record),
+        erase() {},
+      },
       Wifi: { connect: (_, __, done) => done() },
       net: { connect },
     };
@@ -61,7 +68,7 @@ export class SimulatedBoard {
     this.firmware = firmware;
     this.reading = { at: this.clock.now(), seconds: 0 };
     this.port = Object.assign(new EventEmitter(), { write });
-    this.process = new EventEmitter();
+    this.process = Object.assign(new EventEmitter(), { memory: () => ({ usage: 10, total: 100 }) });
     this.watches = new EventEmitter();
     const globals = Object.assign(createContext(constants.DONT_CONTEXTIFY), FUNCTIONS, this.timerFunctions(), {
       chipdevs: { slot: "devs0", port: "Serial1", console: null, manifest: () => firmware.manifest },
@@ -70,6 +77,7 @@ export class SimulatedBoard {
       process: this.process,
       require: (name) => modules[name],
       getTime: this.getTime,
+      load: () => this.clock.setTimer(() => this.boot(), 1),
       Pin: (name) => name,
       pinMode() {},
       analogRead: (pin) => this.pins[pin] ?? 0,
@@ -110,11 +118,13 @@ export class SimulatedBoard {
       return id;
     };
     return {
-      setTimeout: (callback, milliseconds) => start(false, callback, milliseconds),
+      setTimeout: (callback, milliseconds, argument) => start(false, () => callback(argument), milliseconds),
       setInterval: (callback, milliseconds) => start(true, callback, milliseconds),
       clearTimeout: (id) => {
-        this.clock.clearTimer(this.timers.get(id));
-        this.timers.delete(id);
+        for (const cleared of id === undefined ? [...this.timers.keys()] : [id]) {
+          this.clock.clearTimer(this.timers.get(cleared));
+          this.timers.delete(cleared);
+        }
       },
     };
   }

@@ -1,9 +1,10 @@
 // An imminent atom's output, and the way of its messages to receivers that can take them at once.
 import type { Port } from "../../../../runtime/network/network.ts";
 import type { Messages } from "./context.ts";
-import { Handlers, sentCount } from "./handlers.ts";
+import { Handlers, sentCount, statement } from "./handlers.ts";
 import type { Module } from "./module.ts";
 import type { AtomPlan } from "./plan.ts";
+import { tap } from "./probe.ts";
 
 /** A port's one message. Without a `count`, it has certainly been sent. */
 export interface Sent {
@@ -60,10 +61,11 @@ export function route(
   for (const [port, message] of sent) {
     text += ifSent(
       [message],
-      plan
-        .outlets(port)
-        .map((index) => options.outlet(index, message.value, agenda.now))
-        .join("\n"),
+      statement(tap(module, port, message.value)) +
+        plan
+          .outlets(port)
+          .map((index) => options.outlet(index, message.value, agenda.now))
+          .join("\n"),
     );
     for (const input of plan.receivers(port)) {
       const receiver = plan.of(input.owner);

@@ -7,6 +7,7 @@ import { Handlers, statement } from "./handlers.ts";
 import type { Hold } from "./holding.ts";
 import type { Module } from "./module.ts";
 import type { AtomPlan } from "./plan.ts";
+import { tap } from "./probe.ts";
 
 /** The bits of the mark of an atom with its own confluent function. */
 const IMMINENT = 1;
@@ -51,6 +52,7 @@ export class GeneralStep {
     const outlet = (index: number): string =>
       linker.hoist("outlet", "$message", options.outlet(index, "$message", agenda.now));
     return [
+      ...[tap(this.module, source, value)].filter(Boolean),
       ...plan.receivers(source).flatMap((input) => this.put(input, value)),
       ...plan.outlets(source).map((index) => `${outlet(index)}(${value})`),
     ];

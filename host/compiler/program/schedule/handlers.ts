@@ -9,6 +9,7 @@ import { outputContext, transitionContext, type Messages } from "./context.ts";
 import type { Hold } from "./holding.ts";
 import type { Module } from "./module.ts";
 import type { AtomPlan } from "./plan.ts";
+import { tapTask } from "./probe.ts";
 
 /** The expressions that send a narrowed value. `counting` must follow its evaluation, which may throw. */
 export type CountedSend = (port: Port, value: Value, counting: string, caller: Caller) => string[];
@@ -45,7 +46,13 @@ export class Handlers {
       plan.model.output,
       outputContext(module, plan, (port, value, caller) => send(port, value, count(port), caller)),
     );
-    return { text: counted.map((port) => `${sentCount(module, plan, port)} = 0;`).join("") + text, effects };
+    return {
+      text:
+        statement(tapTask(module, plan)) +
+        counted.map((port) => `${sentCount(module, plan, port)} = 0;`).join("") +
+        text,
+      effects,
+    };
   }
 
   start(hold: Hold): Pasted {

@@ -1,4 +1,4 @@
-import type { Atom } from "../../../../runtime/network/network.ts";
+import type { Atom, Port } from "../../../../runtime/network/network.ts";
 import type { Linker } from "../specialise/linker.ts";
 import type { Agenda } from "./agenda.ts";
 import type { Plan } from "./plan.ts";
@@ -14,6 +14,8 @@ export interface ProgramOptions {
   readonly onStep?: (time: string) => string;
   /** Keeps every atom's phase, and exports `inspect(index)`: the phase, state and next time of `network.atoms[index]`. */
   readonly inspect?: boolean;
+  /** Makes the program traceable, and exports `probe`. It gives the slot of each tapped port, the inlets in a row. */
+  readonly slotOf?: ((port: Port) => number | undefined) | undefined;
   /**
    * Lets a coordinator run the halves of each step: `beginStep(time)`, then the inlets, then `endStep()`.
    * That is logical time, so every activity is its twin.

@@ -89,12 +89,14 @@ export class AtomPlan {
     });
   }
 
+  get fieldNames(): string[] {
+    return Object.keys(this.state);
+  }
+
   /** The state as one object. */
   snapshot(): string {
     if (this.usage.wholeState) return this.wholeState().text;
-    return `{ ${Object.keys(this.state)
-      .map((name) => `${propertyKey(name)}: ${this.field(name).text}`)
-      .join(", ")} }`;
+    return `{ ${this.fieldNames.map((name) => `${propertyKey(name)}: ${this.field(name).text}`).join(", ")} }`;
   }
 
   wholeState(): Code {

@@ -1,0 +1,125 @@
+// Tracing, all inside one function that stays in flash until a host asks. A slot is an atom's status or a tap in the
+// model's code, and only the manifest says which. Entries wait in one text, which the host reads when the link is idle.
+import { payloadBytes, payloadDoubles, probe } from "chipdevs:model";
+import { DOUBLE, MARK, MARK_ENTRY, RESET, RESTART, SELECT } from "../runtime/link/trace.ts";
+import { RECORDED, SELECTION, SKIP_ENTRY, STRING, TIME_ENTRY } from "../runtime/link/trace.ts";
+import type { Executor } from "../runtime/realtime/executor.ts";
+import { restart, type Program } from "./supervisor.ts";
+
+declare const process: { memory(collect: false): { usage: number; total: number } };
+
+/** Characters that may wait, for each level of a slot. */
+const ROOM = 600;
+/** Milliseconds from an instant to the look at what it left, which thus delays no output. */
+const SAMPLE_DELAY = 10;
+/** Seconds without a request after which a full trace is taken to have no reader. */
+const LEASE = 30;
+/** Items kept of a status, and of a message. Each level within keeps a quarter as many. */
+const SOME = 32;
+const ALL = 1e8;
+
+type Tracer = (fields: readonly string[], congested?: boolean) => string;
+
+export let tracer: Tracer | undefined;
+
+/** Answers `READ,grant,expected,token,TRACE,from,to,command,number,levels`. */
+export function startTracer(program: Program, executor: Executor): Tracer {
+  const [statuses, step, divert, now] = probe();
+  let levels = "";
+  let text = "";
+  /** How much has been dropped from the front of the text. */
+  let taken = 0;
+  let instant = 0;
+  let stamped = -1;
+  let skipped = 0;
+  /** The levels that have been skipped, as bits. */
+  let worst = 0;
+  let busy = 0;
+  let askedAt = 0;
+  let sampler: unknown;
+  let shown: unknown[] = [];
+
+  const encode = (value: unknown, most: number): string => {
+    const kind = typeof value;
+    if (kind === "string") return STRING + btoa((value as string).slice(0, most * 8));
+    if (kind === "number" && !(value && value === ((value as number) | 0))) {
+      payloadDoubles[0] = value as number;
+      return DOUBLE + btoa(payloadBytes as never).slice(0, 11);
+    }
+    if (kind !== "object" || !value) return kind === "function" ? "" : `${value as number}`;
+    const isList = (value as unknown[]).length >= 0;
+    let items = isList ? "[," : "{,";
+    let left = most;
+    for (const key in value) {
+      if (--left < 0) break;
+      items += `${isList ? "" : `${encode(key, SOME)},`}${encode((value as never)[key], most / 4)},`;
+    }
+    return `${items}]`;
+  };
+
+  const write = (entry: string): void => {
+    if (skipped) text += `${SKIP_ENTRY}${skipped},${worst};`;
+    if (stamped !== instant) text += `${TIME_ENTRY}${(stamped = instant)};`;
+    text += `${entry};`;
+    skipped = worst = 0;
+  };
+
+  const offer = (value: unknown, slot: number): void => {
+    const level = +levels[slot]!;
+    if (!level) return;
+    if (text.length > level * ROOM) {
+      skipped++;
+      worst |= level;
+      if (getTime() > askedAt + LEASE) {
+        divert(step);
+        askedAt = 0;
+        worst = RECORDED;
+      }
+    } else {
+      value = `${slot},${statuses[slot] ? encode(statuses[slot](), SOME) : encode(value, ALL)}`;
+      if (!statuses[slot] || shown[slot] !== (shown[slot] = value)) write(value as string);
+    }
+  };
+
+  const sample = (): void => {
+    sampler = 0;
+    statuses.forEach(offer);
+  };
+
+  const tap = (slot: number, value?: unknown): void => {
+    instant = now();
+    sampler ||= setTimeout(sample, SAMPLE_DELAY);
+    offer(value, slot);
+  };
+
+  const timedStep = (): void => {
+    tap(-1);
+    const began = getTime();
+    step();
+    busy += getTime() - began;
+  };
+
+  return (tracer = (fields, congested) => {
+    const command = fields[7];
+    const number = +fields[8]!;
+    if (!askedAt) divert(timedStep, tap);
+    askedAt = getTime();
+    text = text.slice(+fields[5]! - taken);
+    taken = +fields[5]!;
+    if (command === RESTART) restart(program, number);
+    if (command === RESET) {
+      divert(step);
+      tracer = undefined;
+    }
+    if (command === SELECT) {
+      levels = levels.slice(0, number) + fields[9]! + levels.slice(number + SELECTION);
+      shown = [];
+    }
+    if (command) sample();
+    if (command === MARK && text.length < ROOM) {
+      const memory = process.memory(false);
+      write(MARK_ENTRY + [number, executor.timeAt(), now(), memory.usage, memory.total, busy, askedAt].join());
+    }
+    return congested ? "" : text.slice(0, +fields[6]! - taken);
+  });
+}
