@@ -2,14 +2,12 @@
 // model's code, and only the manifest says which. Entries wait in one text, which the host reads when the link is idle.
 import { payloadBytes, payloadDoubles, probe } from "chipdevs:model";
 import { DOUBLE, MARK, MARK_ENTRY, RESET, RESTART, SELECT } from "../runtime/link/trace.ts";
-import { RECORDED, SELECTION, SKIP_ENTRY, STRING, TIME_ENTRY } from "../runtime/link/trace.ts";
+import { RECORDED, ROOM, SELECTION, SKIP_ENTRY, STRING, TIME_ENTRY } from "../runtime/link/trace.ts";
 import type { Executor } from "../runtime/realtime/executor.ts";
 import { restart, type Program } from "./supervisor.ts";
 
 declare const process: { memory(collect: false): { usage: number; total: number } };
 
-/** Characters that may wait, for each level of a slot. */
-const ROOM = 600;
 /** Milliseconds from an instant to the look at what it left, which thus delays no output. */
 const SAMPLE_DELAY = 10;
 /** Seconds without a request after which a full trace is taken to have no reader. */

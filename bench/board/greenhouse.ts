@@ -60,6 +60,7 @@ async function peakBlocks(interpreter: Interpreter, code: string, readings: read
 
 export async function measureGreenhouse(interpreter: Interpreter): Promise<Figures> {
   const { code } = await buildFirmware(greenhouse, "greenhouse");
+  const { code: bare } = await buildFirmware(greenhouse, "greenhouse", { traceable: false });
   const byHand = (await minify(source("greenhouse-by-hand.js"))).code;
   const readings = simulatedReadings();
 
@@ -71,9 +72,19 @@ export async function measureGreenhouse(interpreter: Interpreter): Promise<Figur
     return ours.seconds / theirs.seconds;
   }
 
+  async function tracingCost(samples: readonly number[]): Promise<number> {
+    const traceable = await timeSamples(interpreter, code, samples, START_STEPS);
+    return traceable.seconds / (await timeSamples(interpreter, bare, samples, START_STEPS)).seconds;
+  }
+
+  const blocks = await peakBlocks(interpreter, code, readings);
   return {
+    tracingBytes: code.length - bare.length,
+    tracingIdleBlocks: blocks - (await peakBlocks(interpreter, bare, readings)),
+    tracingIdleVsNone: await tracingCost(readings),
+    tracingIdleSteadyVsNone: await tracingCost(readings.map(() => readings[0]!)),
     greenhouseBytes: code.length,
-    greenhouseBlocks: await peakBlocks(interpreter, code, readings),
+    greenhouseBlocks: blocks,
     greenhouseVsHandwritten: await compare(readings),
     greenhouseSteadyVsHandwritten: await compare(readings.map(() => readings[0]!)),
   };

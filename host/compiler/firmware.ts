@@ -35,6 +35,7 @@ export interface Firmware extends Script {
   readonly id: number;
   /** How many records wait for an absent host, and the most characters of payload in one. */
   readonly queue: { readonly records: number; readonly longest: number };
+  readonly traceable: boolean;
 }
 
 /** A socket's writes never block, but they queue on the heap. */
@@ -53,7 +54,7 @@ export async function buildShare(parts: Partition, node: string, options: Firmwa
   if (!share) {
     throw new UserError(`the model has no board "${node}"; it has ${[...parts.boards.keys()].join(", ") || "none"}`);
   }
-  const { profile, transport = "serial" } = options;
+  const { profile, transport = "serial", traceable = true } = options;
   const settings: BuildSettings = {
     transport,
     window: Math.max(
@@ -66,13 +67,13 @@ export async function buildShare(parts: Partition, node: string, options: Firmwa
   };
   [...share.network.inlets, ...share.network.outlets].forEach(checkSize);
   const bundle = options.bundle ?? (await import("./bundle.ts")).bundle;
-  const program = modelModule(share, settings, options.traceable ?? true);
+  const program = modelModule(share, settings, traceable);
   const { code, map } = await bundle({
     entry: packageFile("board/main.ts"),
     roughTrigonometry: settings.roughTrigonometry,
     jitBlocks: settings.jitBlocks,
     modules: {
-      "chipdevs:settings": settingsModule(share, settings, options.traceable ?? true),
+      "chipdevs:settings": settingsModule(share, settings, traceable),
       "chipdevs:model": program,
     },
   });
@@ -85,6 +86,7 @@ export async function buildShare(parts: Partition, node: string, options: Firmwa
     network: share.network,
     manifest,
     id: crc32(manifest),
+    traceable,
     queue: queueOf(share.network, settings),
   };
 }

@@ -2,6 +2,7 @@ import { parse } from "acorn";
 import type * as ES from "estree";
 import type { BoardProfile } from "../../board/profiles/index.ts";
 import { SLOTS } from "../../board/slots.ts";
+import { RECORDED, ROOM } from "../../runtime/link/trace.ts";
 import type { Firmware } from "../compiler/firmware.ts";
 import { dottedName, isFunction, keyOf, ownerOf, walk, type Path } from "../compiler/language/tree.ts";
 import { slotImage } from "../flash/image.ts";
@@ -12,7 +13,7 @@ export interface Footprint {
   readonly bytes: number;
   /** Both slots, each with its manifest, and the loader. */
   readonly storageBytes: number;
-  /** An estimate of the most heap in use, with the link's queues full. */
+  /** An estimate of the most heap in use, with the link's queues full and everything watched. */
   readonly blocks: number;
 }
 
@@ -61,6 +62,7 @@ export function footprintOf(firmware: Firmware, { blockBytes }: Pick<BoardProfil
   }
 
   let blocks = RUNTIME_BLOCKS + (queue.longest ? queue.records * (1 + textBlocks(queue.longest + 4)) : 0);
+  if (firmware.traceable) blocks += textBlocks(RECORDED * ROOM);
   walk(parse(code, { ecmaVersion: "latest" }) as ES.Program, (node, path) => {
     blocks += blocksOf(node, path);
   });

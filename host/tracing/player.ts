@@ -21,7 +21,7 @@ const SLICE = 10;
 const USUAL_HISTORY = 30_000;
 const NOTHING: ReadonlySet<string> = new Set();
 /** The events that stay true until the next of their kind, and so outlive a jump. */
-const STANDING: ReadonlySet<TraceEvent["kind"]> = new Set(["tuned", "link", "fault", "notice"]);
+const STANDING: ReadonlySet<TraceEvent["kind"]> = new Set(["output", "input", "tuned", "link", "fault", "notice"]);
 
 export class Player<Played extends Reel> implements Playback {
   paused = true;
@@ -136,7 +136,8 @@ export class Player<Played extends Reel> implements Playback {
   private readonly emit: TraceListener = (event) => {
     if (!this.skipped) this.events.emit(event);
     else if (STANDING.has(event.kind)) {
-      this.skipped.set(`${event.kind} ${"node" in event ? event.node : "path" in event ? event.path : ""}`, event);
+      const { port, node, path } = event as { port?: string; node?: string; path?: string };
+      this.skipped.set(`${event.kind} ${port ?? node ?? path ?? ""}`, event);
     }
   };
 

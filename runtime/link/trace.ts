@@ -9,6 +9,8 @@ export const RESTART = "R";
 /** A slot's level, unless it is 0. Under pressure, what is only watched gives way to what is recorded. */
 export const WATCHED = 1;
 export const RECORDED = 2;
+/** Characters of trace that may wait on a board, for each level. */
+export const ROOM = 600;
 /** Levels in one request, which must fit in a control frame. */
 export const SELECTION = 32;
 

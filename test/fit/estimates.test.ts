@@ -25,7 +25,7 @@ describe.skipIf(!hasEspruino)(
       ["for a small model", ticking({}), "unit"],
       ["for a model with much state", ticking({ history: 800 }), "unit"],
     ])("%s", async (_, model, node) => {
-      const firmware = await buildFirmware(model, node);
+      const firmware = await buildFirmware(model, node, { traceable: false });
       // With no host, the queue fills.
       const printed = await runOnEspruino(`
       var storage = require("Storage"), readings = [];
