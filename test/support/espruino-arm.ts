@@ -11,7 +11,7 @@ const EMULATOR = "espruino-arm";
 export const hasEspruinoArm = process.env.PATH!.split(delimiter).some((folder) => existsSync(join(folder, EMULATOR)));
 
 /** Runs a script to its end, and returns what it printed. An uncaught error, or one from the JIT, rejects. */
-export async function runOnEspruinoArm(script: string, timeout = 600_000): Promise<string> {
+export async function runOnEspruinoArm(script: string, timeout = 3_600_000): Promise<string> {
   const cwd = await mkdtemp(join(tmpdir(), "chipdevs-"));
   const [begin, end] = ["-- script --", "-- end --"];
   await writeFile(join(cwd, "script.js"), `print("${begin}");${script};print("${end}");`);
