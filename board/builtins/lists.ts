@@ -87,6 +87,7 @@ export function splice<Item>(list: Item[], start: number, count = Infinity, ...i
 /** In a string, Espruino also finds the first part of `item` at the very end. */
 export function indexOf(list: unknown[] | string, item: string, start = 0): number {
   if (typeof list !== "string") return list.indexOf(item, start < 0 ? Math.max(start + list.length, 0) : start);
+  if (item === "") return place(list, Math.max(start, 0));
   const found = list.indexOf(item, start);
   return found + item.length > list.length ? -1 : found;
 }

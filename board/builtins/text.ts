@@ -54,13 +54,52 @@ export function trimEnd(text: string): string {
 
 export function replace(text: string, old: string, replacement: string): string {
   const found = indexOf(text, old);
-  return found < 0 ? text : text.slice(0, found) + replacement + text.slice(found + old.length);
+  if (found < 0) return text;
+  const before = text.slice(0, found);
+  const after = text.slice(found + old.length);
+  return before + expand(replacement, before, old, after) + after;
 }
 
 export function replaceAll(text: string, old: string, replacement: string): string {
-  return (old ? text.split(old) : [""].concat(text.split(""), "")).join(replacement);
+  const parts = old ? split(text, old) : [""].concat(text.split(""), "");
+  let end = parts[0]!.length;
+  return parts.reduce((done, part) => {
+    const inserted = expand(replacement, text.slice(0, end), old, text.slice(end + old.length));
+    end += old.length + part.length;
+    return done + inserted + part;
+  });
 }
 
-export function splitAtMost(text: string, separator: string, limit: number): string[] {
-  return text.split(separator).slice(0, limit);
+/** Fills in the `$` patterns of a replacement. */
+function expand(replacement: string, before: string, match: string, after: string): string {
+  let text = "";
+  for (let index = 0; index < replacement.length; index++) {
+    const character = replacement.charAt(index);
+    const pattern = character === "$" ? ["$", "`", "&", "'"].indexOf(replacement.charAt(index + 1)) : -1;
+    text += pattern < 0 ? character : ["$", before, match, after][pattern]!;
+    if (pattern >= 0) index++;
+  }
+  return text;
+}
+
+/** Espruino lets separators overlap. */
+export function split(text: string, separator?: string, limit?: number): string[] {
+  if (!separator) return (separator === "" ? text.split("") : [text]).slice(0, limit);
+  const parts = [];
+  let start = 0;
+  for (let end = indexOf(text, separator); end >= 0; end = indexOf(text, separator, start)) {
+    parts.push(text.slice(start, end));
+    start = end + separator.length;
+  }
+  return parts.concat(text.slice(start)).slice(0, limit);
+}
+
+// With nothing to fill with, Espruino's own never return.
+
+export function padStart(text: string, length: number, filler?: string): string {
+  return filler === "" ? text : text.padStart(length, filler);
+}
+
+export function padEnd(text: string, length: number, filler?: string): string {
+  return filler === "" ? text : text.padEnd(length, filler);
 }

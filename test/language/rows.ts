@@ -105,6 +105,9 @@ export const FURTHER_DIFFERENCES = {
     return [opaque("null") == null, opaque("undefined") != undefined, opaque("null")?.length, opaque(undefined) == null]
     return [String.fromCharCode(opaque(65) & 255), opaque("°C").length, opaque("°C").charCodeAt(0)]
     const s = opaque("xxab"); return [s.indexOf("abc"), s.includes("abc"), s.replace("abc", ""), s.replaceAll("abc", ""), s.replaceAll("x", "y"), s.replace("x", "y"), s.indexOf("ab"), s.substring(1, Infinity)]
+    return [["aaa", "aa"], ["xxab", "abc"], ["a, b,", ", "], ["", ","], ["", ""], ["ab", ""], ["a,", ","], ["ab"]].map(([s, by]) => s.split(by))
+    const s = opaque(""); return [s.indexOf(""), s.includes(""), opaque("ab").indexOf(s, 9), opaque("5").padStart(4, s), opaque("5").padEnd(4, ""), opaque("5").padEnd(4, "ab")]
+    return ["[$&$&]", "$$5 $", "$'$1", "$" + String.fromCharCode(96)].map((to) => [opaque("abcb").replace("b", to), opaque("abbbc").replaceAll("bb", to), opaque("ab").replaceAll("", to)])
   `),
   lists: lines(String.raw`
     const a = opaque([1, 2, 3]); return [a.slice(0, Infinity), a.indexOf(3, -1), a.at(-1), a.at(7), a.findLast((x) => x < 3), a.toReversed(), a.splice(1, Infinity), a]
@@ -160,7 +163,7 @@ export const FURTHER_REFUSALS: [string, string][] = [
   [`return JSON.stringify(opaque({}), null, 2)`, "only the value"],
   [`return process.env.MODE`, "as a parameter"],
   [`return new Date().getHours()`, "m.now"],
-  [`return opaque("a").replace("a", "$&$&")`, "plain text"],
+  [`return opaque("a").replace("a", (a) => a + a)`, "plain text"],
   [`return new Uint8Array(1) === new Uint8Array(1)`, "by their contents"],
   [`return opaque(new Uint8ClampedArray(1))`, "no Uint8ClampedArray"],
   [`class List extends Array {} return opaque(new List())`, "cannot extend Array"],

@@ -96,30 +96,30 @@ function usersMethod(
       return isCertain && (name === "splice" || kinds.isArray(receiver) || kinds.isText(receiver)) ? undefined : name;
     case "indexOf":
     case "includes": {
-      const isShort = !first || kinds.isNumeric(first) || (first.type === "Literal" && String(first.value).length < 2);
+      const isShort = !first || kinds.isNumeric(first) || isCharacter(first);
       const isPlainSearch = isShort || kinds.isArray(receiver);
       return isPlainSearch && (!second || second.type === "Literal") ? undefined : name;
     }
     case "split":
-      return second && "splitAtMost";
+      return !second && isCharacter(first) ? undefined : name;
+    case "padStart":
+    case "padEnd":
+      return !second || isCharacter(second) ? undefined : name;
     case "filter":
       return kinds.mayBeTypedArray(receiver) ? "filter" : undefined;
     case "replace":
     case "replaceAll":
-      if (
-        second &&
-        !kinds.defines(name) &&
-        kinds.any(
-          second,
-          (origin) => isFunction(origin) || (origin.type === "Literal" && String(origin.value).includes("$")),
-        )
-      ) {
-        refuse(call, `${name}() on a board takes only plain text, without $ patterns; use split and join`);
+      if (second && !kinds.defines(name) && kinds.any(second, isFunction)) {
+        refuse(call, `${name}() on a board takes only plain text, not a function; use split and join`);
       }
       return name;
     default:
       return lookUp(USERS_METHODS, name);
   }
+}
+
+function isCharacter(node: ES.Node | undefined): boolean {
+  return node?.type === "Literal" && String(node.value).length === 1;
 }
 
 function guardRead(node: ES.MemberExpression, kinds: Kinds): Edit | undefined {
