@@ -63,6 +63,7 @@ async function bundleModel(path: string): Promise<{ code: string; map: string }>
       platform: "node",
       target: "es2022",
       plugins: [modelImports],
+      loader: { ".TS": "ts", ".JS": "js", ".JSON": "json" },
       external: [PACKAGE, HOST_PACKAGE],
       tsconfigRaw: {},
       banner: { js: '"use strict";' },
@@ -81,6 +82,8 @@ async function bundleModel(path: string): Promise<{ code: string; map: string }>
 }
 
 function describe({ location, text, detail }: Message): string {
+  if (location?.lineText.includes("\0"))
+    return `${relative(".", location.file)} seems to be saved as UTF-16; save it as UTF-8`;
   return location && !(detail instanceof UserError)
     ? `${relative(".", location.file)}:${location.line}:${location.column + 1}: ${text}`
     : text;

@@ -12,7 +12,7 @@ import type { Request, Tasks } from "./tasks.ts";
 import { violate } from "./violation.ts";
 
 const { STATE, PARAMS, PHASE } = OBJECT;
-const { OUTPUT } = HANDLER;
+const { OUTPUT, NONE } = HANDLER;
 
 /**
  * The `m` of handlers. One serves every component of a model that has no tasks, by asking which atom is running.
@@ -87,13 +87,14 @@ export class Context {
 
   private enter(phase: string, request: Request | undefined): void {
     const { memory, objects, tasks } = this;
-    if (!(memory.hold >= 0) || memory.handler === OUTPUT) refuseHold(memory);
+    if (!(memory.hold >= 0) || memory.handler >= OUTPUT) refuseHold(memory);
     if (tasks !== undefined) tasks.hold(phase !== this.phase, request);
     objects[memory.currentObjects + PHASE] = phase;
   }
 }
 
 function refuseHold({ handler }: Memory): never {
+  if (handler === NONE) throw new Error("m is valid only until its handler returns; wait with an activity");
   if (handler === OUTPUT) throw new Error("the output function cannot schedule; do that in internal");
   violate(BAD_TIME_ADVANCE);
 }

@@ -12,7 +12,7 @@ const { ROLE, OBJECTS, NEXT, BAGS } = FIELD;
 const { BAG_WORDS } = BAG;
 const { IMMINENT, HAS_INPUT } = ROLES;
 const CONFLUENT = IMMINENT | HAS_INPUT;
-const { OTHER, OUTPUT, INTERNAL } = HANDLER;
+const { OTHER, OUTPUT, INTERNAL, NONE } = HANDLER;
 
 export type TransitionKind = "internal" | "external" | "confluent";
 
@@ -56,7 +56,7 @@ export class Engine {
       context.model.start(context as never);
       this.schedule(atom);
     }
-    this.findNext();
+    this.finish();
   }
 
   /** Brings the next step forward to `time`, for the sake of an input. */
@@ -94,7 +94,7 @@ export class Engine {
     if (this.hasTasks) this.runTasks();
     for (let atom = mail.active.take(); atom !== 0;) atom = this.transit(atom);
     mail.valueCount = 0;
-    this.findNext();
+    this.finish();
   }
 
   private repeatInstant(): void {
@@ -183,7 +183,10 @@ export class Engine {
     } else if (ticks < Infinity) this.agenda.add(atom);
   }
 
-  private findNext(): void {
+  /** Ends a step. A timer or a promise that kept `m` would otherwise act on whichever atom ran last. */
+  private finish(): void {
+    this.memory.handler = NONE;
+    this.memory.currentObjects = this.memory.objects.length;
     this.agenda.findFirst();
     this.next = this.immediate.first === 0 ? this.agenda.first : this.memory.now;
   }

@@ -35,7 +35,7 @@ export const OBJECT = { CONTEXT: 0, STATE: 1, PARAMS: 2, PHASE: 3, COUNT: 4 } as
 /** Why an atom takes part in the present step. */
 export const ROLES = { IMMINENT: 1, HAS_INPUT: 2 } as const;
 /** Only an output function may send, and `internal` must not see the input of the `external` that follows it. */
-export const HANDLER = { OTHER: 0, OUTPUT: 1, INTERNAL: 2 } as const;
+export const HANDLER = { OTHER: 0, INTERNAL: 1, OUTPUT: 2, NONE: 3 } as const;
 
 const MAX_WORDS = 2 ** 29;
 const MIN_DAYS = 64;

@@ -1,9 +1,16 @@
 import type { AnyActivity } from "../activities/activity.ts";
-import { UserError } from "../errors.ts";
 import type { ExternalContext, InternalContext, OutputContext, Scheduler } from "./context.ts";
-import { declareInterface, type ModelInterface, type None, type Ports } from "./interface.ts";
+import {
+  checkFunction,
+  checkParts,
+  declareInterface,
+  type ModelInterface,
+  type None,
+  type Ports,
+} from "./interface.ts";
 import type { Params, ParamValues } from "./params.ts";
 import type { PortType } from "./port-types.ts";
+import { stateMaker } from "./state.ts";
 
 export type Activities = Readonly<Record<string, AnyActivity>>;
 
@@ -52,7 +59,8 @@ export interface Typed<P, I, O, A> {
 
 export type Atomic<P = None, I = None, O = None, A = None> = AtomicModel & Typed<P, I, O, A>;
 
-const PARTS = "params check inputs outputs state activities start output internal external confluent".split(" ");
+const FUNCTIONS = ["check", "activities", "start", "output", "internal", "external", "confluent"] as const;
+const PARTS = ["params", "inputs", "outputs", "state", ...FUNCTIONS];
 
 export function atomic<
   P extends object = None,
@@ -61,14 +69,14 @@ export function atomic<
   S extends object = None,
   A extends Activities = None,
 >(definition: AtomicDefinition<P, I, O, S, A>): Atomic<P, I, O, A> {
-  const unknown = Object.keys(definition).find((part) => !PARTS.includes(part));
-  if (unknown !== undefined) throw new UserError(`an atomic model has no "${unknown}"; it has ${PARTS.join(", ")}`);
+  checkParts("an atomic model", definition, PARTS);
+  for (const part of FUNCTIONS) if (definition[part] !== undefined) checkFunction(part, definition[part]);
   const { state = {}, activities, start, output, internal = passivate, external, confluent } = definition;
   return {
     kind: "atomic",
     ...declareInterface(definition),
     check: definition.check as AtomicModel["check"],
-    createState: typeof state === "function" ? (state as AtomicModel["createState"]) : copier(state),
+    createState: stateMaker(state),
     createActivities: activities as AtomicModel["createActivities"],
     start,
     output,
@@ -80,22 +88,4 @@ export function atomic<
 
 function passivate(m: Scheduler): void {
   m.passivate();
-}
-
-function copier(state: object): () => object {
-  const nested = Object.values(state).some((value) => typeof value === "object" && value !== null);
-  // Spreading would give some copies a layout in which V8 boxes every number.
-  if (!nested) return () => Object.assign({}, state);
-  const instance = findInstance(state);
-  if (instance !== undefined) {
-    throw new UserError(`a ${instance} cannot be copied for each component; write state as a function: () => ({ … })`);
-  }
-  return () => structuredClone(state);
-}
-
-/** Cloning would silently drop the methods of a class instance. */
-function findInstance(value: unknown): string | undefined {
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return undefined;
-  if (!Array.isArray(value) && value.constructor !== Object) return value.constructor.name;
-  return Object.values(value).map(findInstance).find(Boolean);
 }

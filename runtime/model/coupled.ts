@@ -1,6 +1,13 @@
 import type { Activity } from "../activities/activity.ts";
 import type { AtomicModel, Typed } from "./atomic.ts";
-import { declareInterface, type ModelInterface, type None, type Ports } from "./interface.ts";
+import {
+  checkFunction,
+  checkParts,
+  declareInterface,
+  type ModelInterface,
+  type None,
+  type Ports,
+} from "./interface.ts";
 import type { ParamArguments, ParamValues } from "./params.ts";
 import type { HoldsOf } from "./port-types.ts";
 
@@ -84,11 +91,10 @@ export function coupled<P extends object = None, I extends Ports = None, O exten
   build: (builder: Builder<P, I, O>) => void,
 ): Coupled<P, I, O>;
 export function coupled(declared: object, build?: CoupledModel["build"]): CoupledModel {
-  return {
-    kind: "coupled",
-    ...declareInterface(build ? declared : {}),
-    build: build ?? (declared as CoupledModel["build"]),
-  };
+  if (typeof declared === "function") return coupled({}, declared as () => void);
+  checkParts("a coupled model", declared, ["params", "inputs", "outputs"]);
+  checkFunction("the last argument of coupled", build);
+  return { kind: "coupled", ...declareInterface(declared), build: build! };
 }
 
 export function isModel(value: unknown): value is Model {

@@ -30,11 +30,35 @@ export function declareInterface(declared: { params?: object; inputs?: Ports; ou
   return { params: params as Params, inputs: declarePorts(inputs), outputs: declarePorts(outputs) };
 }
 
+/** A model's file need not have been type-checked, and a misspelt part would be silently left out. */
+export function checkParts(what: string, definition: unknown, parts: readonly string[]): void {
+  if (typeof definition !== "object" || definition === null) {
+    throw new UserError(`${what} is declared by an object, which may have ${parts.join(", ")}`);
+  }
+  const unknown = Object.keys(definition).find((part) => !parts.includes(part));
+  if (unknown !== undefined) throw new UserError(`${what} has no "${unknown}"; it has ${parts.join(", ")}`);
+}
+
+/** Nothing waits for a model's functions, so what one did after its first `await` would be lost. */
+export function checkFunction(what: string, given: unknown): void {
+  if (typeof given !== "function") throw new UserError(`${what} must be a function`);
+  if (Symbol.toStringTag in given) {
+    throw new UserError(`${what} cannot be async or a generator; wait with an activity`);
+  }
+}
+
 function declarePorts(ports: Readonly<Record<string, PortDeclaration | undefined>>): PortSpec[] {
   return Object.entries(ports).map(([name, declared]) => {
-    if (declared?.kind === undefined) throw new UserError(`port "${name}" needs a type, such as bool or f32`);
+    if (!isTyped(declared)) throw new UserError(`port "${name}" needs a type, such as bool or f32`);
     return declared.kind === "bag"
       ? { name, type: declared.of, capacity: declared.capacity }
       : { name, type: declared, capacity: undefined };
   });
+}
+
+function isTyped(declared: PortDeclaration | undefined): declared is PortDeclaration {
+  if (declared?.kind === "bag") return isTyped(declared.of);
+  if (declared?.kind === "array") return isTyped(declared.item);
+  if (declared?.kind === "record") return Object.values(declared.fields).every(isTyped);
+  return declared?.kind !== undefined;
 }

@@ -9,7 +9,7 @@ import { resolveParams, type Params } from "../model/params.ts";
 import { couple, resolveRoutes } from "./couplings.ts";
 import { delay } from "./delay.ts";
 import { checkCouplingOptions, Deliveries } from "./deliveries.ts";
-import { HOST, pathOf, type Atom, type Component, type Network, type Port, type Task } from "./network.ts";
+import { HOST, pathOf, WORLD, type Atom, type Component, type Network, type Port, type Task } from "./network.ts";
 import { tune, type Tuning } from "./tuner.ts";
 
 const MAX_DEPTH = 1500;
@@ -214,8 +214,11 @@ function checkChild(child: Component & { parent: Component }, model: unknown, si
   const rule = "use letters, digits, _, $ and -";
   if (!isName(child.name))
     throw new ModelError(pathOf(child.parent), `${JSON.stringify(child.name)} cannot name a component; ${rule}`);
-  if (child.node !== child.parent.node && !isName(child.node)) {
-    throw new ModelError(pathOf(child), `${JSON.stringify(child.node)} cannot name a node; ${rule}`);
+  if (child.node !== child.parent.node) {
+    if (!isName(child.node))
+      throw new ModelError(pathOf(child), `${JSON.stringify(child.node)} cannot name a node; ${rule}`);
+    const meant = [HOST, WORLD].find((node) => node !== child.node && node === child.node.toLowerCase());
+    if (meant) throw new ModelError(pathOf(child), `"${child.node}" would name a board; write "${meant}"`);
   }
   if (!isModel(model)) throw new ModelError(pathOf(child), "is not a model; make one with atomic() or coupled()");
   if (siblings.size === siblings.add(child.name).size) throw new ModelError(pathOf(child), "is added twice");

@@ -148,3 +148,9 @@ describe("loadModel", () => {
     await expect(loadModel(folder)).rejects.toThrow("is not a file");
   });
 });
+
+test("a model's extension may be in upper case, and UTF-16 is named as the cause", () => {
+  expect(sim(write("UPPER.TS", COUNTER), "--until", "250ms").stdout).toContain("250ms  count  1");
+  const wide = write("wide.ts", Buffer.from(`\ufeff${COUNTER}`, "utf16le"));
+  expect(sim(wide, "--until", "1s").stderr).toContain("UTF-16; save it as UTF-8");
+});

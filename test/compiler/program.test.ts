@@ -198,7 +198,6 @@ describe("what cannot be compiled is refused with its file and line", () => {
     [(m) => m.outputs.missing.send(1), 'm.outputs has no "missing"'],
     [(m) => m.holdIn("idle", 1), 'm has no "holdIn"'],
     [(m) => void (m.phase = "idle"), "read-only"],
-    [async () => {}, "cannot be async"],
   ])("%s", ([output, problem]) => {
     const thisFile = new RegExp(String.raw`^test.compiler.program\.test\.ts:\d+: .*`);
     expect(() => compile(ticking({ output }))).toThrow(thisFile);

@@ -98,3 +98,14 @@ test("bags too large to hold are refused before any memory is taken", () => {
   expect(() => new Simulation(model)).toThrow(ModelError);
   expect(() => new Simulation(model)).toThrow(/^recorder\d+\.in: .* use smaller bags/);
 });
+
+test("a context that is kept past its handler acts on no component", () => {
+  let kept;
+  simulateOne({ state: { count: 0 }, start: (m) => m.holdIn("waiting", 1), internal: (m) => (kept = m) }).run();
+  expect(() => kept.holdIn("late", 1)).toThrow("only until its handler returns");
+  expect(() => kept.state.count++).toThrow();
+});
+
+test("a state function that returns nothing is named as that", () => {
+  expect(() => simulateOne({ state() {} })).toThrow(/^it.*state must be an object/);
+});

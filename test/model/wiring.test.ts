@@ -1,4 +1,4 @@
-import { atomic, bag, bool, coupled, f32, f64, ModelError, required, Simulation, u8 } from "chipdevs";
+import { atomic, bag, bool, coupled, f32, f64, ModelError, record, required, Simulation, u8 } from "chipdevs";
 import { expect, test } from "vitest";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { pathOf } from "../../runtime/network/network.ts";
@@ -51,6 +51,7 @@ test.each(
     [(m) => m.add("ticker", Ticker), "site.bay.ticker: is added twice"],
     [(m) => m.add("a.b", Ticker), 'site.bay: "a.b" cannot name a component'],
     [(m) => m.add("a", Ticker, { on: "the shed" }), 'site.bay.a: "the shed" cannot name a node'],
+    [(m) => m.add("a", Ticker, { on: "Host" }), 'site.bay.a: "Host" would name a board; write "host"'],
     [(m) => m.add("a", undefined), "site.bay.a: is not a model"],
     [(m) => m.add("a", Ticker, { perod: 1 }), 'site.bay.a: has no parameter "perod"; it has period'],
     [(m) => m.add("a", Ticker, { period: "1" }), 'site.bay.a: parameter "period" must be a number, not a string'],
@@ -74,8 +75,25 @@ test.each([
   [{ inputs: { a: Number } }, 'port "a" needs a type'],
   [{ params: { on: true } }, '"on" places a component'],
   [{ state: { seen: new Map() } }, "a Map cannot be copied for each component"],
+  [{ state: { list: [], helper() {} } }, "a function cannot be copied"],
+  [{ state: Object.defineProperty({}, "twice", { get: () => 2 }) }, "a getter cannot be copied"],
+  [{ state: 3 }, "state must be an object"],
+  [{ internal: 3 }, "internal must be a function"],
+  [{ async external() {} }, "external cannot be async"],
+  [{ *start() {} }, "start cannot be async or a generator"],
+  [{ async state() {} }, "state cannot be async"],
+  [{ outputs: { a: bag(record({ b: "f64" }), 2) } }, 'port "a" needs a type'],
+  [undefined, "is declared by an object"],
 ])("an atomic model with %o is refused", (definition, problem) => {
   expect(() => atomic(definition)).toThrow(problem);
+});
+
+test.each([
+  [[{ output: { a: f64 } }, () => {}], 'a coupled model has no "output"'],
+  [[{}], "must be a function"],
+  [[async () => {}], "cannot be async"],
+])("a coupled model with %o is refused", (definition, problem) => {
+  expect(() => coupled(...definition)).toThrow(problem);
 });
 
 test("a component runs where its parent does, unless it is placed", () => {
