@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { messageOf, ModelError, ModelFault } from "../runtime/errors.ts";
+import { messageOf, ModelError, ModelFault, UserError } from "../runtime/errors.ts";
 
 /** The source maps of the loaded models, by script name. */
 const maps = new Map<string, string>();
@@ -11,7 +11,8 @@ export function registerScript(name: string, map: string): void {
 
 /** An error's message, followed by the line of TypeScript where the model went wrong, if there is one. */
 export function explain(error: unknown): string {
-  const place = error instanceof ModelError || error instanceof ModelFault ? locate(error) : undefined;
+  const namesItsPlace = error instanceof UserError && !(error instanceof ModelError || error instanceof ModelFault);
+  const place = namesItsPlace ? undefined : locate(error);
   return place === undefined ? messageOf(error) : `${messageOf(error)}\n    at ${place}`;
 }
 

@@ -21,6 +21,7 @@ export type Command =
 
 export type Report =
   | { readonly kind: "boot" }
+  | { readonly kind: "alive" }
   | { readonly kind: "effect"; readonly id: string; readonly value: unknown }
   | { readonly kind: "kick"; readonly seconds: number };
 

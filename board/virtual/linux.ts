@@ -3,7 +3,7 @@
 // That interpreter looks at its input only every 50 ms and exits on 0x04, and an open socket keeps it from ever
 // sleeping. So the host leaves files in a folder instead, and a timer feeds them to the serial port's own queue.
 import type { Storage, Stream } from "../platform.ts";
-import { BENCH_FILE, INBOX, REPORT_MARK, SERIAL_MAIL, type Bench, type Command } from "./bench.ts";
+import { BENCH_FILE, INBOX, REPORT_MARK, SERIAL_MAIL, type Bench, type Command, type Report } from "./bench.ts";
 import type { Globals } from "./circuit.ts";
 import { installHardware } from "./hardware.ts";
 
@@ -26,13 +26,16 @@ const globals = globalThis as unknown as Globals;
 // Until a built-in has been kept by name, each look at it gives a new object.
 globals.E = E;
 const files = require("fs");
-const hardware = installHardware(globals, JSON.parse(files.readFileSync(BENCH_FILE)) as Bench, (report) =>
-  USB.write(REPORT_MARK + JSON.stringify(report) + "\n"),
-);
+const report = (event: Report): void => USB.write(REPORT_MARK + JSON.stringify(event) + "\n");
+const hardware = installHardware(globals, JSON.parse(files.readFileSync(BENCH_FILE)) as Bench, report);
 let polls = 0;
 
 function poll(): void {
-  if (++polls % POLLS_PER_IDLE === 0) hardware.idle();
+  if (++polls % POLLS_PER_IDLE === 0) {
+    hardware.idle();
+    // If the host has been killed, writing to it ends this process too.
+    report({ kind: "alive" });
+  }
   const names = files.readdirSync(INBOX);
   if (names.length <= 2) return;
   // After "." and "..". It stops at serial input, which must leave the queue before more is added.

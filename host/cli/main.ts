@@ -21,11 +21,16 @@ program.addCommand(boardCommand);
 program.addCommand(portsCommand);
 program.addCommand(serveCommand);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (!(error instanceof UserError)) throw error;
-  const { explain } = await import("../source-location.ts");
-  console.error(`error: ${explain(error)}`);
+// A timer or a promise of the model's can throw at any time. A command that drives outputs then ends in good order.
+process.on("uncaughtException", (error) => {
+  process.once("exit", () => (process.exitCode = 1));
+  void report(error).then(() => process.emit("SIGTERM") || process.exit());
+});
+await program.parseAsync().catch(report);
+
+/** Only a fault of chipdevs itself is shown with its stack. */
+async function report(error: unknown): Promise<void> {
   process.exitCode = 1;
+  const { explain, locate } = await import("../source-location.ts");
+  console.error(error instanceof UserError || locate(error) ? `error: ${explain(error)}` : error);
 }

@@ -5,6 +5,7 @@ import { UserError } from "../../runtime/errors.ts";
 import { describeType } from "../../runtime/model/port-types.ts";
 import type { LiveRun } from "../coordinator/live-run.ts";
 import { parseValue, splitAssignment } from "../events.ts";
+import { STOP_SIGNALS } from "../stop-signals.ts";
 import { EventLines, printable } from "./lines.ts";
 
 export interface Streams {
@@ -80,7 +81,9 @@ export async function untilInterrupted(run: { stop(): unknown }, work: () => Pro
     interruption.abort();
     void run.stop();
   };
-  process.once("SIGINT", stop).once("SIGTERM", stop);
+  // Even on a crash there is time to make the host's own outputs safe.
+  const endings = [...STOP_SIGNALS, "exit"];
+  for (const ending of endings) process.once(ending, stop);
   try {
     await work();
   } catch (error) {
@@ -88,6 +91,6 @@ export async function untilInterrupted(run: { stop(): unknown }, work: () => Pro
     if (!interruption.signal.aborted) throw error;
   } finally {
     await run.stop();
-    process.off("SIGINT", stop).off("SIGTERM", stop);
+    for (const ending of endings) process.off(ending, stop);
   }
 }

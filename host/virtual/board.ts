@@ -57,7 +57,7 @@ export async function startVirtualBoard(options: VirtualBoardOptions = {}): Prom
   function report(event: Report): void {
     if (event.kind === "boot") effects.release();
     else if (event.kind === "effect") effects.announce(event.id, event.value);
-    else if (options.watchdog !== false) watchdog.kick(event.seconds);
+    else if (event.kind === "kick" && options.watchdog !== false) watchdog.kick(event.seconds);
   }
 
   function restart(losesPower: boolean): Promise<void> {
@@ -116,10 +116,12 @@ export async function startVirtualBoard(options: VirtualBoardOptions = {}): Prom
 
 async function createMachine(
   interpreter: InterpreterName,
-  { folder, program, watchdog = true }: VirtualBoardOptions,
+  { folder: given, program, watchdog = true }: VirtualBoardOptions,
   surroundings: Surroundings,
   cleanups: (() => Promise<void>)[],
 ): Promise<Machine> {
+  // The board overwrites and deletes files, so it keeps out of the way of any that the folder already has.
+  const folder = given === undefined ? undefined : join(given, `chipdevs-${interpreter}`);
   const files = program === undefined ? {} : await flashedFiles(program);
   if (folder !== undefined) {
     await mkdir(folder, { recursive: true }).catch((cause: unknown) => {

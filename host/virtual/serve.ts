@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { UserError } from "../../runtime/errors.ts";
+import { STOP_SIGNALS } from "../stop-signals.ts";
 import { parseBaud } from "../transport/index.ts";
 import { startVirtualBoard } from "./board.ts";
 import { INTERPRETER_TITLES, type InterpreterName } from "./machine.ts";
@@ -16,7 +17,7 @@ export interface ServeOptions {
 }
 
 export async function serveVirtualBoard(options: ServeOptions): Promise<void> {
-  const interrupted = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
+  const interrupted = Promise.race(STOP_SIGNALS.map((signal) => once(process, signal)));
   const board = await startVirtualBoard({
     interpreter: options.interpreter,
     link: options.pty ? "pty" : "tcp",

@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -48,12 +48,15 @@ describe.concurrent("a virtual board", () => {
       expect(board.levels.slice(-4)).toEqual([true, false, null, false]);
     });
 
-    test("keeps its storage in a folder", async (context) => {
+    test("keeps its storage in a folder, and leaves the files there alone", async (context) => {
       const folder = await mkdtemp(join(tmpdir(), "my board "));
       context.onTestFinished(() => rm(folder, { recursive: true }));
+      const others = ["inbox", "storage.json"].map((name) => join(folder, name));
+      for (const file of others) await writeFile(file, "mine");
       await (await startVirtualBoard({ interpreter, folder, program: await heater("kept") })).close();
       const board = await heaterBoard(context, { interpreter, folder });
       expect(await statusAt(board.address)).toBe("kept running");
+      for (const file of others) expect(await readFile(file, "utf8")).toBe("mine");
     });
 
     test("takes any name for a device", async (context) => {

@@ -1,0 +1,59 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, it } from "vitest";
+import { packageFile } from "../../host/package-files.ts";
+import { PATIENTLY } from "../support/boards.ts";
+import { hasEspruino } from "../support/espruino.ts";
+
+/** Drives a pump from the host, and then does `next`. */
+const pumping = (next: string, options = "{}") => `import { activity, atomic, coupled } from "chipdevs";
+const pump = activity({ makeSafe: () => console.log("pump off"), perform() { console.log("pump on"); ${next} } });
+const Pump = atomic({ activities: () => ({ pump }), start: (m) => m.holdIn("on", Infinity, m.activities.pump) });
+export default coupled(({ add }) => void [add("pump", Pump), add("idle", atomic({}), ${options})]);`;
+
+/** Runs in a process group and a folder of its own, which is also its temporary folder. */
+async function start(context, model: string) {
+  const folder = await mkdtemp(join(tmpdir(), "my run "));
+  await writeFile(join(folder, "model.ts"), model);
+  const child = spawn(process.execPath, [packageFile("dist/host/cli/main.js"), "run", "model.ts"], {
+    cwd: folder,
+    detached: true,
+    env: { ...process.env, TMPDIR: folder },
+  });
+  const closed = once(child, "close");
+  context.onTestFinished(async () => {
+    child.kill();
+    await closed;
+    await rm(folder, { recursive: true });
+  });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
+  return { folder, pid: child.pid, closed, output: () => output };
+}
+
+describe.skipIf(process.platform === "win32").concurrent("a run makes its outputs safe", () => {
+  it.for(["SIGINT", "SIGTERM", "SIGHUP"])("and leaves nothing behind on %s", async (signal, context) => {
+    const run = await start(context, pumping("", hasEspruino && signal === "SIGHUP" ? '{ on: "shed" }' : "{}"));
+    await context.expect.poll(run.output, PATIENTLY).toContain("pump on");
+    process.kill(-run.pid, signal);
+    context.expect(await run.closed).toEqual([0, null]);
+    context.expect(run.output()).toMatch(/pump on.*pump off/s);
+    context.expect(await readdir(run.folder)).toEqual(["model.ts"]);
+  });
+
+  it("when a timer of the model's throws, and names the line", async (context) => {
+    const run = await start(context, pumping('setTimeout(() => { throw new Error("stray"); });'));
+    context.expect(await run.closed).toEqual([1, null]);
+    context.expect(run.output()).toMatch(/pump on.*pump off/s);
+    context.expect(run.output()).toMatch(/^error: stray\n {4}at model\.ts:2:\d+\n(?! +at)/m);
+  });
+
+  it("when the model ends the process", async (context) => {
+    const run = await start(context, pumping("setTimeout(() => process.exit(3));"));
+    context.expect(await run.closed).toEqual([3, null]);
+    context.expect(run.output()).toMatch(/pump on.*pump off/s);
+  });
+});
