@@ -53,6 +53,8 @@ export function createCircuit(globals: Globals): Circuit {
   const pins: Record<string, PinState> = {};
   let watches: Watch[] = [];
   let watchCount = 0;
+  /** Those with no debounce share one timer, because the real interpreter slows with each timer that it has. */
+  const edges: { watch: Watch; high: boolean; time: number }[] = [];
   let detachments = 0;
   const buses = createBuses(globals);
 
@@ -73,8 +75,14 @@ export function createCircuit(globals: Globals): Circuit {
     pin.high = high;
     pin.changedAt = time;
     watches.forEach((watch) => {
-      if (watch.pin === pin) globals.setTimeout(() => settle(watch, high, time), watch.options.debounce ?? 0);
+      if (watch.pin !== pin) return;
+      if (watch.options.debounce) globals.setTimeout(() => settle(watch, high, time), watch.options.debounce);
+      else if (edges.push({ watch, high, time }) === 1) globals.setTimeout(deliverEdges, 0);
     });
+  }
+
+  function deliverEdges(): void {
+    for (const edge of edges.splice(0)) settle(edge.watch, edge.high, edge.time);
   }
 
   /** A debounced edge arrives late, with the time at which it happened, and only if the level has held. */

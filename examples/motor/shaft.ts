@@ -1,7 +1,7 @@
 import { atomic, f64 } from "chipdevs";
 
-export const COUNTS_PER_TURN = 48;
-const STEP = 5;
+export const COUNTS_PER_TURN = 24;
+const STEP = 10;
 
 /** A motor and its flywheel. Speeds are in turns a second, and `load` is the share of full power that is lost. */
 export const Shaft = atomic({

@@ -11,6 +11,7 @@ import {
   INBOX,
   REPORT_MARK,
   SERIAL_MAIL,
+  type Command,
   type Report,
 } from "../../board/virtual/bench.ts";
 import { boardScript } from "../board-scripts.ts";
@@ -19,6 +20,8 @@ import type { Files, Machine, Surroundings } from "./machine.ts";
 
 /** Bytes of serial input in one file, well within the interpreter's queue. */
 const MAIL_SIZE = 512;
+/** Milliseconds. */
+const RETRY_PERIOD = 2;
 
 const running = new Set<ChildProcess>();
 
@@ -37,6 +40,9 @@ export async function createEspruinoMachine(
   const inbox = join(folder, INBOX);
   let child: ChildProcess | undefined;
   let mailCount = 0;
+  /** Quantities that wait for the interpreter to read its last command, so that a fast plant cannot swamp it. */
+  const quantities = new Map<string, Command>();
+  let lastCommand = "";
 
   /** The interpreter never sees half a file. */
   function place(path: string, content: Buffer | string): void {
@@ -44,8 +50,25 @@ export async function createEspruinoMachine(
     renameSync(join(folder, "draft"), path);
   }
 
-  function post(content: Buffer | string): void {
-    place(join(inbox, String(mailCount++).padStart(12, "0")), content);
+  function post(content: Buffer | string): string {
+    const path = join(inbox, String(mailCount++).padStart(12, "0"));
+    place(path, content);
+    return path;
+  }
+
+  /** Posts the quantities that wait, and then these. */
+  function postCommands(...commands: Command[]): void {
+    saveBench();
+    for (const command of [...quantities.values(), ...commands])
+      lastCommand = post(COMMAND_MAIL + JSON.stringify(command));
+    quantities.clear();
+  }
+
+  function postWhenRead(): void {
+    if (!child) quantities.clear();
+    if (quantities.size === 0) return;
+    if (existsSync(lastCommand)) setTimeout(postWhenRead, RETRY_PERIOD);
+    else postCommands();
   }
 
   function saveBench(): void {
@@ -84,14 +107,20 @@ export async function createEspruinoMachine(
     powerOff,
     now: () => Date.now() / 1000,
     receive(text) {
+      if (child && quantities.size > 0) postCommands();
       for (let at = 0; child && at < text.length; at += MAIL_SIZE) {
         post(Buffer.from(SERIAL_MAIL + text.slice(at, at + MAIL_SIZE), "latin1"));
       }
     },
     obey(command) {
       if (!child) return;
-      saveBench();
-      post(COMMAND_MAIL + JSON.stringify(command));
+      // Every level counts, as it is an edge. Of a quantity, only the latest does.
+      if (command.kind !== "set" || typeof command.value === "boolean") postCommands(command);
+      else {
+        const isWaiting = quantities.size > 0;
+        quantities.set(command.id, command);
+        if (!isWaiting) postWhenRead();
+      }
     },
   };
 }
