@@ -31,7 +31,11 @@ export const AnalogSensor = sensor({
     const span = high - low;
     insist("high", high, Number.isFinite(span) && span !== 0, `a number other than low, which is ${low}`);
     const voltage = voltmeter(pin, oversample);
-    return { wiring: onePin("analog input", pin, "analog", { low, high }), perform: () => voltage() * span + low };
+    return {
+      wiring: onePin("analog input", pin, "analog", { low, high }),
+      typical: low,
+      perform: () => voltage() * span + low,
+    };
   },
 });
 

@@ -31,6 +31,8 @@ export type SensorDriver<R> = (Instant<undefined, R> | Pick<Lasting<undefined, R
   readonly duration?: number;
   /** The least `every` that the device allows. By default, a little over `duration`. */
   readonly shortestPeriod?: number;
+  /** In place of the definition's, where that depends on the parameters. */
+  readonly typical?: R;
 };
 
 export interface SensorDefinition<P, Port, R> {
@@ -78,17 +80,22 @@ const MARGIN = 10;
 export function sensor<const Port extends string, R extends Reading, P extends object = None>(
   definition: SensorDefinition<P, Port, R>,
 ): Sensor<P, Port, Widened<R>> {
-  const { typical, instant = false } = definition;
+  const { instant = false } = definition;
   // Frozen, so that the compiler writes out the loop over them.
   const ports = Object.freeze([...definition.ports]);
-  const isSingle = typeof typical === "number";
+  const isSingle = typeof definition.typical === "number";
   const quantities = Object.fromEntries(ports.map((port) => [port, f64]));
   const reading = isSingle ? f64 : record(quantities);
   const range = isSingle && { min: -Infinity, max: Infinity };
   const params = { every: 1000, calibrate: undefined, simulate: undefined, ...range, ...definition.params } as Settings;
 
   function activity(given: Params): AnyActivity {
-    const { duration = 0, shortestPeriod, ...work } = definition.driver(given as ParamValues<P>);
+    const {
+      duration = 0,
+      shortestPeriod,
+      typical = definition.typical,
+      ...work
+    } = definition.driver(given as ParamValues<P>);
     const { every, min, max, calibrate, simulate = () => typical } = given as Settings;
     const shortest = shortestPeriod ?? ("start" in work ? duration + MARGIN : 0);
     demand({ every }, PERIOD);

@@ -77,7 +77,11 @@ export function footprintOf(firmware: Firmware, { blockBytes }: Pick<BoardProfil
 function listBlocks({ callee, arguments: [first] }: ES.NewExpression, blockBytes: number): number {
   const name = dottedName(callee) ?? "";
   const length =
-    first?.type === "ArrayExpression" ? first.elements.length : first?.type === "Literal" ? Number(first.value) : 0;
+    first?.type === "ArrayExpression"
+      ? first.elements.length
+      : first?.type === "Literal"
+        ? Number(first.value) || 0
+        : 0;
   if (name === "Array") return 1 + 2 * length;
   const bits = name === "ArrayBuffer" ? 8 : Number(/^\w+?(\d+)Array$/.exec(name)?.[1] ?? 0);
   return 3 + Math.ceil((length * bits) / 8 / blockBytes);

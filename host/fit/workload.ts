@@ -1,3 +1,5 @@
+import type { Lasting } from "../../runtime/activities/activity.ts";
+import type { Stepped } from "../../runtime/activities/arbiter.ts";
 import { messageOf, UserError } from "../../runtime/errors.ts";
 import { Kernel } from "../../runtime/kernel/kernel.ts";
 import { payloadLength } from "../../runtime/link/layout.ts";
@@ -24,6 +26,9 @@ export interface Traffic {
 const SECONDS = 10;
 /** Enough to show the rates of a model that is too busy to simulate for the whole time. */
 const MOST_STEPS = 20_000;
+/** What it takes to bring an outcome through the executor, and a step through the arbiter, as on the ARM firmware. */
+const OUTCOME_TOKENS = 700;
+const STEP_TOKENS = 500;
 const NO_INPUT = { next: Infinity };
 
 /** Simulates the whole model for a short while, with twins for its devices. If that stops, gives the reason instead. */
@@ -73,12 +78,19 @@ function count(kernel: Kernel, { network, entrances }: Share): Workload {
 /** An activity's own work, in place of its twin's. */
 function handlerSizes(atom: Atom): Record<"internal" | "external" | "confluent", number> {
   if (isTask(atom)) {
-    const work = sizeOf("perform" in atom.activity ? atom.activity.perform : atom.activity.start);
+    const work = "perform" in atom.activity ? sizeOf(atom.activity.perform) : jobSize(atom.activity);
     return { internal: work, external: 0, confluent: work };
   }
   const { output, internal, external, confluent } = atom.model;
   const sizes = { internal: sizeOf(output) + sizeOf(internal), external: sizeOf(external) };
   return { ...sizes, confluent: confluent ? sizeOf(output) + sizeOf(confluent) : sizes.internal + sizes.external };
+}
+
+/** A twin has a transition at each end of a job, or one for each outcome of a stream. */
+function jobSize({ start, streaming }: Lasting<never, unknown>): number {
+  const { steps = [] } = start as Partial<Stepped>;
+  const tokens = steps.reduce((sum, step) => sum + STEP_TOKENS + sizeOf(step), OUTCOME_TOKENS + sizeOf(start));
+  return streaming ? tokens : tokens / 2;
 }
 
 /** A path such as `m.state.count` is one token, as it becomes one variable. */

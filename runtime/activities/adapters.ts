@@ -2,7 +2,7 @@
 import { failureOf, type Lasting } from "./activity.ts";
 
 /** A callback that is given nothing, as many drivers do when a sensor does not answer, fails as "error". */
-export function fromCallback<Result, Argument = undefined>(
+export function fromCallback<Result = number, Argument = undefined>(
   begin: (done: (result: Result | null | undefined) => void, argument: Argument) => unknown,
 ): Lasting<Argument, Result>["start"] {
   return (job) => {

@@ -11,11 +11,16 @@ export interface Claimant {
 /** Each step uses the bus and returns the milliseconds to wait before the next. The last returns the result. */
 export type Steps<Chip, Result> = readonly [...((chip: Chip) => number)[], (chip: Chip) => Result];
 
+/** Shows its steps to the build's estimate of the processor's load. */
+export interface Stepped {
+  readonly steps: readonly ((chip: never) => unknown)[];
+}
+
 /** Makes a lasting activity's `start`. */
 export type InSteps = <Chip extends Claimant, Result>(
   chip: Chip,
   steps: Steps<Chip, Result>,
-) => (job: Job<undefined, Result>) => () => void;
+) => ((job: Job<undefined, Result>) => () => void) & Stepped;
 
 interface Turn {
   readonly job: Job<undefined, unknown>;
@@ -82,5 +87,6 @@ export function createArbiter<Timer>({ now, setTimer, clearTimer }: Clock<Timer>
     };
   }
 
-  return (chip, steps) => (job) => enqueue(job as Turn["job"], chip, steps as Turn["steps"]);
+  return (chip, steps) =>
+    Object.assign((job: Job<undefined, never>) => enqueue(job as Turn["job"], chip, steps as Turn["steps"]), { steps });
 }
