@@ -1,5 +1,6 @@
 // npm run -s bench -- [--json] [SUITE...]
 import { Argument, Command } from "commander";
+import { measureDrivers } from "./board/drivers.ts";
 import { measureBoard } from "./board/index.ts";
 import { ARM, LINUX } from "./board/interpreter.ts";
 import { measureConsoles } from "./console/index.ts";
@@ -11,6 +12,7 @@ const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
   arm: () => measureBoard(ARM),
   board: () => measureBoard(LINUX),
   console: measureConsoles,
+  drivers: () => measureDrivers(ARM.isPresent ? ARM : LINUX),
   host: measureHost,
   link: measureLink,
 };

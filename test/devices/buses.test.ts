@@ -1,11 +1,17 @@
-import { ADS1115, BME280, DS18B20, HCSR04, MAX31855 } from "chipdevs";
+import { ADS1115, BME280, coupled, DS18B20, HCSR04, MAX31855, MPU6050 } from "chipdevs";
 import { describe, expect, test } from "vitest";
+import { profileNamed } from "../../board/profiles/index.ts";
 import { addressProblems } from "../../host/fit/addresses.ts";
+import { buildFitting } from "../../host/fit/index.ts";
+import { loadOf } from "../../host/fit/load.ts";
 import { wiresOf } from "../../host/fit/pins.ts";
+import { measureWorkloads } from "../../host/fit/workload.ts";
+import { partition } from "../../runtime/network/partition.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { createArbiter } from "../../runtime/activities/arbiter.ts";
+import { modelOf } from "../support/devices.ts";
 import { SimulatedClock } from "../support/simulated/clock.ts";
-import { I2C, modelOf, rigOf, valuesOf } from "./rig.ts";
+import { I2C, rigOf, valuesOf } from "./rig.ts";
 
 describe("the arbiter", () => {
   /** Each job has a step before each of its waits, and one after the last. */
@@ -101,4 +107,18 @@ test.each([
 ])("the build's check of %s", (_, model, first, second, isRefused) => {
   const problems = addressProblems(wiresOf(flatten(modelOf({ a: [model, first], b: [model, second] }))));
   expect(problems).toEqual(isRefused ? [expect.stringMatching(/^b: .* with a; give each its own address/)] : []);
+});
+
+test("the build counts a chip's steps against the processor, and a bus against the RAM", async () => {
+  const pico = profileNamed("pico");
+  const parts = partition(
+    flatten(
+      coupled(({ add }) => {
+        add("motion", MPU6050, { on: "board", scl: "B6", sda: "B7", every: 20 });
+        add("probe", DS18B20, { on: "board", pin: "B3" });
+      }),
+    ),
+  );
+  expect(loadOf(measureWorkloads(parts).get("board"), pico, undefined).processor).toBeGreaterThan(1);
+  expect((await buildFitting(parts, "board", pico, "serial")).footprint.blocks).toBeGreaterThan(500);
 });

@@ -1,7 +1,8 @@
 import { DigitalOutput, Motor, Pwm, Relay, Servo, Simulation } from "chipdevs";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { INTERPRETERS, modelOf, rigOf, valuesOf } from "./rig.ts";
+import { modelOf } from "../support/devices.ts";
+import { INTERPRETERS, rigOf, valuesOf } from "./rig.ts";
 
 const RELAY = [Relay, { pin: "D9", activeLow: true, minOn: 100, minOff: 50 }];
 

@@ -1,13 +1,13 @@
 // Real drivers, compiled and run against the emulated chips on either interpreter, in simulated time.
 import { readFileSync } from "node:fs";
 import { createContext, runInContext } from "node:vm";
-import { coupled } from "chipdevs";
 import { bundle } from "../../host/compiler/bundle.ts";
 import { compileProgram } from "../../host/compiler/program/index.ts";
 import { devicesOf } from "../../host/coordinator/devices.ts";
 import { packageFile } from "../../host/package-files.ts";
 import { UTILITIES } from "../../host/virtual/node/builtins.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
+import { modelOf } from "../support/devices.ts";
 import { hasEspruino, runOnEspruino } from "../support/espruino.ts";
 
 export const I2C = { scl: "D14", sda: "D15" };
@@ -19,18 +19,6 @@ const CLOCKWORK = bundle({
     hardware: { code: `export * from ${JSON.stringify(packageFile("board/virtual/hardware.ts"))};` },
   },
 }).then(({ code }) => code);
-
-/** Devices by name, as `[model, options]`. The root has each one's ports, as `name_port`. */
-export function modelOf(devices) {
-  const ports = (side) =>
-    Object.entries(devices).flatMap(([name, [model]]) => model[side].map((port) => [name, port.name, port.type]));
-  const declare = (side) => Object.fromEntries(ports(side).map(([name, port, type]) => [`${name}_${port}`, type]));
-  return coupled({ inputs: declare("inputs"), outputs: declare("outputs") }, ({ add, connect, inputs, outputs }) => {
-    const added = Object.fromEntries(Object.entries(devices).map(([name, device]) => [name, add(name, ...device)]));
-    for (const [name, port] of ports("inputs")) connect(inputs[`${name}_${port}`], added[name][port]);
-    for (const [name, port] of ports("outputs")) connect(added[name][port], outputs[`${name}_${port}`]);
-  });
-}
 
 /** What a script can do, besides calling `until(milliseconds)`, `stall(milliseconds)` and `makeSafe()`. */
 const CONTROLS = `

@@ -1,7 +1,8 @@
 import * as chipdevs from "chipdevs";
 import { beforeAll, describe, expect, test } from "vitest";
+import { modelOf } from "../support/devices.ts";
 import { hasEspruino } from "../support/espruino.ts";
-import { I2C, INTERPRETERS, modelOf, rigOf, valuesOf } from "./rig.ts";
+import { I2C, INTERPRETERS, rigOf, valuesOf } from "./rig.ts";
 
 const { ADS1115, AnalogSensor, BH1750, BME280, DHT22, DS18B20, HCSR04, MAX31855, MPU6050, SHT3x, Thermistor } =
   chipdevs;

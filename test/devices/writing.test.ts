@@ -2,9 +2,10 @@
 import * as chipdevs from "chipdevs";
 import { describe, expect, test } from "vitest";
 import { buildFirmware } from "../../host/compiler/firmware.ts";
+import { modelOf } from "../support/devices.ts";
 import { hasEspruino } from "../support/espruino.ts";
 import { outputsUntil } from "../support/models.ts";
-import { I2C, modelOf, rigOf } from "./rig.ts";
+import { I2C, rigOf } from "./rig.ts";
 
 const { AnalogSensor, atomic, calibration, coupled, DigitalInput, DS18B20, espruinoModule, f64, fail } = chipdevs;
 const { fromCallback, fromPromise, sensor, SHT3x, Simulation } = chipdevs;
