@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
-import { build, type BuildFailure, type Message } from "esbuild";
+import { build, type BuildFailure, type Message, type Plugin } from "esbuild";
 import * as chipdevs from "../index.ts";
 import { messageOf, UserError } from "../runtime/errors.ts";
 import { isModel, type Model } from "../runtime/model/coupled.ts";
@@ -18,14 +18,15 @@ let loads = 0;
 /**
  * Evaluates a model's file, with everything it imports, as one script with an inline source map.
  * The script is not minified, because the compiler reads handlers back from it.
+ * @param onRead Is told of each file just before it is read.
  */
-export async function loadModel(file: string): Promise<Model> {
+export async function loadModel(file: string, onRead?: (path: string) => void): Promise<Model> {
   const path = resolve(file);
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new UserError(`${file} does not exist`);
   if (!stats.isFile()) throw new UserError(`${file} is not a file; name the model's .ts file`);
 
-  const { code, map } = await bundleModel(path);
+  const { code, map } = await bundleModel(path, onRead ? [reporting(onRead)] : []);
   const filename = `${path}.${++loads}.js`;
   registerScript(filename, map);
   const mapUrl = `data:application/json;base64,${Buffer.from(map).toString("base64")}`;
@@ -51,7 +52,7 @@ export async function loadModel(file: string): Promise<Model> {
   throw new UserError(`${file} ${problem}; write: export default coupled(…)`);
 }
 
-async function bundleModel(path: string): Promise<{ code: string; map: string }> {
+async function bundleModel(path: string, plugins: Plugin[]): Promise<{ code: string; map: string }> {
   const folder = dirname(path);
   try {
     const { outputFiles } = await build({
@@ -62,7 +63,7 @@ async function bundleModel(path: string): Promise<{ code: string; map: string }>
       format: "cjs",
       platform: "node",
       target: "es2022",
-      plugins: [modelImports],
+      plugins: [...plugins, modelImports],
       loader: { ".TS": "ts", ".JS": "js", ".JSON": "json" },
       external: [PACKAGE, HOST_PACKAGE],
       tsconfigRaw: {},
@@ -79,6 +80,17 @@ async function bundleModel(path: string): Promise<{ code: string; map: string }>
     const { errors } = error as Partial<BuildFailure>;
     throw errors ? new UserError(errors.map(describe).join("\n"), { cause: error }) : error;
   }
+}
+
+function reporting(onRead: (path: string) => void): Plugin {
+  return {
+    name: "reporting",
+    setup: (bundler) =>
+      bundler.onLoad({ filter: /./ }, ({ path }) => {
+        onRead(path);
+        return undefined;
+      }),
+  };
 }
 
 function describe({ location, text, detail }: Message): string {

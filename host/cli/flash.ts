@@ -1,18 +1,20 @@
 import { Command, Option } from "commander";
 import type { FlashModelOptions } from "../flash/flash-model.ts";
+import { modelArgument } from "./options.ts";
 
 const HELP = `
 The Wi-Fi password is asked for, or read from CHIPDEVS_WIFI_PASSWORD.
 
 Examples:
+  chipdevs flash
   chipdevs flash examples/greenhouse/model.ts --port /dev/ttyACM0
   chipdevs flash model.ts --port COM3 --wifi "Home" --dial 192.168.1.20:7420
   chipdevs flash model.ts --update --dial 192.168.1.20:7420`;
 
 export const flashCommand = new Command("flash")
   .description("Compile one board's part of a model, put it on the board, and check that it runs.")
-  .argument("<model>", "a TypeScript file whose default export is the model")
-  .option("--port <address>", "a serial port such as /dev/ttyACM0 or COM3, or a virtual board's tcp://host:port")
+  .addArgument(modelArgument())
+  .option("--port <address>", "such as /dev/ttyACM0, COM3 or tcp://host:port (default: the board that is plugged in)")
   .option("--baud <rate>", "the port's baud rate, by default whichever the board answers at")
   .option("--node <name>", "which of the model's boards this is, if it has several")
   .option("--board <name>", "refuse any other kind of board, such as esp32")
@@ -36,7 +38,7 @@ export const flashCommand = new Command("flash")
   .option("--erase", "first delete everything in the board's Storage, including the program to fall back on")
   .option("--jit", "compile the steps to machine code, on a --board that has the JIT")
   .addHelpText("after", HELP)
-  .action(async (file: string, options: FlashModelOptions) => {
+  .action(async (file: string | undefined, options: FlashModelOptions) => {
     const { flashModel } = await import("../flash/flash-model.ts");
     await flashModel(file, options);
   });

@@ -1,9 +1,14 @@
 #!/usr/bin/env node
+import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { UserError } from "../../runtime/errors.ts";
+import { packageFile } from "../package-files.ts";
 import { boardCommand } from "./board.ts";
 import { buildCommand } from "./build.ts";
+import { devCommand } from "./dev.ts";
+import { doctorCommand } from "./doctor.ts";
 import { flashCommand } from "./flash.ts";
+import { initCommand } from "./init.ts";
 import { portsCommand } from "./ports.ts";
 import { monitorCommand } from "./monitor.ts";
 import { runCommand } from "./run.ts";
@@ -12,6 +17,10 @@ import { simCommand } from "./sim.ts";
 
 // A command's module only declares it, and imports its work inside the action, so that --help stays quick.
 const program = new Command("chipdevs").description("Simulate Parallel DEVS models and run them on Espruino boards.");
+program.version((JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string }).version);
+program.addHelpText("after", "\nExample:\n  chipdevs init shed\n  chipdevs dev shed/model.ts");
+program.addCommand(initCommand);
+program.addCommand(devCommand);
 program.addCommand(simCommand);
 program.addCommand(buildCommand);
 program.addCommand(runCommand);
@@ -19,6 +28,7 @@ program.addCommand(monitorCommand);
 program.addCommand(flashCommand);
 program.addCommand(boardCommand);
 program.addCommand(portsCommand);
+program.addCommand(doctorCommand);
 program.addCommand(serveCommand);
 
 // A timer or a promise of the model's can throw at any time. A command that drives outputs then ends in good order.

@@ -1,4 +1,4 @@
-import { Option, type Command } from "commander";
+import { Argument, Option, type Command } from "commander";
 import type { ConsoleOptions } from "../console/index.ts";
 
 /** For a command that runs in real time. */
@@ -26,4 +26,8 @@ function withWeb(command: Command): Command {
 /** For an option that can be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function modelArgument(): Argument {
+  return new Argument("[model]", "a TypeScript file whose default export is the model (default: the project's)");
 }

@@ -1,15 +1,12 @@
 import { Command } from "commander";
 import type { RunOptions } from "../running/run-model.ts";
-import { collect, withConsoles } from "./options.ts";
+import { collect, modelArgument, withConsoles } from "./options.ts";
 
 export const runCommand = new Command("run")
   .description("Run a model in real time, on flashed boards or on virtual ones, and show its outputs.")
-  .argument("<model>", "a TypeScript file whose default export is the model")
-  .option(
-    "--port <address>",
-    "a board's serial port or tcp://host:port; repeatable. Without any, boards are virtual",
-    collect,
-  )
+  .addArgument(modelArgument())
+  .option("--hardware", "use real boards: the project's, or the one that is plugged in. Otherwise they are virtual")
+  .option("--port <address>", "use the real board at this serial port or tcp://host:port; repeatable", collect)
   .option("--baud <rate>", "the serial ports' rate (default: 115200, then 9600)")
   .option("--listen <address>", "take Wi-Fi boards that dial in, such as 0.0.0.0:7420; a bare port is on loopback")
   .option("--virtual <board>", "make this board virtual, beside real ones; repeatable", collect)
@@ -38,7 +35,7 @@ Examples:
   chipdevs run examples/greenhouse/model.ts --until 10s
   chipdevs run examples/greenhouse/model.ts --port /dev/ttyACM0`,
   )
-  .action(async (file: string, options: RunOptions) => {
+  .action(async (file: string | undefined, options: RunOptions) => {
     const { runModel } = await import("../running/run-model.ts");
     process.exitCode = (await runModel(file, options, process)) ? 0 : 1;
   });

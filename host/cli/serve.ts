@@ -1,9 +1,10 @@
 import { Command } from "commander";
 import type { ServeCommandOptions } from "../lockstep/commands.ts";
+import { modelArgument } from "./options.ts";
 
 export const serveCommand = new Command("serve")
   .description("Run one node of a model in this process, in lock-step with a `chipdevs sim` elsewhere.")
-  .argument("<model>", "a TypeScript file whose default export is the model")
+  .addArgument(modelArgument())
   .requiredOption("--node <name>", "the node to run, as in { on: name }")
   .option("--listen <address>", "a port on loopback, or host:port, which needs a key (default: any free port)")
   .addHelpText(
@@ -13,7 +14,9 @@ Example:
   chipdevs serve model.ts --node plant --listen 7430
   chipdevs sim model.ts --until 1h --port plant=tcp://127.0.0.1:7430`,
   )
-  .action(async (file: string, options: ServeCommandOptions) => {
+  .action(async (named: string | undefined, options: ServeCommandOptions) => {
+    const { openProject } = await import("../project/project.ts");
+    const file = (await openProject(named)).model;
     const { serveModel } = await import("../lockstep/commands.ts");
     await serveModel(file, options);
   });

@@ -1,11 +1,11 @@
 import { Command } from "commander";
 import { UserError } from "../../runtime/errors.ts";
 import type { LockStepCommandOptions } from "../lockstep/commands.ts";
-import { collect, isInteractive, withPlayback } from "./options.ts";
+import { collect, isInteractive, modelArgument, withPlayback } from "./options.ts";
 
 export const simCommand = new Command("sim")
   .description("Simulate a model in logical time and print its outputs.")
-  .argument("<model>", "a TypeScript file whose default export is the model")
+  .addArgument(modelArgument())
   .option("--until <duration>", "the last model time to simulate, such as 250ms, 10s or 2h; optional in a console")
   .option("--input <port=value@time>", "send a value to a root input, by default at time 0; repeatable", collect)
   .option("--watch <port>", "also print the messages on a component's port, such as probe.value; repeatable", collect)
@@ -16,7 +16,9 @@ export const simCommand = new Command("sim")
   .option("--baud <rate>", "the serial ports' rate (default: 115200)")
   .option("--timeout <duration>", "end the run if a node is silent for this long (default: 10s)")
   .addHelpText("after", "\nExample:\n  chipdevs sim examples/greenhouse/model.ts --until 10s --input setpoint=18@5s")
-  .action(async (file: string, options: LockStepCommandOptions) => {
+  .action(async (named: string | undefined, options: LockStepCommandOptions) => {
+    const { openProject } = await import("../project/project.ts");
+    const file = (await openProject(named)).model;
     const acrossNodes = options.port ?? options.virtual ?? options.flash;
     if (isInteractive(options)) {
       if (acrossNodes)

@@ -1,5 +1,5 @@
 // The `flash` command.
-import { profileNamed, supportsFirmware, VIRTUAL_PROFILE, type BoardProfile } from "../../board/profiles/index.ts";
+import { profileNamed, supportsFirmware, VIRTUAL_PROFILE } from "../../board/profiles/index.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { partition, type Partition } from "../../runtime/network/partition.ts";
@@ -7,7 +7,9 @@ import type { Firmware } from "../compiler/firmware.ts";
 import { awaitGreeting } from "../coordinator/greeting.ts";
 import { buildFitting } from "../fit/index.ts";
 import { loadModel } from "../load-model.ts";
-import { DEFAULT_BAUD, parseBaud, parseTcp } from "../transport/index.ts";
+import { checkBoards, openProject, portsOfOthers } from "../project/project.ts";
+import { findPort } from "../transport/discovery.ts";
+import { CONSOLE_BAUDS, DEFAULT_BAUD, parseBaud, parseTcp } from "../transport/index.ts";
 import { flash } from "./cable.ts";
 import { ensureKey, readKey } from "./keys.ts";
 import type { FlashResult, InstallOptions } from "./options.ts";
@@ -32,33 +34,81 @@ const JIT_FIRMWARE = "2v29";
 const BAR_WIDTH = 30;
 const UNREACHABLE_HOSTS = ["0.0.0.0", "::"];
 
-export async function flashModel(file: string, options: FlashModelOptions): Promise<void> {
+/** One board's program, built and checked before any board is stopped. */
+export interface PreparedFlash {
+  /** After `install`, as it was built again for the kind of board that was found. */
+  readonly firmware: Firmware;
+  install(): Promise<FlashResult>;
+}
+
+export async function flashModel(named: string | undefined, given: FlashModelOptions): Promise<void> {
+  const project = await openProject(named);
+  const parts = partition(flatten(await loadModel(project.model)));
+  checkBoards(project, [...parts.boards.keys()]);
+  const node = given.node ?? onlyBoard(parts);
+  const prepared = await prepareFlash(
+    project.model,
+    parts,
+    node,
+    { ...project.boards.get(node), ...given },
+    portsOfOthers(project, node),
+  );
+  const { profile, version, bytes, baud = DEFAULT_BAUD } = await prepared.install();
+  console.log(`"${node}" is running on the ${profile.title} (Espruino ${version}): ${bytes} bytes.`);
+  if (!CONSOLE_BAUDS.includes(baud)) console.log(`Give --baud ${baud} to run and monitor.`);
+}
+
+/** @param taken The ports of other boards, which are passed over if this one has to be looked for. */
+export async function prepareFlash(
+  file: string,
+  parts: Partition,
+  node: string,
+  options: FlashModelOptions,
+  taken: readonly string[] = [],
+): Promise<PreparedFlash> {
   const dial = dialAddress(options);
-  if (!options.update && options.port === undefined) {
-    throw new UserError('say where the board is with --port; "chipdevs ports" lists the serial ports');
-  }
   const baud = options.baud === undefined ? undefined : parseBaud(options.baud);
   const profile = options.board === undefined ? undefined : profileNamed(options.board);
-  const parts = partition(flatten(await loadModel(file)));
-  const node = options.node ?? onlyBoard(parts);
-  const installing = await prepare(parts, node, profile, dial !== undefined, options.jit === true);
+  const jit = options.jit === true;
 
-  let result: FlashResult;
-  if (dial && options.update) {
-    const key = await readKey(file, node);
-    if (!key) throw new UserError(`"${node}" has no key here; flash it by cable first, with --wifi`);
-    console.error(`Waiting for "${node}" to dial ${options.dial!}`);
-    result = await update({ ...installing(key), wifi: { ...dial, key } });
-  } else {
-    const ssid = options.wifi!;
-    const wifi = dial && { ...dial, ssid, password: await wifiPassword(ssid), key: await ensureKey(file, node) };
-    const { port, console, erase } = options;
-    result = await flash({ ...installing(wifi?.key), address: port!, baud, wifi, console, erase });
+  async function build(target = VIRTUAL_PROFILE): Promise<Firmware> {
+    return (await buildFitting(parts, node, target, dial ? "wifi" : "serial", jit)).firmware;
   }
-  console.log(
-    `"${node}" is running on the ${result.profile.title} (Espruino ${result.version}): ${result.bytes} bytes.`,
-  );
-  if (!dial && result.baud !== DEFAULT_BAUD) console.log(`Give --baud ${result.baud!} to run and monitor.`);
+
+  let firmware = await build(profile);
+  const installing = (key: string | undefined): InstallOptions => ({
+    code: firmware.code,
+    manifest: firmware.manifest,
+    profile,
+    async tailor(found, version) {
+      if (jit && !supportsFirmware({ minimumFirmware: JIT_FIRMWARE }, version)) {
+        throw new UserError(
+          `--jit needs Espruino ${JIT_FIRMWARE} or later, and the board has ${version}. ${found.install}`,
+        );
+      }
+      return (firmware = found === (profile ?? VIRTUAL_PROFILE) ? firmware : await build(found));
+    },
+    greeted: (connection) => awaitGreeting(connection, firmware, key),
+    onProgress: showProgress,
+  });
+
+  return {
+    get firmware() {
+      return firmware;
+    },
+    async install() {
+      if (dial && options.update) {
+        const key = await readKey(file, node);
+        if (!key) throw new UserError(`"${node}" has no key here; flash it by cable first, with --wifi`);
+        console.error(`Waiting for "${node}" to dial ${options.dial!}`);
+        return update({ ...installing(key), wifi: { ...dial, key } });
+      }
+      const address = await findPort(options.port, taken);
+      const ssid = options.wifi!;
+      const wifi = dial && { ...dial, ssid, password: await wifiPassword(ssid), key: await ensureKey(file, node) };
+      return flash({ ...installing(wifi?.key), address, baud, wifi, console: options.console, erase: options.erase });
+    },
+  };
 }
 
 function dialAddress({ wifi, update, dial }: FlashModelOptions): { host: string; port: number } | undefined {
@@ -82,36 +132,6 @@ function onlyBoard({ boards }: Partition): string {
   if (others.length)
     throw new UserError(`the model has several boards; choose with --node ${[...boards.keys()].join(" or ")}`);
   return first;
-}
-
-/** Builds at once, so that a mistake in the model is found before any board is stopped. */
-async function prepare(
-  parts: Partition,
-  node: string,
-  profile: BoardProfile | undefined,
-  wireless: boolean,
-  jit: boolean,
-): Promise<(key: string | undefined) => InstallOptions> {
-  async function build(target = VIRTUAL_PROFILE): Promise<Firmware> {
-    return (await buildFitting(parts, node, target, wireless ? "wifi" : "serial", jit)).firmware;
-  }
-
-  let firmware = await build(profile);
-  return (key) => ({
-    code: firmware.code,
-    manifest: firmware.manifest,
-    profile,
-    async tailor(found, version) {
-      if (jit && !supportsFirmware({ minimumFirmware: JIT_FIRMWARE }, version)) {
-        throw new UserError(
-          `--jit needs Espruino ${JIT_FIRMWARE} or later, and the board has ${version}. ${found.install}`,
-        );
-      }
-      return (firmware = found === profile ? firmware : await build(found));
-    },
-    greeted: (connection) => awaitGreeting(connection, firmware, key),
-    onProgress: showProgress,
-  });
 }
 
 function showProgress(sent: number, total: number): void {

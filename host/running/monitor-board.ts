@@ -5,6 +5,7 @@ import { Monitor } from "../coordinator/monitor.ts";
 import { lineTo } from "../coordinator/switchboard.ts";
 import { parseDuration } from "../duration.ts";
 import { readKey } from "../flash/keys.ts";
+import { chooseWatched } from "../project/hardware.ts";
 import { parseBaud } from "../transport/index.ts";
 import { untilInterrupted, type Streams } from "./terminal.ts";
 
@@ -12,19 +13,16 @@ export interface MonitorOptions extends ConsoleOptions {
   readonly port?: string;
   readonly baud?: string;
   readonly listen?: string;
-  readonly keys: string;
+  readonly keys?: string;
   readonly until?: string;
 }
 
 /** Returns whether all went well. */
 export async function monitorBoard(options: MonitorOptions, streams: Streams): Promise<boolean> {
-  const { port, listen } = options;
-  if ((port === undefined) === (listen === undefined)) {
-    throw new UserError("give either --port or --listen; `chipdevs ports` lists the serial ports");
-  }
+  const { port, listen, baud: rate, keys } = await chooseWatched(options);
   const until = options.until === undefined ? Infinity : parseDuration(options.until);
-  const baud = options.baud === undefined ? undefined : parseBaud(options.baud);
-  const monitor = new Monitor({ keyOf: (node) => readKey(join(options.keys, "model.ts"), node) });
+  const baud = rate === undefined ? undefined : parseBaud(rate);
+  const monitor = new Monitor({ keyOf: (node) => readKey(join(keys, "model.ts"), node) });
   const terminal = new RunConsole({ title: (port ?? listen)!, options, streams });
 
   await untilInterrupted(monitor, async () => {

@@ -1,15 +1,20 @@
 import { UserError } from "../../runtime/errors.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { boardsOf } from "../../runtime/network/partition.ts";
 import { openChannel, type ChannelCommandOptions } from "../channel/command.ts";
 import type { EventChannel } from "../channel/event-channel.ts";
 import { RunConsole, type ConsoleOptions } from "../console/index.ts";
 import { parseDuration } from "../duration.ts";
 import { readKey } from "../flash/keys.ts";
 import { loadModel } from "../load-model.ts";
+import { chooseBoards } from "../project/hardware.ts";
+import { openProject } from "../project/project.ts";
 import { parseBaud } from "../transport/index.ts";
 import { run, type RunSettings } from "./run.ts";
 import type { Streams } from "./terminal.ts";
 
 export interface RunOptions extends ChannelCommandOptions, ConsoleOptions {
+  readonly hardware?: boolean;
   readonly port?: readonly string[];
   readonly baud?: string;
   readonly listen?: string;
@@ -20,8 +25,10 @@ export interface RunOptions extends ChannelCommandOptions, ConsoleOptions {
 }
 
 /** Returns whether all went well. */
-export async function runModel(file: string, options: RunOptions, streams: Streams): Promise<boolean> {
+export async function runModel(named: string | undefined, options: RunOptions, streams: Streams): Promise<boolean> {
   const until = options.until === undefined ? Infinity : parseDuration(options.until);
+  const project = await openProject(named);
+  const file = project.model;
   const terminal = new RunConsole({ title: file, options, streams });
   let channel: EventChannel | undefined;
   const { note } = terminal;
@@ -37,7 +44,11 @@ export async function runModel(file: string, options: RunOptions, streams: Strea
     },
   };
   try {
-    await run(await loadModel(file), settings, () => terminal.attend(until));
+    const model = await loadModel(file);
+    const boards = await chooseBoards(project, boardsOf(flatten(model)), options, (text) =>
+      streams.stderr.write(`${text}\n`),
+    );
+    await run(model, { ...settings, ...boards }, () => terminal.attend(until));
     return !terminal.failed;
   } finally {
     await terminal.close();

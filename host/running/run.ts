@@ -17,6 +17,8 @@ export interface RunSettings {
   readonly virtual?: readonly string[] | undefined;
   readonly controls?: readonly string[] | undefined;
   readonly scale?: number | undefined;
+  /** The rates of single ports, where `baud` is not given. */
+  readonly bauds?: ReadonlyMap<string, number> | undefined;
   readonly keyOf?: Trust["keyOf"];
   /** Takes what is said of progress. */
   readonly note?: (text: string) => void;
@@ -33,7 +35,7 @@ export async function run(
   settings: RunSettings,
   during: (coordinator: Coordinator) => Promise<unknown>,
 ): Promise<void> {
-  const { port: ports = [], baud, listen, scale, keyOf, note = () => undefined } = settings;
+  const { port: ports = [], listen, scale, keyOf, note = () => undefined } = settings;
   const network = flatten(model);
   const boards = boardsOf(network);
   const real = ports.length > 0 || listen !== undefined;
@@ -49,7 +51,7 @@ export async function run(
       await settings.prepare?.(coordinator);
       const addresses = [...(await fleet.flash(coordinator, note)), ...new Set(ports)];
       if (listen !== undefined) note(`Waiting for boards at ${await coordinator.switchboard.listen(listen)}`);
-      for (const problem of await dialAll(coordinator, addresses, baud, listen !== undefined)) {
+      for (const problem of await dialAll(coordinator, addresses, settings, listen !== undefined)) {
         note(`${problem.message}; still trying`);
       }
       await coordinator.start(listen === undefined ? 0 : JOIN_PATIENCE);
@@ -66,10 +68,12 @@ export async function run(
 async function dialAll(
   coordinator: Coordinator,
   addresses: readonly string[],
-  baud: number | undefined,
+  { baud, bauds }: RunSettings,
   listening: boolean,
 ): Promise<UserError[]> {
-  const outcomes = await Promise.all(addresses.map((address) => coordinator.switchboard.dial(lineTo(address, baud))));
+  const outcomes = await Promise.all(
+    addresses.map((address) => coordinator.switchboard.dial(lineTo(address, baud ?? bauds?.get(address)))),
+  );
   if (coordinator.stopped) return [];
   const problems = outcomes.filter((outcome) => outcome instanceof UserError);
   const fatal =

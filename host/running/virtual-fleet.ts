@@ -1,5 +1,7 @@
 import { VIRTUAL_PROFILE } from "../../board/profiles/index.ts";
 import { UserError } from "../../runtime/errors.ts";
+import type { Partition } from "../../runtime/network/partition.ts";
+import type { Firmware, FirmwareOptions } from "../compiler/firmware.ts";
 import type { Coordinator } from "../coordinator/coordinator.ts";
 import { awaitGreeting } from "../coordinator/greeting.ts";
 import { formatTcp, parseTcp } from "../transport/index.ts";
@@ -8,6 +10,26 @@ import { connectControls, spawnVirtualBoard, type Controls, type VirtualBoard } 
 /** Milliseconds for which a flashed board waits for the others, so that all start at time 0 with the host. */
 const START_DELAY = 600_000;
 const INTERPRETERS = { espruino: "the real Espruino interpreter", node: "Node, as espruino-linux is not on PATH" };
+
+export async function buildForVirtual(
+  parts: Partition,
+  node: string,
+  bundle?: FirmwareOptions["bundle"],
+): Promise<Firmware> {
+  const { buildShare } = await import("../compiler/firmware.ts");
+  return buildShare(parts, node, { profile: VIRTUAL_PROFILE, startDelay: START_DELAY, bundle });
+}
+
+export async function flashVirtual(
+  { address, interpreter }: VirtualBoard,
+  firmware: Firmware,
+  note: (text: string) => void,
+): Promise<void> {
+  const { flash } = await import("../flash/index.ts");
+  const { node, code, manifest } = firmware;
+  note(`Flashing ${code.length} bytes to the virtual board "${node}", which runs on ${INTERPRETERS[interpreter]}`);
+  await flash({ address, code, manifest, greeted: (connection) => awaitGreeting(connection, firmware) });
+}
 
 /** The virtual boards of one run: those that it starts itself, and those whose controls it is given. */
 export class VirtualFleet {
@@ -42,20 +64,10 @@ export class VirtualFleet {
   /** Flashes the boards that it started, as a real one would be, and returns their addresses. */
   async flash(run: Coordinator, note: (text: string) => void): Promise<string[]> {
     if (this.spawned.size === 0) return [];
-    const [{ buildShare }, { flash }] = await Promise.all([
-      import("../compiler/firmware.ts"),
-      import("../flash/index.ts"),
-    ]);
-    for (const [node, { address, interpreter }] of this.spawned) {
+    for (const [node, board] of this.spawned) {
       if (run.stopped) return [];
-      const firmware = await buildShare(run.parts, node, {
-        profile: VIRTUAL_PROFILE,
-        startDelay: START_DELAY,
-        bundle: run.bundler.bundle,
-      });
-      const { code, manifest } = firmware;
-      note(`Flashing ${code.length} bytes to the virtual board "${node}", which runs on ${INTERPRETERS[interpreter]}`);
-      await flash({ address, code, manifest, greeted: (connection) => awaitGreeting(connection, firmware) });
+      const firmware = await buildForVirtual(run.parts, node, run.bundler.bundle);
+      await flashVirtual(board, firmware, note);
       run.expect(firmware);
     }
     return [...this.spawned.values()].map(({ address }) => address);

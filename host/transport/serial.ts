@@ -1,3 +1,4 @@
+import type { SerialPort } from "serialport";
 import { ConnectionError, connectionOver, type Connection } from "./connection.ts";
 
 export interface PortInfo {
@@ -5,6 +6,9 @@ export interface PortInfo {
   readonly description: string;
   /** Whether its USB identity is that of an Espruino board, or of a serial adapter that such boards carry. */
   readonly likelyBoard: boolean;
+  /** Whether it is the very identity that Espruino's own boards give. */
+  readonly espruino: boolean;
+  readonly serialNumber?: string | undefined;
 }
 
 /** By USB vendor and product. */
@@ -21,6 +25,21 @@ const KNOWN_DEVICES: Readonly<Record<string, string>> = {
   "0403:6015": "FTDI serial adapter",
 };
 
+/** These products are chip makers' examples, which most other firmware ships under its own name. Windows gives the driver's. */
+const ESPRUINO_MAKERS: Readonly<Record<string, RegExp>> = {
+  "0483:5740": /^(STMicroelectronics|Microsoft)/,
+  "1915:520f": /^(Nordic Semiconductor|Microsoft)/,
+};
+
+export function identifyPort(port: Awaited<ReturnType<typeof SerialPort.list>>[number]): PortInfo {
+  const { path, vendorId = "", productId = "", manufacturer = "", serialNumber } = port;
+  const product = `${vendorId}:${productId}`.toLowerCase();
+  const espruino = ESPRUINO_MAKERS[product]?.test(manufacturer);
+  const known = espruino === false ? undefined : KNOWN_DEVICES[product];
+  const description = (known ?? manufacturer).replace(/\p{Cc}/gu, "");
+  return { path, description, likelyBoard: known !== undefined, espruino: espruino === true, serialNumber };
+}
+
 /** Lists the serial ports, likely boards first, without opening any. */
 export async function listPorts(): Promise<PortInfo[]> {
   const { SerialPort } = await import("serialport");
@@ -29,11 +48,7 @@ export async function listPorts(): Promise<PortInfo[]> {
       cause,
     });
   });
-  const ports = found.map(({ path, vendorId = "", productId = "", manufacturer = "" }) => {
-    const known = KNOWN_DEVICES[`${vendorId}:${productId}`.toLowerCase()];
-    return { path, description: known ?? manufacturer, likelyBoard: known !== undefined };
-  });
-  return ports.sort((a, b) => Number(b.likelyBoard) - Number(a.likelyBoard));
+  return found.map(identifyPort).sort((a, b) => Number(b.likelyBoard) - Number(a.likelyBoard));
 }
 
 export async function connectSerial(path: string, baudRate: number): Promise<Connection> {
@@ -67,7 +82,7 @@ export function openError(path: string, cause: Error): ConnectionError {
 export function describePorts(ports: readonly PortInfo[]): string {
   if (!ports.length) return 'No serial ports were found. Check the cable, or try "chipdevs board" for a virtual one.';
   const width = Math.max(...ports.map(({ path }) => path.length));
-  const row = ({ path, description, likelyBoard }: PortInfo): string =>
-    `${path.padEnd(width)}  ${description}${likelyBoard ? " (likely a board)" : ""}`.trimEnd();
+  const row = ({ path, description, likelyBoard, serialNumber }: PortInfo): string =>
+    `${path.padEnd(width)}  ${description}${likelyBoard ? " (likely a board)" : ""}${serialNumber ? `  usb:${serialNumber}` : ""}`.trimEnd();
   return ports.map(row).join("\n");
 }

@@ -81,7 +81,6 @@ describe.concurrent("chipdevs flash", () => {
   });
 
   it.for([
-    [[], /say where the board is with --port/],
     [["--port", "COM3", "--wifi", "Home"], /--dial goes with --wifi/],
     [["--update", "--dial", "0.0.0.0:7420"], /a board cannot dial/],
     [["--port", "COM3", "--node", "shed"], /no board "shed"; it has greenhouse/],

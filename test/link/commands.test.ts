@@ -37,7 +37,7 @@ describe.concurrent("chipdevs run", () => {
     const on = (port) => json().filter((event) => event.port === port && !event.event);
     expect([status, stderr]).toEqual([
       0,
-      expect.stringMatching(/^Flashing \d+ bytes to the virtual board "greenhouse"/),
+      expect.stringMatching(/^Boards are virtual.*\nFlashing \d+ bytes to the virtual board "greenhouse"/),
     ]);
     expect(on("celsius")[0]).toMatchObject({ time: 0, port: "celsius" });
     expect(on("celsius").at(-1).value).toBeGreaterThan(19);

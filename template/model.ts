@@ -1,0 +1,37 @@
+import { AnalogSensor, atomic, bool, coupled, DigitalOutput, f64, signals } from "chipdevs";
+
+/** Heats from one degree below the setpoint to one degree above it. */
+export const Thermostat = atomic({
+  params: { setpoint: 21 },
+  inputs: { celsius: f64 },
+  outputs: { heat: bool },
+  state: { heat: false },
+  // When a message arrives.
+  external(m) {
+    const heat = m.inputs.celsius.last < m.params.setpoint + (m.state.heat ? 1 : -1);
+    if (heat === m.state.heat) return;
+    m.state.heat = heat;
+    m.holdIn("switching", 0);
+  },
+  // When the time given to holdIn is up.
+  output(m) {
+    m.outputs.heat.send(m.state.heat);
+  },
+});
+
+export default coupled({ outputs: { celsius: f64, heat: bool } }, ({ add, connect, outputs }) => {
+  // The name of the board. Its settings are in chipdevs.json.
+  const on = "shed";
+  // What the probe reads in a simulation and on a virtual board. Times are in milliseconds.
+  const simulate = signals.sine({ mean: 19, amplitude: 4, period: 20_000 });
+
+  // A TMP36 and a relay, on pins of a Puck.js or MDBT42Q. `chipdevs build --board NAME` checks them for yours.
+  const probe = add("probe", AnalogSensor, { on, pin: "D30", every: 1000, low: -50, high: 280, simulate });
+  const heater = add("heater", DigitalOutput, { on, pin: "D1" });
+  const thermostat = add("thermostat", Thermostat, { on, setpoint: 21 });
+
+  connect(probe.value, thermostat.celsius);
+  connect(thermostat.heat, heater.level);
+  connect(probe.value, outputs.celsius);
+  connect(thermostat.heat, outputs.heat);
+});
