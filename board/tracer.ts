@@ -63,7 +63,7 @@ export function startTracer(program: Program, executor: Executor): Tracer {
   };
 
   const offer = (value: unknown, slot: number): void => {
-    const level = +levels[slot]!;
+    const level = +levels.charAt(slot);
     if (!level) return;
     if (text.length > level * ROOM) {
       skipped++;

@@ -38,6 +38,11 @@ export function parseValue(port: string, type: Shape, text: string): unknown {
 
 /** Checks a value that has been through JSON, where a number such as NaN is written as a string. */
 export function checkJsonValue(port: string, type: Shape, value: unknown): unknown {
+  return readValue(port, type, value);
+}
+
+/** Checks a value that came as JSON, in which a number may be written as text. */
+export function readValue(port: string, type: Shape, value: unknown): unknown {
   return checkValue(port, type, readNumbers(type, value));
 }
 

@@ -8,7 +8,7 @@ import * as chipdevs from "../index.ts";
 import { messageOf, UserError } from "../runtime/errors.ts";
 import { isModel, type Model } from "../runtime/model/coupled.ts";
 import { modelImports } from "./model-imports.ts";
-import { registerSources } from "./source-hash.ts";
+import { hashSources, registerSources } from "./source-hash.ts";
 import { locate, registerScript } from "./source-location.ts";
 
 const PACKAGE = "chipdevs";
@@ -50,6 +50,11 @@ export async function loadModel(file: string, onRead?: (path: string) => void): 
   }
   const problem = model === undefined ? "has no default export" : "has a default export that is not a model";
   throw new UserError(`${file} ${problem}; write: export default coupled(…)`);
+}
+
+/** What `sourceHashOf` would give, without running any of the file. */
+export async function hashModelFile(file: string): Promise<string> {
+  return hashSources((await bundleModel(resolve(file), [])).map);
 }
 
 async function bundleModel(path: string, plugins: Plugin[]): Promise<{ code: string; map: string }> {

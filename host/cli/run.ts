@@ -18,6 +18,10 @@ export const runCommand = new Command("run")
   .option("--until <duration>", "stop at this model time, such as 250ms, 10s or 2h")
   .option("--scale <factor>", "run this many times faster than true time; only for a model with no boards")
   .option("--json", "print one JSON object for each event, with its time in milliseconds")
+  .option(
+    "--record <file>",
+    "record the run in a new file, for `chipdevs replay`; boards that are running are restarted",
+  )
   .option("--publish <output[=event]>", "push a root output to the event channel; repeatable", collect)
   .option("--offer <output[=event]>", "give an output's latest value to consumers that pull; repeatable", collect)
   .option("--subscribe <input[=event]>", "send the channel's events to a root input; repeatable", collect)

@@ -9,6 +9,8 @@ import { readKey } from "../flash/keys.ts";
 import { loadModel } from "../load-model.ts";
 import { chooseBoards } from "../project/hardware.ts";
 import { openProject } from "../project/project.ts";
+import { Recorder } from "../recording/recorder.ts";
+import { sourceHashOf } from "../source-hash.ts";
 import { parseBaud } from "../transport/index.ts";
 import { run, type RunSettings } from "./run.ts";
 import type { Streams } from "./terminal.ts";
@@ -22,6 +24,7 @@ export interface RunOptions extends ChannelCommandOptions, ConsoleOptions {
   readonly controls?: readonly string[];
   readonly until?: string;
   readonly scale?: string;
+  readonly record?: string;
 }
 
 /** Returns whether all went well. */
@@ -31,7 +34,9 @@ export async function runModel(named: string | undefined, options: RunOptions, s
   const file = project.model;
   const terminal = new RunConsole({ title: file, options, streams });
   let channel: EventChannel | undefined;
+  let recorder: Recorder | undefined;
   const { note } = terminal;
+  const model = await loadModel(file);
   const settings: RunSettings = {
     ...options,
     baud: options.baud === undefined ? undefined : parseBaud(options.baud),
@@ -40,20 +45,27 @@ export async function runModel(named: string | undefined, options: RunOptions, s
     note,
     async prepare(coordinator) {
       await terminal.open(coordinator, until);
+      if (options.record !== undefined) {
+        recorder = new Recorder(coordinator, {
+          file: options.record,
+          model: { file, hash: sourceHashOf(model)! },
+          warn: note,
+        });
+      }
       channel = await openChannel(coordinator, options, note);
     },
   };
   try {
-    const model = await loadModel(file);
     const boards = await chooseBoards(project, boardsOf(flatten(model)), options, (text) =>
       streams.stderr.write(`${text}\n`),
     );
     await run(model, { ...settings, ...boards }, () => terminal.attend(until));
-    return !terminal.failed;
   } finally {
+    await recorder?.close();
     await terminal.close();
     await channel?.close();
   }
+  return !terminal.failed && !recorder?.failed;
 }
 
 function parseScale(text: string): number {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { AnalogSensor, atomic, coupled, f64, Simulation, tunable } from "../../index.ts";
+import { AnalogSensor, atomic, coupled, f64, Generator, Simulation, tunable } from "../../index.ts";
 import { Site } from "../support/simulated/site.ts";
 
 const scaled = (params, value) => params.gain * value * (params.inverted ? -1 : 1);
@@ -56,7 +56,8 @@ describe("a tunable parameter", () => {
     const low = tunable(0, { min: -1, max: 1 });
     const withSensor = (options) => coupled(({ add }) => void add("probe", AnalogSensor, { pin: "D1", ...options }));
     expect(() => new Simulation(withSensor({ low }))).toThrow('probe: parameter "low" cannot be tunable');
-    expect(() => new Simulation(withSensor({ every: tunable(5, { min: 1, max: 9 }) }))).not.toThrow();
+    const clock = coupled(({ add }) => void add("clock", Generator, { every: tunable(5, { min: 1, max: 9 }) }));
+    expect(new Simulation(clock).inject("clock.every", 2, 1).run(5).component("clock").next).toBe(7);
     expect(() => low * 2).toThrow("has no value until the model runs");
   });
 });

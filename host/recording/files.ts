@@ -1,0 +1,23 @@
+import { openSync } from "node:fs";
+import { messageOf, UserError } from "../../runtime/errors.ts";
+
+const PROBLEMS: Readonly<Record<string, string>> = {
+  EEXIST: "it already exists, and is never overwritten; choose another name",
+  ENOENT: "there is no such file or folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+  ENOSPC: "the disk is full",
+};
+
+export function fileError(action: string, file: string, error: unknown): UserError {
+  const problem = PROBLEMS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+  return new UserError(`cannot ${action} ${file}: ${problem}`, { cause: error });
+}
+
+export function createFile(file: string): number {
+  try {
+    return openSync(file, "wx");
+  } catch (error) {
+    throw fileError("create", file, error);
+  }
+}

@@ -1,0 +1,184 @@
+// Runs one boot of one node again. A node is deterministic given what entered it, so its outputs must be the same.
+import type { Failure } from "../../runtime/activities/activity.ts";
+import { ModelFault, UserError } from "../../runtime/errors.ts";
+import { Kernel } from "../../runtime/kernel/kernel.ts";
+import { describeType, holds } from "../../runtime/model/port-types.ts";
+import { isTask, type Component, type Network } from "../../runtime/network/network.ts";
+import type { Executor } from "../../runtime/realtime/executor.ts";
+import type { Ticks } from "../../runtime/time.ts";
+import { tapsOf, type Tap, type TapInfo } from "../tracing/taps.ts";
+import type { Channel } from "./format.ts";
+import { StandIn } from "./stand-in.ts";
+
+/** Stands for the message that one side did not send. */
+export const NOTHING = Symbol("nothing");
+
+/** Times are the node's own. */
+export interface Mismatch {
+  readonly ticks: Ticks;
+  readonly channel: Channel;
+  readonly recorded: unknown;
+  readonly replayed: unknown;
+}
+
+export interface Entry {
+  readonly ticks: Ticks;
+  readonly channel: Channel;
+  readonly value: unknown;
+}
+
+/** One recorded channel, and its counterpart in the model if that has one. */
+interface Lane {
+  readonly channel: Channel;
+  readonly tap: Tap | undefined;
+  readonly standIn: StandIn | undefined;
+  readonly inlet: number;
+  /** The outputs that were recorded in the present instant, and how many of them the model has sent. */
+  readonly expected: unknown[];
+  sent: number;
+}
+
+export class NodeReplay {
+  readonly kernel: Kernel;
+  inputs = 0;
+  matched = 0;
+  /** The last thing that entered. */
+  lastInput: Entry | undefined;
+  mismatch: Mismatch | undefined;
+  fault: ModelFault | undefined;
+  /** Every instant up to this has been run. */
+  reached: Ticks = -1;
+  /** What is in only one of the recording and the model. */
+  readonly unmatched: string[] = [];
+  private readonly lanes = new Map<number, Lane>();
+  /** The time of the entries that are being gathered. They may not be all until something later has come. */
+  private open: Ticks = -1;
+  private readonly gathered: Lane[] = [];
+  private readonly values: unknown[] = [];
+
+  /** @param channels This node's, by their numbers in the recording. */
+  constructor(network: Network, channels: ReadonlyMap<number, Channel>) {
+    const standIns = new Map<Component, StandIn>(network.atoms.filter(isTask).map((task) => [task, new StandIn(task)]));
+    const executor = {
+      post: (inlet: (value: unknown, time: Ticks) => void, value: unknown) => inlet(value, this.open),
+      health: { lateOutcomes: 0 },
+    } as unknown as Executor;
+    this.kernel = new Kernel(network, { executor: () => executor });
+
+    const unclaimed = new Map<string, Tap[]>();
+    for (const tap of tapsOf(network)) if (!unclaimed.get(keyOf(tap))?.push(tap)) unclaimed.set(keyOf(tap), [tap]);
+    for (const [number, channel] of channels) {
+      const tap = unclaimed.get(keyOf(channel))?.shift();
+      const standIn = tap && standIns.get(tap.port.owner);
+      const lane = { channel, tap, standIn, inlet: tap ? network.inlets.indexOf(tap.port) : -1, expected: [], sent: 0 };
+      this.lanes.set(number, lane);
+      if (tap) this.connect(lane, tap);
+      else if (channel.kind !== "failure") this.unmatched.push(`the model no longer has ${channel.path}`);
+    }
+    for (const { kind, path } of [...unclaimed.values()].flat()) {
+      if (["inlet", "result", "outlet", "start"].includes(kind)) this.unmatched.push(`${path} was not recorded`);
+    }
+    this.guard(() => this.kernel.start());
+  }
+
+  /** The time of the entries that have yet to be run, if there are any. */
+  get pending(): Ticks | undefined {
+    return this.gathered.length > 0 ? this.open : undefined;
+  }
+
+  take(channel: number, ticks: Ticks, value: unknown): void {
+    if (ticks !== this.open) this.settle();
+    this.open = ticks;
+    this.gathered.push(this.lanes.get(channel)!);
+    this.values.push(value);
+  }
+
+  /** Runs the instant that has been gathered, which must be whole. */
+  settle(): void {
+    const { gathered, values, open } = this;
+    if (gathered.length === 0) return;
+    this.runTo(open - 1);
+    this.guard(this.runInstant);
+    this.reached = Math.max(this.reached, open);
+    for (const lane of gathered) {
+      const { channel, expected, sent } = lane;
+      // Engines may stop at different points within the instant of a fault.
+      if (sent < expected.length && !(this.fault && this.kernel.now === open)) {
+        this.mismatch ??= { ticks: open, channel, recorded: expected[sent], replayed: NOTHING };
+      }
+      expected.length = lane.sent = 0;
+      lane.standIn?.endInstant();
+    }
+    gathered.length = values.length = 0;
+  }
+
+  /** Runs the instants up to this one, in which nothing entered and nothing is expected. */
+  runTo(ticks: Ticks): void {
+    if (this.kernel.next <= ticks) this.guard(() => this.kernel.advance(ticks));
+    this.reached = Math.max(this.reached, ticks);
+  }
+
+  private readonly runInstant = (): void => {
+    const { gathered, values, open, kernel } = this;
+    const steps = (lane: Lane): boolean => lane.inlet >= 0 || lane.standIn?.lasting === true;
+    gathered.forEach((lane, index) => {
+      if (isOutput(lane.channel)) lane.expected.push(values[index]);
+      if (lane.channel.kind === "start") lane.standIn?.expectStart();
+      else if (!isOutput(lane.channel) && !steps(lane)) this.enter(lane, values[index]);
+    });
+    gathered.forEach((lane, index) => {
+      if (!isOutput(lane.channel) && steps(lane)) this.enter(lane, values[index]);
+    });
+    kernel.advance(open);
+  };
+
+  private enter({ channel, standIn, inlet }: Lane, value: unknown): void {
+    this.inputs++;
+    if (!this.mismatch) this.lastInput = { ticks: this.open, channel, value };
+    if (inlet >= 0) this.kernel.inlets[inlet]!(value, this.open);
+    else standIn?.give(channel.kind === "failure" ? { failure: value as Failure } : { result: value });
+  }
+
+  private connect(lane: Lane, { type, port }: Tap): void {
+    const { channel } = lane;
+    if (channel.kind === "outlet") this.kernel.observe(port, (value) => this.compare(lane, value));
+    else if (channel.kind === "start") lane.standIn!.onStart = (argument) => this.compare(lane, argument);
+    else if (type && !(channel.type && holds(type, channel.type))) {
+      const recorded = channel.type ? describeType(channel.type) : "nothing";
+      throw new UserError(`${channel.path} was recorded as ${recorded}, and the model takes ${describeType(type)}`);
+    }
+  }
+
+  private compare(lane: Lane, replayed: unknown): void {
+    const recorded = lane.sent < lane.expected.length ? lane.expected[lane.sent++] : NOTHING;
+    if (same(recorded, replayed)) this.matched++;
+    else this.mismatch ??= { ticks: this.kernel.now, channel: lane.channel, recorded, replayed };
+  }
+
+  private guard(action: () => void): void {
+    try {
+      if (!this.fault) action();
+    } catch (error) {
+      if (!(error instanceof ModelFault)) throw error;
+      this.fault = error;
+    }
+  }
+}
+
+export function isOutput({ kind }: Channel): boolean {
+  return kind === "outlet" || kind === "start";
+}
+
+/** A port is the same one whether or not its messages still leave the node. */
+function keyOf({ kind, path }: Pick<TapInfo, "kind" | "path">): string {
+  return `${kind === "outlet" ? "port" : kind} ${path}`;
+}
+
+/** Espruino's whole numbers have no -0, so the zeros are one value here. */
+function same(first: unknown, second: unknown): boolean {
+  if (first === second || Object.is(first, second)) return true;
+  if (typeof first !== "object" || typeof second !== "object" || !first || !second) return false;
+  const fields = Object.entries(first);
+  const others = second as Record<string, unknown>;
+  return fields.length === Object.keys(others).length && fields.every(([name, field]) => same(field, others[name]));
+}

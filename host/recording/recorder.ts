@@ -1,0 +1,130 @@
+// Records what enters and leaves each node of a run.
+import { rmSync } from "node:fs";
+import { dirname, relative, sep } from "node:path";
+import type { AnyActivity, Job } from "../../runtime/activities/activity.ts";
+import { HOST, isAtom, portPath, type Task } from "../../runtime/network/network.ts";
+import type { Share } from "../../runtime/network/partition.ts";
+import { toTicks, type Ticks } from "../../runtime/time.ts";
+import type { BoardLink } from "../coordinator/board-link.ts";
+import type { Coordinator } from "../coordinator/coordinator.ts";
+import { isRecorded, tapsOf, type Tap } from "../tracing/taps.ts";
+import { FORMAT, KEPT_EVENTS, VERSION, type Channel, type KeptEvent } from "./format.ts";
+import { RecordingWriter } from "./writer.ts";
+
+export interface RecorderOptions {
+  readonly file: string;
+  /** The model's file, and the hash of its sources. */
+  readonly model: { readonly file: string; readonly hash: string };
+  /** Takes what the user must be told at once. */
+  readonly warn: (text: string) => void;
+}
+
+export class Recorder {
+  private readonly writer: RecordingWriter;
+
+  /** Make it before any board is reached. */
+  constructor(
+    private readonly run: Coordinator,
+    private readonly options: RecorderOptions,
+  ) {
+    const { file, model, warn } = options;
+    const channels: Channel[] = [];
+    const enrol = ({ node, network }: Share): (readonly [Tap, number | undefined])[] =>
+      tapsOf(network).map((tap) => [tap, isRecorded(tap) ? channels.push(channelOf(node, tap)) - 1 : undefined]);
+    const ofHost = enrol(run.parts.host);
+    const ofBoards = [...run.parts.boards.values()].map((share) => ({ share, taps: enrol(share) }));
+    const paths = [dirname(file), "."].map((folder) => relative(folder, model.file).replaceAll(sep, "/"));
+    this.writer = new RecordingWriter(
+      file,
+      {
+        format: FORMAT,
+        version: VERSION,
+        started: new Date().toISOString(),
+        model: { paths: [...new Set(paths)], hash: model.hash },
+        virtual: [...run.devices.keys()],
+        channels,
+      },
+      ({ message }) => warn(`${message}. The run goes on, and the recording ends here`),
+    );
+
+    for (const [tap, channel] of ofHost) if (channel !== undefined) this.recordOnHost(tap, channel);
+    this.writer.add({ kind: "boot", node: HOST, time: 0, inTime: true });
+    for (const { share, taps } of ofBoards) {
+      const bySlot = [...share.network.atoms.map(() => undefined), ...taps.map(([, channel]) => channel)];
+      this.recordBoard(share.node, run.links.get(share.node)!, bySlot);
+    }
+    run.events.subscribe((event) => {
+      if (Object.hasOwn(KEPT_EVENTS, event.kind)) this.writer.add({ kind: "event", event: event as KeptEvent });
+    });
+  }
+
+  /** Whether some of it could not be written. */
+  get failed(): boolean {
+    return this.writer.failure !== undefined;
+  }
+
+  /** Call it once the run has stopped. */
+  async close(): Promise<void> {
+    const started = this.run.host.run;
+    if (started) {
+      const ticks = Math.min(started.executor.timeAt(), started.kernel.next - 1);
+      this.writer.add({ kind: "mark", node: HOST, ticks });
+    }
+    await this.writer.close();
+    // A run that never started would otherwise leave a file in the way of the next attempt.
+    if (!started) rmSync(this.options.file, { force: true });
+  }
+
+  private recordOnHost({ kind, port, type }: Tap, channel: number): void {
+    const { host } = this.run;
+    const record = (value: unknown, time: Ticks): void =>
+      this.writer.add(type ? [channel, time, value] : [channel, time]);
+    if (kind !== "start") host.onStart.push(({ kernel }) => kernel.observe(port, record));
+    else announceStarts(port.owner as Task, (argument) => record(argument, host.run!.kernel.now));
+  }
+
+  private recordBoard(node: string, link: BoardLink, bySlot: readonly (number | undefined)[]): void {
+    const { writer, run, options } = this;
+    let epoch: Ticks | undefined;
+    let whole = true;
+    const spoil = (cause: string): void => {
+      if (whole) options.warn(`${node} ${cause}, so a replay cannot follow it from here until it is restarted`);
+      whole = false;
+    };
+    link.trace.records = true;
+    link.trace.news.subscribe((news) => {
+      if (news.kind === "boot") return;
+      if (news.kind === "began") {
+        writer.add({ kind: "boot", node, time: toTicks(run.time), inTime: news.inTime });
+        [epoch, whole] = [undefined, true];
+        if (!news.inTime) spoil("started before it could be recorded");
+        return;
+      }
+      if (epoch !== link.time.epoch) writer.add({ kind: "epoch", node, ticks: (epoch = link.time.epoch!) });
+      if (news.kind === "mark") writer.add({ kind: "mark", node, ticks: news.time });
+      else if (news.kind === "entry") {
+        const channel = bySlot[news.slot];
+        if (channel === undefined) return;
+        writer.add(news.value === undefined ? [channel, news.time] : [channel, news.time, news.value]);
+      } else if (news.lost) {
+        writer.add({ kind: "lost", node });
+        spoil("had more to record than its link could carry");
+      }
+    });
+  }
+}
+
+function channelOf(node: string, { kind, path, type, port }: Tap): Channel {
+  const outputs = kind === "outlet" ? port.targets.filter(({ owner }) => !isAtom(owner)).map(portPath) : [];
+  return { node, kind, path, type, outputs: outputs.length > 0 ? outputs : undefined };
+}
+
+/** A real activity sends no message as it starts, so it is wrapped. */
+function announceStarts(task: Task, listener: (argument: unknown) => void): void {
+  const { activity } = task;
+  const wrapper: Partial<AnyActivity> =
+    "perform" in activity
+      ? { perform: (argument: unknown): unknown => (listener(argument), activity.perform(argument)) }
+      : { start: (job: Job<unknown, unknown>) => (listener(job.argument), activity.start(job)) };
+  Object.assign(task, { activity: { ...activity, ...wrapper } });
+}
