@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { extname, isAbsolute, join } from "node:path";
 import { transform } from "esbuild";
 import { copyUploader } from "./scripts/copy-uploader.js";
+import { prebuildBoardScripts } from "./scripts/prebuild-board-scripts.js";
 import { bundlePage, PAGE } from "./scripts/bundle-page.js";
 
 const modulesUnder = (folder) =>
@@ -28,7 +29,7 @@ const stripTypes = {
 export default {
   input: ["index.ts", ...["runtime", "board", "host"].flatMap(modulesUnder)],
   external: (id, importer) => importer !== undefined && !id.startsWith(".") && !isAbsolute(id),
-  plugins: [stripTypes, copyUploader, bundlePage],
+  plugins: [stripTypes, copyUploader, bundlePage, prebuildBoardScripts],
   treeshake: false,
   output: { dir: "dist", preserveModules: true, preserveModulesRoot: ".", sourcemap: true },
   onwarn(warning) {

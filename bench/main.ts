@@ -1,5 +1,6 @@
 // npm run -s bench -- [--json] [SUITE...]
 import { Argument, Command } from "commander";
+import { measureDoors } from "./doors/index.ts";
 import { measureDrivers } from "./board/drivers.ts";
 import { measureBoard } from "./board/index.ts";
 import { ARM, LINUX } from "./board/interpreter.ts";
@@ -12,6 +13,7 @@ const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
   arm: () => measureBoard(ARM),
   board: () => measureBoard(LINUX),
   console: measureConsoles,
+  doors: measureDoors,
   drivers: () => measureDrivers(ARM.isPresent ? ARM : LINUX),
   host: measureHost,
   link: measureLink,
@@ -32,7 +34,7 @@ for (const suite of command.args.length > 0 ? command.args : available) {
 if (command.opts().json) console.log(JSON.stringify(results));
 else {
   for (const [suite, figures] of Object.entries(results)) {
-    for (const [key, value] of Object.entries(figures)) console.log(`${suite}.${key}`.padEnd(36), value);
+    for (const [key, value] of Object.entries(figures)) console.log(`${suite}.${key}`.padEnd(44), value);
   }
 }
 

@@ -25,7 +25,8 @@ const sources = [
   ...["index.ts", "rollup.config.js", "package-lock.json"],
   ...["runtime", "board", "host", "scripts"].flatMap(tree),
 ];
-if (Math.max(...sources.map(modified)) > modified("dist/index.js")) {
+// The loader is the last file that a build writes.
+if (Math.max(...sources.map(modified)) > modified("dist/prebuilt/loader.js")) {
   rmSync("dist", { recursive: true, force: true });
   run("node node_modules/rollup/dist/bin/rollup --config --silent");
 }

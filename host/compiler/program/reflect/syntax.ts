@@ -13,10 +13,16 @@ export function isPath(node: AnyNode): boolean {
 
 /** In the order of the source. */
 export function childrenOf(node: AnyNode): AnyNode[] {
-  return (Object.values(node) as unknown[])
-    .flat()
-    .filter((child): child is AnyNode => typeof (child as Partial<AnyNode> | null | undefined)?.type === "string")
-    .sort((a, b) => a.start - b.start);
+  const children: AnyNode[] = [];
+  for (const value of Object.values(node) as unknown[]) {
+    if (Array.isArray(value)) children.push(...(value as unknown[]).filter(isNode));
+    else if (isNode(value)) children.push(value);
+  }
+  return children.sort((a, b) => a.start - b.start);
+}
+
+function isNode(value: unknown): value is AnyNode {
+  return typeof (value as Partial<AnyNode> | null | undefined)?.type === "string";
 }
 
 /** Whether anything under `node` matches. It does not look inside nested functions. */
