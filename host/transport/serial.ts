@@ -1,5 +1,6 @@
 import type { SerialPort } from "serialport";
 import { ConnectionError, connectionOver, type Connection } from "./connection.ts";
+import { listUsbTerminals } from "./usb-terminals.ts";
 
 export interface PortInfo {
   readonly path: string;
@@ -31,7 +32,9 @@ const ESPRUINO_MAKERS: Readonly<Record<string, RegExp>> = {
   "1915:520f": /^(Nordic Semiconductor|Microsoft)/,
 };
 
-export function identifyPort(port: Awaited<ReturnType<typeof SerialPort.list>>[number]): PortInfo {
+export function identifyPort(
+  port: Partial<Awaited<ReturnType<typeof SerialPort.list>>[number]> & { path: string },
+): PortInfo {
   const { path, vendorId = "", productId = "", manufacturer = "", serialNumber } = port;
   const product = `${vendorId}:${productId}`.toLowerCase();
   const espruino = ESPRUINO_MAKERS[product]?.test(manufacturer);
@@ -43,11 +46,12 @@ export function identifyPort(port: Awaited<ReturnType<typeof SerialPort.list>>[n
 /** Lists the serial ports, likely boards first, without opening any. */
 export async function listPorts(): Promise<PortInfo[]> {
   const { SerialPort } = await import("serialport");
-  const found = await SerialPort.list().catch((cause: unknown) => {
-    throw new ConnectionError("missing", "cannot list the serial ports (Linux needs udevadm); name one with --port", {
-      cause,
+  // On Linux, serialport asks udevadm, which containers and small systems lack.
+  const found = await SerialPort.list()
+    .catch(() => listUsbTerminals("/sys/class/tty"))
+    .catch((cause: unknown) => {
+      throw new ConnectionError("missing", "cannot list the serial ports; name one with --port", { cause });
     });
-  });
   return found.map(identifyPort).sort((a, b) => Number(b.likelyBoard) - Number(a.likelyBoard));
 }
 

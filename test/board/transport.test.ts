@@ -1,7 +1,11 @@
+import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { connect, listen, parseTcp, type Connection } from "../../host/transport/index.ts";
 import { hear } from "../../host/transport/probe.ts";
 import { openError } from "../../host/transport/serial.ts";
+import { listUsbTerminals } from "../../host/transport/usb-terminals.ts";
 import { ptyCable, tcpCable } from "../../host/virtual/cable.ts";
 import { freePort } from "../support/boards.ts";
 
@@ -83,4 +87,20 @@ it.for([
   [" 192.168.1.20:7420 ", "192.168.1.20"],
 ])("reads the address %s", ([address, host]) => {
   expect(parseTcp(address)).toEqual({ host, port: 7420 });
+});
+
+it("finds USB ports and their identity without udevadm", async (context) => {
+  const sys = await mkdtemp(join(tmpdir(), "sys "));
+  context.onTestFinished(() => rm(sys, { recursive: true }));
+  const devices = { ttyACM0: "1-1/1-1.0", ttyUSB0: "1-2/1-2.0/ttyUSB0", ttyS0: "serial8250" };
+  for (const [name, device] of Object.entries(devices)) {
+    for (const folder of [device, `tty/${name}`]) await mkdir(join(sys, folder), { recursive: true });
+    await symlink(join(sys, device), join(sys, "tty", name, "device"), "junction");
+  }
+  await writeFile(join(sys, "1-1/idVendor"), "0483\n");
+  await writeFile(join(sys, "1-2/idProduct"), "ea60\n");
+  expect(await listUsbTerminals(join(sys, "tty"))).toMatchObject([
+    { path: "/dev/ttyACM0", vendorId: "0483" },
+    { path: "/dev/ttyUSB0", productId: "ea60" },
+  ]);
 });
