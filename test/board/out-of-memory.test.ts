@@ -1,0 +1,29 @@
+import { expect, it } from "vitest";
+import { OUT_OF_MEMORY } from "../../board/faults.ts";
+import { bundle } from "../../host/compiler/bundle.ts";
+import { packageFile } from "../../host/package-files.ts";
+import { hasEspruinoArm, runOnEspruinoArm } from "../support/espruino-arm.ts";
+
+// The emulator has no watchdog and cannot write its flash.
+const SURROUNDINGS = `var chipdevs = { port: E.getConsole(), console: null };
+  global.E = E; E.enableWatchdog = E.kickWatchdog = function () {};
+  var require = function () { return { readJSON: function () {}, write: function () {} }; };`;
+
+// The supervisor takes the console away, so the run ends only when the program says so.
+const PROGRAM = `import { supervise } from ${JSON.stringify(packageFile("board/supervisor.ts"))};
+  let heating = false;
+  const port = supervise({
+    makeSafe: () => (heating = false),
+    start() {
+      heating = true;
+      const hoard = [];
+      while (hoard.push(new Array(50).fill(0.5)) > 0) port.write("");
+    },
+    receive() {},
+    fault: (thrown) => port.write("\\n" + [thrown, heating] + "\\n-- end --\\n"),
+  });`;
+
+it.skipIf(!hasEspruinoArm)("a fixed heap that really runs out leaves the outputs safe, and is reported", async () => {
+  const { code } = await bundle({ entry: "main", modules: { main: { code: PROGRAM } } });
+  expect(await runOnEspruinoArm(SURROUNDINGS + code, 100_000)).toContain(`${OUT_OF_MEMORY},false`);
+});
