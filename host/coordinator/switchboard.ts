@@ -147,7 +147,10 @@ export class Switchboard {
     } catch (error) {
       if (error instanceof Refusal) throw new Refusal(`${line.address}: ${error.message}`);
       if (!(error instanceof Silence)) throw error;
-      const lost = new ConnectionError("lost", `${line.address} closed before a board greeted the host`);
+      const lost = new ConnectionError(
+        "lost",
+        `${line.address} closed before a board greeted the host; does another run or monitor have it?`,
+      );
       throw await Promise.race([connection.closed.then(() => lost), line.diagnose(connection)]);
     } finally {
       await connection.close();

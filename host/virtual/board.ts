@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -12,6 +13,8 @@ import { createEspruinoMachine, findEspruino } from "./espruino-machine.ts";
 import type { Files, InterpreterName, Machine, Surroundings } from "./machine.ts";
 import { createNodeMachine } from "./node/machine.ts";
 import { createWatchdog } from "./watchdog.ts";
+
+const BOOT_TIMEOUT = 60_000;
 
 export interface VirtualBoardOptions {
   /** By default the real one, if it is on PATH. */
@@ -49,14 +52,17 @@ export async function startVirtualBoard(options: VirtualBoardOptions = {}): Prom
   const effects = createEffects();
   const watchdog = createWatchdog(() => void restart(false));
   const overWire = (deliver: (text: string) => void): typeof deliver => (baud ? paced(baud, deliver) : deliver);
+  const boots = new EventEmitter();
   const cleanups: (() => Promise<void>)[] = [];
   let machine: Machine | undefined;
   let cable: Cable | undefined;
   let switching = Promise.resolve();
 
   function report(event: Report): void {
-    if (event.kind === "boot") effects.release();
-    else if (event.kind === "effect") effects.announce(event.id, event.value);
+    if (event.kind === "boot") {
+      effects.release();
+      boots.emit("boot");
+    } else if (event.kind === "effect") effects.announce(event.id, event.value);
     else if (event.kind === "kick" && options.watchdog !== false) watchdog.kick(event.seconds);
   }
 
@@ -106,7 +112,11 @@ export async function startVirtualBoard(options: VirtualBoardOptions = {}): Prom
     cleanups.push(controlServer.close);
     const surroundings = { bench, report, transmit: overWire(cable.write), crashed: () => void restart(false) };
     machine = await createMachine(interpreter, options, surroundings, cleanups);
-    await restart(true);
+    // On a busy computer the interpreter is slow to start, and a host would take that for a dead board.
+    const booted = once(boots, "boot", { signal: AbortSignal.timeout(BOOT_TIMEOUT) }).catch((cause: unknown) => {
+      throw new UserError(`the virtual board's interpreter, ${interpreter}, did not start`, { cause });
+    });
+    await Promise.all([booted, restart(true)]);
     return { ...controls, address: cable.address, controlAddress: controlServer.address, interpreter, close };
   } catch (error) {
     await close();

@@ -18,7 +18,7 @@ const command = new Command("conformance")
 try {
   // npm runs a script in the package's folder, wherever it was typed.
   const file = resolve(process.env.INIT_CWD ?? ".", command.args[0]!);
-  const testCase = JSON.parse(new TextDecoder().decode(readFileSync(file))) as Case;
+  const testCase = { inputs: [], ...JSON.parse(new TextDecoder().decode(readFileSync(file))) } as Case;
   const { board, jit, split } = command.opts();
   if (board && !hasEspruino) throw new Error("--board needs espruino-linux on PATH");
   if (split !== undefined) {

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { describe, it } from "vitest";
 import { buildFirmware } from "../../host/compiler/firmware.ts";
+import { awaitGreeting } from "../../host/coordinator/greeting.ts";
 import { loadModel } from "../../host/load-model.ts";
 import { EventLines } from "../../host/running/lines.ts";
 import { startVirtualBoard } from "../../host/virtual/index.ts";
-import { freePort } from "../support/boards.ts";
+import { freePort, withConnection } from "../support/boards.ts";
 
 const GREENHOUSE = "examples/greenhouse/model.ts";
 const ON_HOST = "test/link/host-model.ts";
@@ -85,9 +86,10 @@ describe.concurrent("chipdevs run", () => {
 
 describe.concurrent("chipdevs monitor", () => {
   it("follows a board that `run` refuses as a different model", async ({ expect, onTestFinished }) => {
-    const { code, manifest } = await buildFirmware(await loadModel(GREENHOUSE), "greenhouse");
-    const board = await startVirtualBoard({ program: { code, manifest } });
+    const firmware = await buildFirmware(await loadModel(GREENHOUSE), "greenhouse");
+    const board = await startVirtualBoard({ program: { code: firmware.code, manifest: firmware.manifest } });
     onTestFinished(board.close);
+    await withConnection(board.address, (connection) => awaitGreeting(connection, firmware));
     const refused = await chipdevs(["run", "test/link/faulty-model.ts", "--port", board.address]);
     expect([refused.status, refused.stderr]).toEqual([1, expect.stringMatching(/different model.*chipdevs flash/)]);
 

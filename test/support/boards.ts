@@ -4,7 +4,7 @@ import { boardScript } from "../../host/board-scripts.ts";
 import { leaveConsole, openConsole } from "../../host/flash/console.ts";
 import { flash, type FlashOptions } from "../../host/flash/index.ts";
 import { startUploader } from "../../host/flash/uploader.ts";
-import { connect, listen, parseTcp, type Connection } from "../../host/transport/index.ts";
+import { connect, listen, type Connection } from "../../host/transport/index.ts";
 import { hear } from "../../host/transport/probe.ts";
 import { startVirtualBoard, type VirtualBoardOptions } from "../../host/virtual/index.ts";
 import { hasEspruino } from "./espruino.ts";
@@ -119,9 +119,18 @@ export async function relay(context, address: string, filters: { toBoard?: Filte
   return listener.address;
 }
 
-/** A port on loopback that was free a moment ago. */
+const PORTS_PER_PROCESS = 64;
+let nextPort = 10_000 + (process.pid % 320) * PORTS_PER_PROCESS;
+
+/** A port on loopback that stays free: it is below those that the system hands out, and in this process's own block. */
 export async function freePort() {
-  const listener = await listen("0", () => {});
-  await listener.close();
-  return parseTcp(listener.address).port;
+  for (;;) {
+    const port = nextPort++;
+    try {
+      await (await listen(String(port), () => {})).close();
+      return port;
+    } catch (error) {
+      if (error.reason !== "busy") throw error;
+    }
+  }
 }
