@@ -6,6 +6,7 @@ export interface UsbTerminal {
   readonly vendorId: string;
   readonly productId: string;
   readonly manufacturer: string;
+  readonly serialNumber: string | undefined;
 }
 
 /** Reads the USB serial ports from Linux's folder of terminals. */
@@ -22,6 +23,7 @@ export async function listUsbTerminals(terminals: string): Promise<UsbTerminal[]
         vendorId: await read("idVendor"),
         productId: await read("idProduct"),
         manufacturer: await read("manufacturer"),
+        serialNumber: (await read("serial")) || undefined,
       };
     }),
   );
