@@ -112,11 +112,12 @@ class Program {
     return fused ? this.module.linker.functionText("", "", fused) : this.general.step;
   }
 
-  private inlet(source: Port): string {
+  /** Only a periodic one is worth code of its own: taking any other input costs far more than its steps. */
+  private inlet(source: Port, isFrequent = false): string {
     const { linker, agenda, options } = this.module;
     const { general } = this;
     const value = agenda.input;
-    const fused = this.spend(fuseInlet(this.module, source, value, this.budget));
+    const fused = isFrequent ? this.spend(fuseInlet(this.module, source, value, this.budget)) : undefined;
     const deliveries = (): string => general.deliver(source, "$value").map(statement).join("");
     if (options.lockStep) return linker.hoist("inlet", "$value", deliveries());
     const body = fused ? `${value} = $value; ${fused}` : `${deliveries()} ${general.step}();`;
@@ -131,7 +132,8 @@ class Program {
   private driver(task: AtomPlan): string {
     const { activity } = task;
     if (!task.driver || !activity || !("start" in activity)) return "";
-    const inlets = outcomePorts(task).map((port) => this.inlet(port));
+    const [result, failure] = outcomePorts(task);
+    const inlets = [this.inlet(result!, activity.streaming !== true), this.inlet(failure!)];
     return `${task.driver} = $createDriver(${this.module.linker.link(activity.start)}, ${activity.streaming === true}, $executor, ${inlets.join(", ")});`;
   }
 
