@@ -10,7 +10,6 @@ var first = 0,
   written = 0,
   limit = 0;
 var time = -250000,
-  level,
   sum = 0,
   count = 0,
   average = Infinity;
@@ -51,12 +50,13 @@ function switchHeater() {
 
 function sample() {
   time += 250000;
-  value = Math.floor((analogRead("D30") * 330 - 50) * 8 + 0.5) / 8;
-  if (value !== level) {
-    sum += value - recent[count & 3];
-    recent[count++ & 3] = level = value;
+  value = analogRead("D30") * 330 - 50;
+  sum += value - recent[count & 3];
+  recent[count++ & 3] = value;
+  value = Math.floor((sum * 8) / (count < 4 ? count : 4) + 0.5) / 8;
+  if (value !== average) {
     doubles[0] = time;
-    doubles[1] = average = sum / (count < 4 ? count : 4);
+    doubles[1] = average = value;
     send(",0," + btoa(oneDouble));
     if (average < min || average > max) {
       doubles[1] = min = Math.min(min, average);

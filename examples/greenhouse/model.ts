@@ -23,22 +23,23 @@ export default coupled(
     const on = "greenhouse";
     // A TMP36 on a 3.3 V board: 10 mV a degree, from -50 °C at 0 V.
     const probe = add("probe", AnalogSensor, { on, pin: "D30", every: 250, low: -50, high: 280, simulate: () => 19 });
-    const quantizer = add("quantizer", Quantizer, { on, step: 0.125 });
     const average = add("average", MovingAverage, { on, length: 4 });
+    const quantizer = add("quantizer", Quantizer, { on, step: 0.125 });
     const extremes = add("extremes", MinMax, { on });
     const thermostat = add("thermostat", Thermostat, { on, setpoint: 21 });
     const heater = add("heater", DigitalOutput, { on, pin: "D1" });
     const door = add("door", DigitalInput, { on, pin: "D2", pull: "up", debounce: 20, simulate: () => false });
-    connect(probe.value, quantizer.in);
-    connect(quantizer.out, average.in);
-    connect(average.out, extremes.in);
-    connect(average.out, thermostat.celsius);
+    // The quantizer sends only changes, so an average behind it would never settle on a steady reading.
+    connect(probe.value, average.in);
+    connect(average.out, quantizer.in);
+    connect(quantizer.out, extremes.in);
+    connect(quantizer.out, thermostat.celsius);
     connect(door.level, thermostat.doorOpen);
     connect(thermostat.heat, heater.level);
 
     const alarm = add("alarm", Alarm);
     const operator = add("operator", Operator);
-    connect(average.out, alarm.celsius);
+    connect(quantizer.out, alarm.celsius);
     // A board that reboots is sent its setpoint again.
     connect(operator.setpoint, thermostat.setpoint, { keep: "latest" });
     connect(inputs.setpoint, thermostat.setpoint, { keep: "latest" });
@@ -49,7 +50,7 @@ export default coupled(
     connect(inputs.openDoor, door.sensed);
     connect(inputs.openDoor, climate.doorOpen);
 
-    connect(average.out, outputs.celsius);
+    connect(quantizer.out, outputs.celsius);
     connect(extremes.out, outputs.range);
     connect(thermostat.heat, outputs.heat);
     // However long the board has run alone, a host that joins is told how the door stands.

@@ -15,20 +15,20 @@ describe("partition", () => {
     const { host, boards } = partition(flatten(greenhouse));
     const board = boards.get("greenhouse");
     expect(board.network.outlets.map(portPath)).toEqual([
-      "average.out",
+      "quantizer.out",
       "extremes.out",
       "thermostat.heat",
       "door.level",
     ]);
     expect(sources(board)).toEqual(["setpoint", "operator.setpoint"]);
-    expect(sources(host)).toEqual(["average.out"]);
+    expect(sources(host)).toEqual(["quantizer.out"]);
   });
 
   it("runs the world only for a virtual board, and keeps it off the link", () => {
     expect(partition(flatten(greenhouse)).host.network.atoms.map(pathOf)).toEqual(["alarm", "operator"]);
     const { host, boards } = partition(flatten(greenhouse), new Set(["greenhouse"]));
     expect(host.network.atoms.map(pathOf)).toEqual(["alarm", "operator", "climate"]);
-    expect(sources(host)).toEqual(["openDoor", "average.out", "heater.driven.effect"]);
+    expect(sources(host)).toEqual(["openDoor", "quantizer.out", "heater.driven.effect"]);
     expect(sources(boards.get("greenhouse"))).toEqual(["setpoint", "operator.setpoint"]);
   });
 

@@ -98,7 +98,7 @@ describe("tracing a board", () => {
     const onBoard = first.source.structure.components.filter(({ node }) => node === "greenhouse");
     const ports = (components) => components.map(({ path, inputs, outputs }) => ({ path, inputs, outputs }));
     expect(ports(source.structure.components)).toEqual(ports(onBoard));
-    expect(source.structure.couplings).toContainEqual({ from: "average.out", to: "thermostat.celsius" });
+    expect(source.structure.couplings).toContainEqual({ from: "quantizer.out", to: "thermostat.celsius" });
     expect(source.structure.tunables).toEqual(first.source.structure.tunables);
     expect(of("tuned").at(-1)).toMatchObject({ path: "thermostat.band", value: 1.25 });
     expect(of("status").at(-1).state).toMatchObject({ celsius: 19, heat: true });
