@@ -99,6 +99,59 @@ describe.each([
     expect(await values(ticking({ output }))).toEqual([5, 0, 0]);
   });
 
+  check("captured views of one buffer share it", async () => {
+    const floats = new Float32Array(2);
+    const bytes = new Uint8Array(floats.buffer, 4, 4);
+    const output = (m) => {
+      floats[1] = m.state.n;
+      m.outputs.out.send(bytes[3]);
+    };
+    expect(await values(ticking({ output }))).toEqual([63, 64, 64]);
+  });
+
+  check("a class can extend another, and a function can mention the object that holds it", async () => {
+    class Doubler extends Tally {
+      override add(amount: number) {
+        return super.add(2 * amount);
+      }
+    }
+    const units = { offset: 7, shift: (value: number) => value + units.offset };
+    const output = (m) => m.outputs.out.send(units.shift(new Doubler(1).add(m.state.n)));
+    expect(await values(ticking({ output }))).toEqual([10, 12, 14]);
+  });
+
+  check("what is not a number is sent on an f64 as the number that it makes", async () => {
+    const sent = [undefined, true];
+    expect(await values(ticking({ output: (m) => m.outputs.out.send(sent[m.state.n - 1]) }), { until: 2 })).toEqual([
+      NaN,
+      1,
+    ]);
+  });
+
+  check("a bag can be spread, copied and taken apart", async () => {
+    const Source = ticking({
+      outputs: { out: bag(f64, 2) },
+      output: (m) => [5, m.state.n].forEach((value) => m.outputs.out.send(value)),
+    });
+    const Summary = atomic({
+      inputs: { in: f64 },
+      outputs: { out: f64 },
+      state: { digits: 0 },
+      external(m) {
+        const [first] = m.inputs.in;
+        m.state.digits = first * 100 + Math.min(...m.inputs.in) * 10 + Array.from(m.inputs.in).length;
+        m.holdIn("sending", 0);
+      },
+      output: (m) => m.outputs.out.send(m.state.digits),
+    });
+    const model = coupled({ outputs: { out: f64 } }, ({ add, connect, outputs }) => {
+      const summary = add("summary", Summary);
+      connect(add("source", Source).out, summary.in);
+      connect(summary.out, outputs.out);
+    });
+    expect(await values(model)).toEqual([512, 522, 532]);
+  });
+
   check("text in names and parameters stays text", async () => {
     const hostile = '"); quit(); /* \u0001 \\ \n';
     const model = ticking({
@@ -190,6 +243,18 @@ function refuse(reason: string): never {
 describe("what cannot be compiled is refused with its file and line", () => {
   let shared = 0;
   const seen = new Map();
+  const bound = new (class {
+    count = 1;
+    twice = () => 2 * this.count;
+  })();
+
+  test("an object that two components change", () => {
+    const cache = { hits: 0 };
+    const Counter = ticking({ internal: (m) => void (m.state.n = ++cache.hits) });
+    const model = coupled(({ add }) => ["a", "b"].forEach((name) => add(name, Counter)));
+    expect(() => compile(model)).toThrow(/program\.test\.ts:\d+: b and a both change this object/);
+  });
+
   test.for([
     [() => void shared++, 'this changes "shared"'],
     [() => seen.clear(), "a Map cannot be carried"],
@@ -197,6 +262,8 @@ describe("what cannot be compiled is refused with its file and line", () => {
     [(m) => m.outputs[m.phase].send(1), "must be known when the model is compiled"],
     [(m) => m.outputs.missing.send(1), 'm.outputs has no "missing"'],
     [(m) => m.holdIn("idle", 1), 'm has no "holdIn"'],
+    [(m) => void setTimeout(() => m.outputs.out.send(1)), "cannot use setTimeout"],
+    [() => bound.twice(), "`this` cannot be carried"],
     [(m) => void (m.phase = "idle"), "read-only"],
   ])("%s", ([output, problem]) => {
     const thisFile = new RegExp(String.raw`^test.compiler.program\.test\.ts:\d+: .*`);

@@ -10,8 +10,7 @@ function chipdevs(command: string, ...options: string[]) {
 }
 
 describe("chipdevs build", () => {
-  // With tracing in it the greenhouse misses this target. When it meets it again, this test says so.
-  it.fails("keeps the greenhouse within 10,000 bytes", () => {
+  it("keeps the greenhouse within 10,000 bytes", () => {
     const { stdout } = chipdevs("build", "--board", "Puck.js");
     expect(Number(/Program +([\d,]+) bytes/.exec(stdout)![1]!.replace(",", ""))).toBeLessThanOrEqual(10_000);
   });

@@ -108,7 +108,9 @@ class Program {
   }
 
   private soloStep(atom: AtomPlan): string {
-    const fused = atom.isTimed ? this.spend(fuseSoloStep(withoutTaps(this.module), atom, this.budget)) : undefined;
+    // A streaming activity is started once.
+    const recurs = atom.isTimed && !(atom.activity && "streaming" in atom.activity && atom.activity.streaming);
+    const fused = recurs ? this.spend(fuseSoloStep(withoutTaps(this.module), atom, this.budget)) : undefined;
     return fused ? this.module.linker.functionText("", "", fused) : this.general.step;
   }
 

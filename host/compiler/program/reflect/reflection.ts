@@ -17,7 +17,7 @@ export class Reflection {
   private readonly anchor: { line: number; column: number };
 
   constructor(
-    fn: AnyFunction,
+    readonly fn: AnyFunction,
     private readonly internals: Internals,
   ) {
     const program = parseFunction(fn.toString());

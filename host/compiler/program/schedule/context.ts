@@ -163,7 +163,16 @@ function bag({ agenda, linker }: Module, plan: AtomPlan, input: Port, messages: 
   return namespace(name, members, {
     items() {
       useItems();
-      return { size, item };
+      const one = `[${item("0")}]`;
+      const list =
+        messages.kind === "list"
+          ? `${messages.list}.slice()`
+          : messages.kind === "none"
+            ? "[]"
+            : count
+              ? `(${count} ? ${one} : [])`
+              : one;
+      return { size, item, list };
     },
   });
 }

@@ -1,6 +1,6 @@
 // Each of an atom's functions as statements, for whichever kind of step is being generated.
 import type { Handler } from "../../../../runtime/model/atomic.ts";
-import type { Port } from "../../../../runtime/network/network.ts";
+import { pathOf, type Port } from "../../../../runtime/network/network.ts";
 import { FULL_BAG } from "../../../../runtime/realtime/faults.ts";
 import { TICKS_PER_MS } from "../../../../runtime/time.ts";
 import { pasteHandler, type Pasted } from "../specialise/rewrite.ts";
@@ -105,6 +105,22 @@ export class Handlers {
     };
   }
 
+  /** Either would make the result depend on the order of a step's transitions, which a board is free to choose. */
+  private checkSelfContained({ deferral, writes }: Effects): void {
+    if (deferral) throw deferral;
+    const { writers } = this.module.plan;
+    for (const [object, refuse] of writes) {
+      const other = writers.get(object) ?? this.plan;
+      // A typed array is taken for scratch space.
+      if (other !== this.plan && !ArrayBuffer.isView(object)) {
+        throw refuse(
+          `${pathOf(this.plan.atom)} and ${pathOf(other.atom)} both change this object; components share only messages, so keep it in m.state`,
+        );
+      }
+      writers.set(object, this.plan);
+    }
+  }
+
   private restartClock(): string {
     return this.plan.usage.elapsed ? `${this.plan.lastTransition} = ${this.module.agenda.now};` : "";
   }
@@ -112,6 +128,7 @@ export class Handlers {
   private paste(handler: Handler | undefined, context: Value): Pasted {
     if (!handler) return { text: "", effects: new Effects() };
     const { text, effects } = pasteHandler(handler, context, this.module.linker);
+    if (!this.plan.isTask) this.checkSelfContained(effects);
     return {
       text: `${effects.mayThrow ? `${this.module.agenda.culprit} = ${this.plan.index};` : ""}${text}\n`,
       effects,

@@ -1,3 +1,4 @@
+import { failure } from "../../../../runtime/activities/activity.ts";
 import type { Shape } from "../../../../runtime/model/port-types.ts";
 import { narrow, narrowItems, narrowMember, narrowText } from "../../../../runtime/model/values.ts";
 import { GENERATED, literal, property, propertyKey } from "../source-text.ts";
@@ -24,12 +25,15 @@ export function narrowed(type: Shape, value: Value, linker: Linker, effects: Eff
         `(${GENERATED}E.clip(${text}, ${literal(type.min)}, ${type.max}) ${type.max > 2 ** 31 ? ">>>" : "|"} 0)`,
       );
     case "float": {
-      if (type.bits === 64) return value;
+      // Only what was looked up or returned can turn out to be undefined.
+      const isNumber = value.kind === "code" && (value.numeric === true || (value.variable ?? "local") !== "local");
+      if (type.bits === 64) return isNumber ? value : code(`(+${text})`);
       const cell = `${linker.link(FLOAT_CELL)}[0]`;
       return code(`(${cell} = ${text}, ${cell})`);
     }
     case "enum":
-      return call(narrowMember, linker.link(type.members));
+      // Every device passes on causes that came from its activity, and the list would cost each board RAM.
+      return type === failure ? value : call(narrowMember, linker.link(type.members));
     case "text":
       return call(narrowText, String(type.length));
     case "array":

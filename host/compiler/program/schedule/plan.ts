@@ -151,6 +151,8 @@ export class AtomPlan {
 /** The atoms of a network, and the routes between them that are ever used. */
 export class Plan {
   readonly atoms: readonly AtomPlan[];
+  /** For each captured object that a handler changes, whose handler it is. */
+  readonly writers = new Map<unknown, AtomPlan>();
   private readonly byAtom: ReadonlyMap<unknown, AtomPlan>;
   private readonly fed = new Map<Port, number>();
 

@@ -4,7 +4,9 @@ import { property, propertyKey } from "../source-text.ts";
 import { callKnown } from "./calls.ts";
 import { BINARY, COMPARISON, GLOBAL_CONSTANTS, isFixedMember, OPPOSITE, UNARY } from "./folding.ts";
 import type { Frame } from "./frame.ts";
-import { code, constant, isPrimitive, memberOf, Unsupported, type Value } from "./values.ts";
+import { asList, code, constant, isPrimitive, memberOf, Unsupported, type Value } from "./values.ts";
+
+const DEFERRING = /^(?:setTimeout|setInterval|Promise)$/;
 
 /** Globals that never throw when called. */
 const HARMLESS = /^(?:Math|isNaN|isFinite|analogRead|digitalRead|digitalWrite|getTime)$/;
@@ -58,6 +60,7 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
       const opposite = OPPOSITE[node.operator];
       return code(joined(node.operator), {
         boolean: COMPARISON.test(node.operator),
+        numeric: !COMPARISON.test(node.operator),
         ...(opposite && { opposite: joined(opposite) }),
       });
     }
@@ -109,6 +112,11 @@ export function isExpression(node: AnyNode): boolean {
 
 /** Only members can be at fault, and reading one of those has no effect. */
 function checkAssignable(frame: Frame, target: AnyNode): void {
+  let base = target;
+  while (base.type === "MemberExpression") base = base.object;
+  const root = base !== target && base.type === "Identifier" ? frame.evaluate(base) : undefined;
+  if (root?.kind === "constant")
+    frame.effects.writes.set(root.value, (problem) => frame.reflection.refuse(target, problem));
   if (target.type !== "MemberExpression" || target.computed) return;
   const owner = target.object;
   if (!isPath(owner) || frame.evaluate(owner).kind === "code") return;
@@ -129,12 +137,18 @@ function identifier(frame: Frame, node: Identifier): Value {
   const reference = reflection.freeReference(node);
   if (reference?.isWrite()) {
     throw new Unsupported(
-      `this changes "${node.name}", which is declared outside the function; keep it in m.state, or in an object: const shared = { ${node.name} }`,
+      `this changes "${node.name}", which is declared outside the function; keep it in m.state, or in an object of its own: const kept = { ${node.name} }`,
     );
   }
   const captured = reference && reflection.captured(node.name);
   if (captured) return constant(captured.value);
   if (reference && Object.hasOwn(GLOBAL_CONSTANTS, node.name)) return constant(GLOBAL_CONSTANTS[node.name]);
+  if (reference && DEFERRING.test(node.name)) {
+    frame.effects.deferral ??= frame.reflection.refuse(
+      node,
+      `a handler cannot use ${node.name}; wait with holdIn, or with an activity`,
+    );
+  }
   return code(frame.mark(node) + node.name);
 }
 
@@ -165,9 +179,14 @@ function member(frame: Frame, node: MemberExpression): Value {
 /** A call that is a whole statement may turn into several. */
 export function call(frame: Frame, node: CallExpression, isStatement = false): Value {
   const callee = frame.evaluate(node.callee);
+  const calleeText = frame.reflection.source.slice(node.callee.start, node.callee.end);
   const evaluateArguments = (): Value[] =>
     node.arguments.map((argument) =>
-      argument.type === "SpreadElement" ? code(frame.rewrite(argument)) : frame.evaluate(argument),
+      argument.type === "SpreadElement"
+        ? code(frame.rewrite(argument))
+        : calleeText === "Array.from"
+          ? asList(frame.evaluate(argument))
+          : frame.evaluate(argument),
     );
   const args = node.optional && callee.kind === "code" ? frame.perhaps(evaluateArguments) : evaluateArguments();
   const spreads = node.arguments.some(({ type }) => type === "SpreadElement");
@@ -180,6 +199,7 @@ export function call(frame: Frame, node: CallExpression, isStatement = false): V
   frame.effects.mayThrow ||= !isHarmless(frame, node.callee);
   return code(
     `${frame.mark(node)}${frame.text(callee)}${node.optional ? "?." : ""}(${args.map(frame.text).join(", ")})`,
+    { numeric: calleeText.startsWith("Math.") },
   );
 }
 

@@ -17,7 +17,12 @@ export class Linker {
   private readonly variables: string[] = [];
   private readonly functions: string[] = [];
   private readonly data: string[] = [];
-  private readonly links = new Map<unknown, string | undefined>(BUILT_INS);
+  private readonly links = new Map(BUILT_INS);
+  /** The objects that are being written out, and within how many functions each began. */
+  private readonly unfinished = new Map<unknown, number>();
+  private functionDepth = 0;
+  /** The first typed array that was carried over each buffer. */
+  private readonly firstViews = new Map<ArrayBufferLike, ArrayBufferView>();
   /** Values that only stand for something, so their own code must never be pasted. */
   readonly aliased = new Set<unknown>();
   /** An object that only initialises a variable needs no name of its own, which would slow every later lookup. */
@@ -100,16 +105,17 @@ export class Linker {
   link(value: unknown): string {
     if (++this.valueCount > MAX_VALUES) throw new Unsupported(`this takes more than ${MAX_VALUES} values to the board`);
     if (isPrimitive(value)) return literal(value);
-    if (this.links.has(value)) {
-      const known = this.links.get(value);
-      if (known === undefined) throw new Unsupported("this uses an object that contains itself");
-      return known;
+    const known = this.links.get(value);
+    // A function may mention an object that holds it, since it looks only when it is called.
+    if (this.unfinished.has(value) && (known === undefined || this.unfinished.get(value) === this.functionDepth)) {
+      throw new Unsupported("this uses an object that contains itself");
     }
+    if (known !== undefined) return known;
     if (typeof value === "function") return this.linkFunction(value as AnyFunction);
     if (typeof value !== "object") throw new Unsupported(`Espruino has no ${typeof value}`);
     const name = this.name("data");
-    this.run(`var ${name} = ${this.firstHolders.get(value) ?? this.construct(value)};`);
     this.links.set(value, name);
+    this.run(`var ${name} = ${this.firstHolders.get(value) ?? this.construct(value)};`);
     return name;
   }
 
@@ -124,7 +130,9 @@ export class Linker {
       throw new Unsupported(`${fn.name} is a built-in or bound function; call it from an arrow function instead`);
     const name = this.name(fn.name);
     this.links.set(fn, name);
+    this.functionDepth++;
     const text = this.rewrite(reflection, this);
+    this.functionDepth--;
     // A class needs its base to exist. A function needs nothing until it is called.
     (reflection.node.type === "ClassExpression" ? this.data : this.functions).push(`var ${name} = ${text};`);
     for (const [key, member] of Object.entries((fn.prototype ?? {}) as object)) {
@@ -138,18 +146,30 @@ export class Linker {
   }
 
   private construct(object: object): string {
-    this.links.set(object, undefined);
+    this.unfinished.set(object, this.functionDepth);
     const text = this.objectLiteral(object);
-    this.links.delete(object);
+    this.unfinished.delete(object);
     return text;
+  }
+
+  /** Views of one buffer share it on the board too. */
+  private bufferOf(buffer: ArrayBufferLike): string {
+    return `${this.link(this.firstViews.get(buffer) ?? new Uint8Array(buffer))}.buffer`;
   }
 
   private objectLiteral(object: object): string {
     const list = (items: ArrayLike<unknown>): string => `[${Array.from(items, (item) => this.link(item)).join(", ")}]`;
     if (Array.isArray(object)) return list(object);
     if (object instanceof RegExp) return String(object);
-    if (ArrayBuffer.isView(object) && !(object instanceof DataView)) {
+    if (object instanceof ArrayBuffer) return this.bufferOf(object);
+    if (ArrayBuffer.isView(object)) {
+      const { buffer, byteOffset, byteLength } = object;
       const items = object as Float64Array;
+      if (object instanceof DataView || byteLength < buffer.byteLength || this.firstViews.has(buffer)) {
+        const length = object instanceof DataView ? byteLength : items.length;
+        return `new ${items[Symbol.toStringTag]}(${this.bufferOf(buffer)}, ${byteOffset}, ${length})`;
+      }
+      this.firstViews.set(buffer, object);
       return `new ${items[Symbol.toStringTag]}(${items.every((item) => Object.is(item, 0)) ? items.length : list(items)})`;
     }
     const prototype = Object.getPrototypeOf(object) as { constructor: AnyFunction } | null;

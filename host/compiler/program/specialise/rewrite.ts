@@ -18,9 +18,25 @@ export function createLinker(): Linker {
 /** A function or class as an expression of the module. */
 function rewriteFunction(reflection: Reflection, linker: Linker): string {
   const { node, source } = reflection;
-  const text = new Frame(reflection, linker, RULES, false).copy(node);
+  if (node.type === "ArrowFunctionExpression" && usesOuterThis(node)) {
+    throw reflection.refuse(node, "this arrow function's `this` cannot be carried to the board; make it a method");
+  }
+  const frame = new Frame(reflection, linker, RULES, false);
+  // A class does not capture its base, which it has as its prototype.
+  const base = "superClass" in node ? node.superClass : undefined;
+  const parent = Object.getPrototypeOf(reflection.fn) as AnyFunction;
+  const text = frame.copy(node, (child) =>
+    child === base && reflect(parent) ? linker.link(parent) : frame.rewrite(child),
+  );
   const isMethod = isFunction(node) && node.type === "FunctionExpression" && source[node.start] === "(";
   return (isMethod ? `${node.async ? "async " : ""}function${node.generator ? "*" : ""} ${text}` : text) + GENERATED;
+}
+
+function usesOuterThis(node: AnyNode): boolean {
+  return contains(
+    node,
+    (inner) => inner.type === "ThisExpression" || (inner.type === "ArrowFunctionExpression" && usesOuterThis(inner)),
+  );
 }
 
 export interface Pasted {

@@ -2,6 +2,7 @@ import type { AnyNode, ForOfStatement, Identifier, IfStatement, TryStatement, Va
 import { contains, hasReturn, isPath, statementsOf } from "../reflect/syntax.ts";
 import { call } from "./expressions.ts";
 import type { Frame } from "./frame.ts";
+import { asList } from "./values.ts";
 import { code, constant, type Value, type Virtual } from "./values.ts";
 
 /** The most items of a frozen array over which a loop is written out. */
@@ -56,9 +57,11 @@ export function rewriteStatement(frame: Frame, node: AnyNode): string {
     case "ThrowStatement":
     case "ObjectPattern":
     case "ArrayPattern":
-    case "SpreadElement":
       frame.effects.mayThrow = true;
       return frame.copy(node);
+    case "SpreadElement":
+      frame.effects.mayThrow = true;
+      return `...${frame.text(asList(frame.evaluate(node.argument)))}`;
     default:
       return frame.copy(node);
   }
@@ -90,7 +93,7 @@ function declaration(frame: Frame, node: VariableDeclaration): string {
     const value = init ? frame.evaluate(init) : undefined;
     if (value && frame.canBind(id, value, node.kind)) return frame.bindings(id, value);
     const target = frame.rewrite(id);
-    if (value) return `${target} = ${frame.text(value)}`;
+    if (value) return `${target} = ${frame.text(id.type === "ArrayPattern" ? asList(value) : value)}`;
     return !frame.sharesLocals ? target : node.kind === "var" ? [] : `${target} = undefined`;
   });
   if (declared.length === 0) return "";

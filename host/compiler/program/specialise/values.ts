@@ -17,6 +17,8 @@ export interface Code {
   readonly boolean?: boolean;
   /** Certainly a typed array, so reading a member cannot throw. */
   readonly list?: boolean;
+  /** Certainly a number. */
+  readonly numeric?: boolean;
   /** Its negation, where that is no longer. */
   readonly opposite?: string;
   /** The fields of an object literal. */
@@ -32,8 +34,8 @@ export interface Virtual {
   readonly call?: (args: readonly Value[], caller: Caller) => Value;
   /** What stands for it where a real value is needed, if anything can. */
   readonly materialise?: () => Value;
-  /** For a bag: its size, and the message at an index that is below that. */
-  readonly items?: () => { readonly size: Value; readonly item: (index: string) => string };
+  /** For a bag: its size, the message at an index that is below that, and all of them as an array. */
+  readonly items?: () => { readonly size: Value; readonly item: (index: string) => string; readonly list: string };
   /** For an activity: what `holdIn` is asked to start. */
   readonly request?: { readonly task: Atom; readonly argument?: Value; readonly earliest?: Value };
   /** It holds code that must run where it was written, so it cannot be named or passed on. */
@@ -61,6 +63,10 @@ export class Effects {
     readonly site: Site;
     readonly phase?: unknown;
   }[] = [];
+  /** Captured objects that it changes, and a way to refuse each at the place where it does. */
+  readonly writes = new Map<unknown, (problem: string) => Error>();
+  /** The refusal of its first use of a timer or a promise. */
+  deferral: Error | undefined;
   mayThrow = false;
   assigns = false;
   temporaries = 0;
@@ -111,6 +117,11 @@ export function namespace(
 
 export function method(name: string, call: NonNullable<Virtual["call"]>): Virtual {
   return { kind: "virtual", name, call };
+}
+
+/** Where something is only iterated over, a bag can stand as an array. */
+export function asList(value: Value): Value {
+  return value.kind === "virtual" && value.items ? code(value.items().list) : value;
 }
 
 export function memberOf(object: Virtual, name: string): Value {
