@@ -20,7 +20,7 @@ describe("partition", () => {
       "thermostat.heat",
       "door.level",
     ]);
-    expect(sources(board)).toEqual(["setpoint", "operator.setpoint"]);
+    expect(sources(board)).toEqual(["setpoint", "thermostat.band", "operator.setpoint"]);
     expect(sources(host)).toEqual(["quantizer.out"]);
   });
 
@@ -29,7 +29,7 @@ describe("partition", () => {
     const { host, boards } = partition(flatten(greenhouse), new Set(["greenhouse"]));
     expect(host.network.atoms.map(pathOf)).toEqual(["alarm", "operator", "climate"]);
     expect(sources(host)).toEqual(["openDoor", "quantizer.out", "heater.driven.effect"]);
-    expect(sources(boards.get("greenhouse"))).toEqual(["setpoint", "operator.setpoint"]);
+    expect(sources(boards.get("greenhouse"))).toEqual(["setpoint", "thermostat.band", "operator.setpoint"]);
   });
 
   it("keeps the world of the virtual board alone when another is real", () => {

@@ -43,7 +43,7 @@ describe("a simulation as a source", () => {
   it("steps one instant at a time, and reports what it left", async () => {
     const { source, playback, of } = await watching(greenhouse, ["probe", "quantizer.in"]);
     await playback.step();
-    expect(of("status").at(-1)).toMatchObject({ time: 0, path: "probe", phase: "sampling", state: { value: 19 } });
+    expect(of("status").at(-1)).toMatchObject({ time: 0, path: "probe", phase: "sampling", state: { reading: 19 } });
     expect(of("port")).toEqual([{ kind: "port", time: 0, path: "quantizer.in", value: 19 }]);
     expect(of("activity")).toEqual([{ kind: "activity", time: 0, path: "probe.sensed", result: 19 }]);
     await playback.step();
