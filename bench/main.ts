@@ -8,6 +8,7 @@ import { measureConsoles } from "./console/index.ts";
 import type { Figures } from "./figures.ts";
 import { measureHost } from "./host/index.ts";
 import { measureLink } from "./link/index.ts";
+import { measureRecording } from "./recording/index.ts";
 
 const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
   arm: () => measureBoard(ARM),
@@ -17,6 +18,7 @@ const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
   drivers: () => measureDrivers(ARM.isPresent ? ARM : LINUX),
   host: measureHost,
   link: measureLink,
+  recording: measureRecording,
 };
 
 const command = new Command("bench")

@@ -6,6 +6,7 @@ import { describeType, holds } from "../../runtime/model/port-types.ts";
 import { isTask, type Component, type Network } from "../../runtime/network/network.ts";
 import type { Executor } from "../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../runtime/time.ts";
+import { isNear } from "../near.ts";
 import { tapsOf, type Tap, type TapInfo } from "../tracing/taps.ts";
 import type { Channel } from "./format.ts";
 import { StandIn } from "./stand-in.ts";
@@ -151,7 +152,7 @@ export class NodeReplay {
 
   private compare(lane: Lane, replayed: unknown): void {
     const recorded = lane.sent < lane.expected.length ? lane.expected[lane.sent++] : NOTHING;
-    if (same(recorded, replayed)) this.matched++;
+    if (isNear(recorded, replayed, 0)) this.matched++;
     else this.mismatch ??= { ticks: this.kernel.now, channel: lane.channel, recorded, replayed };
   }
 
@@ -172,13 +173,4 @@ export function isOutput({ kind }: Channel): boolean {
 /** A port is the same one whether or not its messages still leave the node. */
 function keyOf({ kind, path }: Pick<TapInfo, "kind" | "path">): string {
   return `${kind === "outlet" ? "port" : kind} ${path}`;
-}
-
-/** Espruino's whole numbers have no -0, so the zeros are one value here. */
-function same(first: unknown, second: unknown): boolean {
-  if (first === second || Object.is(first, second)) return true;
-  if (typeof first !== "object" || typeof second !== "object" || !first || !second) return false;
-  const fields = Object.entries(first);
-  const others = second as Record<string, unknown>;
-  return fields.length === Object.keys(others).length && fields.every(([name, field]) => same(field, others[name]));
 }

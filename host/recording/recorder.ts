@@ -2,12 +2,13 @@
 import { rmSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import type { AnyActivity, Job } from "../../runtime/activities/activity.ts";
+import { UserError } from "../../runtime/errors.ts";
 import { HOST, isAtom, portPath, type Task } from "../../runtime/network/network.ts";
 import type { Share } from "../../runtime/network/partition.ts";
 import { toTicks, type Ticks } from "../../runtime/time.ts";
 import type { BoardLink } from "../coordinator/board-link.ts";
 import type { Coordinator } from "../coordinator/coordinator.ts";
-import { isRecorded, tapsOf, type Tap } from "../tracing/taps.ts";
+import { fitsBoardTrace, isRecorded, LARGEST_TRACED, tapsOf, type Tap } from "../tracing/taps.ts";
 import { FORMAT, KEPT_EVENTS, VERSION, type Channel, type KeptEvent } from "./format.ts";
 import { RecordingWriter } from "./writer.ts";
 
@@ -33,6 +34,12 @@ export class Recorder {
       tapsOf(network).map((tap) => [tap, isRecorded(tap) ? channels.push(channelOf(node, tap)) - 1 : undefined]);
     const ofHost = enrol(run.parts.host);
     const ofBoards = [...run.parts.boards.values()].map((share) => ({ share, taps: enrol(share) }));
+    const large = ofBoards.flatMap(({ taps }) => taps).find(([tap]) => isRecorded(tap) && !fitsBoardTrace(tap));
+    if (large) {
+      throw new UserError(
+        `${large[0].path} cannot be recorded: a board traces values of up to ${LARGEST_TRACED} bytes`,
+      );
+    }
     const paths = [dirname(file), "."].map((folder) => relative(folder, model.file).replaceAll(sep, "/"));
     this.writer = new RecordingWriter(
       file,

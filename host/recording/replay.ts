@@ -2,7 +2,7 @@
 import { UserError } from "../../runtime/errors.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
-import { HOST, type Network } from "../../runtime/network/network.ts";
+import { HOST } from "../../runtime/network/network.ts";
 import { boardsOf, partition, type Partition } from "../../runtime/network/partition.ts";
 import { toMilliseconds, toTicks, type Ticks } from "../../runtime/time.ts";
 import { describeFault } from "../coordinator/events.ts";
@@ -61,10 +61,12 @@ export class Replay {
   }
 
   take(item: Item): void {
-    if (item.note) return this.takeNote(item.note, item.time);
-    const node = this.byChannel[item.channel]!;
-    node.replay?.take(item.channel, item.ticks, item.value);
-    this.check(node);
+    if (item.note) this.takeNote(item.note, item.time);
+    else {
+      const node = this.byChannel[item.channel]!;
+      node.replay?.take(item.channel, item.ticks, item.value);
+      this.check(node);
+    }
   }
 
   /** Call it after the last item. */
@@ -82,7 +84,10 @@ export class Replay {
     if (this.told.has(name)) return;
     this.told.add(name);
     const { mismatch, lastInput } = replay;
-    if (!mismatch || (replay.fault && mismatch.ticks > replay.kernel.now)) return this.tellNewFault(node, replay);
+    if (!mismatch || (replay.fault && mismatch.ticks > replay.kernel.now)) {
+      this.tellNewFault(node, replay);
+      return;
+    }
     const show = (value: unknown): string =>
       value === NOTHING ? "nothing" : value === undefined ? "a start" : toJson(value);
     const lines = [
@@ -154,7 +159,7 @@ export class Replay {
   }
 
   private split(): Partition {
-    const whole: Network = flatten(this.model);
+    const whole = flatten(this.model);
     return partition(whole, new Set(boardsOf(whole).filter((board) => this.header.virtual.includes(board))));
   }
 

@@ -7,13 +7,14 @@ import type { BoardLink } from "../coordinator/board-link.ts";
 import type { TraceNews } from "../coordinator/board-trace.ts";
 import type { TraceListener } from "./source.ts";
 import { parentOf } from "./structure.ts";
-import type { TapInfo } from "./taps.ts";
+import { fitsBoardTrace, LARGEST_TRACED, type TapInfo } from "./taps.ts";
 import { isComponentMap, tapsIn, type ComponentMap } from "./trace-map.ts";
 
 export class BoardWatch {
   private paths: ReadonlySet<string> = new Set();
   private manifest: Manifest | undefined;
   private taps: readonly TapInfo[] = [];
+  private readonly refused = new Set<string>();
   private lastMark: { busy: number; clock: number } | undefined;
   /** A status that is sent because it has just been asked for may have stood since long before. */
   private since: Ticks = 0;
@@ -32,11 +33,19 @@ export class BoardWatch {
     if (!this.manifest) return;
     const { atoms, trace } = this.manifest;
     const ofAtoms = atoms.map((path, slot) => isComponentMap(trace.atoms[slot]) && paths.has(path));
-    const ofTaps = this.taps.map((tap) => this.pathsOf(tap).length > 0);
+    const ofTaps = this.taps.map((tap) => this.pathsOf(tap).length > 0 && this.admits(tap));
     // The board may have been tuned by an earlier host.
     const anything = [...ofAtoms, ...ofTaps].includes(true);
     const tuners = trace.atoms.map((atom) => anything && typeof atom !== "object");
     this.link.trace.watch([...ofAtoms.map((watched, slot) => watched || tuners[slot]!), ...ofTaps]);
+  }
+
+  private admits(tap: TapInfo): boolean {
+    if (fitsBoardTrace(tap)) return true;
+    const message = `${tap.path} is too large to watch on a board, which traces values of up to ${LARGEST_TRACED} bytes`;
+    if (!this.refused.has(tap.path)) this.emit({ kind: "notice", time: toMilliseconds(this.since), message });
+    this.refused.add(tap.path);
+    return false;
   }
 
   private meet(manifest: Manifest): void {
@@ -55,8 +64,8 @@ export class BoardWatch {
   }
 
   private hear(news: TraceNews): void {
-    if (news.kind === "boot") return this.meet(news.manifest);
-    if (news.kind === "began") return;
+    if (news.kind === "boot") this.meet(news.manifest);
+    if (news.kind === "boot" || news.kind === "began") return;
     const { node, atoms } = this.manifest!;
     const time = this.at(news.time);
     if (news.kind === "skipped") this.emit({ kind: "skipped", time, node, count: news.count });

@@ -1,6 +1,7 @@
 // The places in one node's network at which something can be seen to happen.
 import { failure } from "../../runtime/activities/activity.ts";
 import { TASK_OUTPUT } from "../../runtime/activities/task.ts";
+import { layoutOf } from "../../runtime/link/layout.ts";
 import type { Shape } from "../../runtime/model/port-types.ts";
 import { isAtom, isTask, pathOf, portPath, type Network, type Port, type Task } from "../../runtime/network/network.ts";
 import { isDevicePort } from "../../runtime/network/world.ts";
@@ -29,6 +30,13 @@ export interface Tap extends TapInfo {
 /** These are all that a node's behaviour depends on, and all that it does to the outside. */
 export function isRecorded({ kind }: Pick<TapInfo, "kind">): boolean {
   return kind !== "port" && kind !== "timeout";
+}
+
+/** Bytes in a value. A board holds it as text, at several times this size. */
+export const LARGEST_TRACED = 256;
+
+export function fitsBoardTrace({ type }: TapInfo): boolean {
+  return !type || layoutOf(type).size <= LARGEST_TRACED;
 }
 
 export function tapsOf({ atoms, inlets, outlets }: Network): Tap[] {

@@ -2,9 +2,11 @@ import { describe, expect, it } from "vitest";
 import greenhouse from "../../examples/greenhouse/model.ts";
 import { Coordinator } from "../../host/coordinator/coordinator.ts";
 import { Monitor } from "../../host/coordinator/monitor.ts";
+import { run } from "../../host/running/run.ts";
 import { liveSource } from "../../host/tracing/index.ts";
 import { activity, array, atomic, coupled, f64, record, text, u32 } from "../../index.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
+import { hasEspruino } from "../support/espruino.ts";
 import { Site } from "../support/simulated/site.ts";
 
 const volts = (celsius) => (celsius + 50) / 330;
@@ -36,16 +38,17 @@ function countBytes(board) {
 }
 
 const Odd = atomic({
+  params: { every: 5 },
   outputs: { out: record({ name: text(8), values: array(f64, 3) }), count: u32 },
   state: () => ({ count: 0, history: new Array(500).fill(0.1) }),
   activities: () => ({ read: activity({ result: f64, start: () => undefined }) }),
-  start: (m) => m.holdIn("even", 5, m.activities.read),
+  start: (m) => m.holdIn("even", m.params.every, m.activities.read),
   output(m) {
     m.outputs.out.send({ name: 'a;b,"c', values: [NaN, -0, 1 / 3] });
     m.outputs.count.send(m.state.count);
   },
   internal(m) {
-    m.holdIn(++m.state.count % 2 ? "odd" : "even", 5, m.activities.read);
+    m.holdIn(++m.state.count % 2 ? "odd" : "even", m.params.every, m.activities.read);
   },
 });
 const busy = coupled({ outputs: { count: u32 } }, ({ add, connect, outputs }) => {
@@ -111,6 +114,30 @@ describe("tracing a board", () => {
     expect(of("status")[0].state.history).toEqual(new Array(8).fill(0.1));
     expect(of("status").every(({ phase, state }) => phase === (state.count % 2 ? "odd" : "even"))).toBe(true);
     expect(of("activity")[0]).toMatchObject({ path: "odd.read", failure: "timeout" });
+  });
+
+  it.skipIf(!hasEspruino)("does the same on the real interpreter, and goes on after a restart", async () => {
+    const slow = coupled(({ add }) => void add("odd", Odd, { on: "board", every: 200 }));
+    const events = [];
+    const of = (kind) => events.filter((event) => event.kind === kind);
+    let source;
+    const prepare = (coordinator) => {
+      source = liveSource(coordinator);
+      source.subscribe((event) => events.push(event));
+      source.watch(["odd", "odd.out"]);
+    };
+    await run(slow, { prepare }, async () => {
+      await expect.poll(() => of("load").length, { timeout: 60_000 }).toBeGreaterThan(0);
+      expect(of("port")[0].value).toEqual({ name: 'a;b,"c', values: [NaN, expect.closeTo(0), 1 / 3] });
+      expect(of("status").at(-1).state.history).toEqual(new Array(8).fill(0.1));
+      expect(of("activity")[0]).toMatchObject({ path: "odd.read", failure: "timeout" });
+      expect(of("load")[0].used).toBeGreaterThan(500);
+      source.restart("board");
+      await expect.poll(() => of("link").some(({ state }) => state === "rebooted"), { timeout: 60_000 }).toBe(true);
+      const before = of("port").length;
+      await expect.poll(() => of("port").length, { timeout: 60_000 }).toBeGreaterThan(before);
+    });
+    expect(of("fault")).toEqual([]);
   });
 
   it("gives way to the model's messages on a full link, and shows the gap", async () => {

@@ -1,0 +1,12 @@
+/** Whether two messages are the same, but for so much in each number. NaN is NaN, and the zeros are one. */
+export function isNear(first: unknown, second: unknown, tolerance: number): boolean {
+  if (Object.is(first, second)) return true;
+  if (typeof first === "number" && typeof second === "number") return Math.abs(first - second) <= tolerance;
+  if (typeof first !== "object" || typeof second !== "object" || !first || !second) return false;
+  const fields = Object.entries(first);
+  const others = second as Record<string, unknown>;
+  return (
+    fields.length === Object.keys(others).length &&
+    fields.every(([name, field]) => isNear(field, others[name], tolerance))
+  );
+}

@@ -1,0 +1,74 @@
+// `chipdevs/testing`: one test of a model, in simulation or on a virtual board. docs/testing.md describes it.
+import { UserError } from "../../runtime/errors.ts";
+import type { Model } from "../../runtime/model/coupled.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { toTicks } from "../../runtime/time.ts";
+import type { Cue } from "../tracing/simulation-reel.ts";
+import { checkInput, checkSensor, describeNetwork, findPath } from "../tracing/structure.ts";
+import { compare, type Timed, type Tolerance } from "./compare.ts";
+import { onVirtualBoard, inSimulation } from "./targets.ts";
+
+export type { Timed, Tolerance };
+
+/** Every place that a test can run, for `it.each`. */
+export const TARGETS = ["simulation", "virtual board"] as const;
+export type Target = (typeof TARGETS)[number];
+
+/** Times are in milliseconds. */
+export interface Scenario {
+  /** By default a simulation. */
+  readonly on?: Target;
+  readonly until: number;
+  /** Messages for root inputs, and changes of tunables. */
+  readonly inputs?: Readonly<Record<string, readonly Timed[]>>;
+  /** What activities such as `probe.sensed` read from each time on, in place of the simulated world. */
+  readonly sensors?: Readonly<Record<string, readonly Timed[]>>;
+  /** Every message of each root output that is named. */
+  readonly expect?: Readonly<Record<string, readonly Timed[]>>;
+  readonly tolerance?: Partial<Tolerance>;
+}
+
+const PARTS = ["on", "until", "inputs", "sensors", "expect", "tolerance"];
+/** On a board an input takes a while to arrive, and is stamped when it does. */
+const USUAL_TOLERANCE: Record<Target, Tolerance> = {
+  simulation: { time: 0, value: 1e-9 },
+  "virtual board": { time: 100, value: 1e-9 },
+};
+
+/** Runs a model through a scenario. It rejects if the model fails or an output is not as expected. */
+export async function testModel(model: Model, scenario: Scenario): Promise<Record<string, Timed[]>> {
+  const { on = "simulation", until, inputs = {}, sensors = {}, expect = {}, tolerance } = scenario;
+  // A misspelt part would make a test that checks nothing.
+  const unknown = Object.keys(scenario).find((part) => !PARTS.includes(part));
+  if (unknown !== undefined) throw new UserError(`a scenario has no "${unknown}"; it has ${PARTS.join(", ")}`);
+  if (!TARGETS.includes(on)) throw new UserError(`a test runs on "${TARGETS.join('" or "')}", not "${on}"`);
+  if (!(Number.isFinite(until) && until >= 0)) throw new UserError("a scenario needs `until`, in milliseconds");
+
+  const structure = describeNetwork(flatten(model), { settable: () => true });
+  const cuesOf = (kind: Cue["kind"], given: typeof inputs, check: typeof checkInput): Cue[] =>
+    Object.entries(given).flatMap(([path, messages]) =>
+      checkTimes(path, messages, until).map(([time, value]) => {
+        return { kind, scripted: true, time: toTicks(time), path, value: check(structure, path, value) };
+      }),
+    );
+  const cues = [...cuesOf("sensor", sensors, checkSensor), ...cuesOf("input", inputs, checkInput)];
+  cues.sort((first, second) => first.time - second.time);
+  for (const [path, messages] of Object.entries(expect)) {
+    checkTimes(findPath(structure.outputs, path, "output").path, messages, until);
+  }
+
+  const outputs = Object.fromEntries(structure.outputs.map(({ path }): [string, Timed[]] => [path, []]));
+  const events = on === "simulation" ? inSimulation(model, cues, until) : await onVirtualBoard(model, cues, until);
+  for (const { port, time, value } of events) outputs[port]!.push([time, value]);
+  for (const [port, expected] of Object.entries(expect)) {
+    compare(port, outputs[port]!, expected, { ...USUAL_TOLERANCE[on], ...tolerance });
+  }
+  return outputs;
+}
+
+function checkTimes(path: string, messages: readonly Timed[], until: number): readonly Timed[] {
+  const isTimed = (it: unknown): boolean =>
+    Array.isArray(it) && it.length === 2 && typeof it[0] === "number" && it[0] >= 0 && it[0] <= until;
+  if (Array.isArray(messages) && messages.every(isTimed)) return messages as Timed[];
+  throw new UserError(`${path} takes a list of [time, value], with times from 0 to ${until} ms`);
+}

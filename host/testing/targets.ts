@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../../runtime/errors.ts";
+import type { PortEvent } from "../../runtime/kernel/simulation.ts";
+import type { Model } from "../../runtime/model/coupled.ts";
+import { toMilliseconds, toTicks } from "../../runtime/time.ts";
+import { describeFault } from "../coordinator/events.ts";
+import { formatDuration } from "../duration.ts";
+import { SimulationReel, type Cue } from "../tracing/simulation-reel.ts";
+import type { Source, TraceEvent } from "../tracing/source.ts";
+
+export function inSimulation(model: Model, cues: readonly Cue[], until: number): PortEvent[] {
+  const events: TraceEvent[] = [];
+  const reel = new SimulationReel(model, cues, (event) => events.push(event));
+  while (reel.next <= toTicks(until)) reel.runInstant();
+  return outputsOf(events, until);
+}
+
+/** Builds and flashes each of the model's boards, and runs in real time. */
+export async function onVirtualBoard(model: Model, cues: readonly Cue[], until: number): Promise<PortEvent[]> {
+  const [{ run }, { liveSource }] = await Promise.all([import("../running/run.ts"), import("../tracing/index.ts")]);
+  const events: TraceEvent[] = [];
+  const isPreset = ({ kind, time }: Cue): boolean => kind === "sensor" && time === 0;
+  let source: Source;
+  const play = ({ kind, path, value }: Cue): void =>
+    kind === "sensor" ? source.sense(path, value) : source.inject(path, value);
+  await run(
+    model,
+    {
+      prepare(coordinator) {
+        source = liveSource(coordinator);
+        source.subscribe((event) => events.push(event));
+        cues.filter(isPreset).forEach(play);
+      },
+    },
+    async (coordinator) => {
+      for (const cue of cues.filter((it) => !isPreset(it))) {
+        await sleep(Math.max(toMilliseconds(cue.time) - coordinator.time, 0));
+        if (!coordinator.stopped) play(cue);
+      }
+      await coordinator.reach(until);
+    },
+  );
+  return outputsOf(events, until);
+}
+
+/** A fault fails a test, and so does a lost message, after which no list of outputs can be trusted. */
+function outputsOf(events: readonly TraceEvent[], until: number): PortEvent[] {
+  const within = events.filter(({ time }) => time <= until);
+  const fault = within.find((event) => event.kind === "fault");
+  if (fault) throw new UserError(`the model failed at ${formatDuration(fault.time)}: ${describeFault(fault)}`);
+  const gap = within.find((event) => event.kind === "gap");
+  if (gap) throw new UserError(`${gap.count} messages from ${gap.from} to ${gap.to} were lost (${gap.cause})`);
+  return within.flatMap((event) => (event.kind === "output" ? [event] : []));
+}

@@ -1,0 +1,68 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, statSync, writeFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { packageFile } from "../../host/package-files.ts";
+import { linesOf, newFile, withValue } from "./support.ts";
+
+const CLI = packageFile("dist/host/cli/main.js");
+const chipdevs = (...args) => spawnSync(process.execPath, [CLI, ...args], { encoding: "utf8", timeout: 100_000 });
+
+const noise = newFile("ts");
+writeFileSync(
+  noise,
+  `import { activity, atomic, f64 } from "chipdevs";
+  export default atomic({
+    outputs: { out: f64 },
+    state: { value: 0 },
+    activities: () => ({ read: activity({ result: f64, perform: () => Math.random() }) }),
+    start: (m) => m.holdIn("reading", Infinity, m.activities.read),
+    external(m) { m.state.value = m.activities.read.result.last; m.holdIn("sending", 0); },
+    output: (m) => m.outputs.out.send(m.state.value),
+    internal: (m) => m.holdIn("reading", Infinity, m.activities.read.after(2)),
+  });`,
+);
+
+describe("run --record, then replay", () => {
+  it("matches the greenhouse on a virtual board, and fails at a sensor value that is changed", () => {
+    const file = newFile();
+    expect(chipdevs("run", packageFile("examples/greenhouse/model.ts"), "--until", "4s", "--record", file).status).toBe(
+      0,
+    );
+    const { status, stdout } = chipdevs("replay", file);
+    expect(stdout).toMatch(/greenhouse: \d\d inputs replayed and \d\d outputs matched.*\nThe replay matches exactly/);
+    expect(status).toBe(0);
+
+    const changed = chipdevs("replay", withValue(file, "probe.sensed", 1_000_000, 40).file);
+    const epoch = linesOf(file)
+      .flat()
+      .find(({ kind }) => kind === "epoch").ticks;
+    expect(changed.stdout).toContain(`on greenhouse differs at ${(1_000_000 + epoch) / 1e6}s`);
+    expect(changed.status).toBe(1);
+    expect(chipdevs("export", file).stdout).toMatch(/^time_ms,node,kind,name,value\r\n[^]*,output,celsius,/);
+  });
+
+  it("matches what a killed run left", async () => {
+    const file = newFile();
+    const child = spawn(process.execPath, [CLI, "run", noise, "--record", file], { stdio: "ignore" });
+    try {
+      await expect.poll(() => existsSync(file) && statSync(file).size > 5000, { timeout: 100_000 }).toBe(true);
+    } finally {
+      child.kill("SIGKILL");
+    }
+    await once(child, "exit");
+    expect(chipdevs("replay", file)).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/[1-9]\d+ outputs[^]*not closed/),
+    });
+  });
+
+  it.skipIf(process.platform === "win32")("goes on when the file cannot grow, and leaves it readable", () => {
+    const file = newFile();
+    const args = [process.execPath, CLI, "run", noise, "--until", "1s", "--record", file];
+    const run = spawnSync("sh", ["-c", 'ulimit -f 8 && exec "$@"', "sh", ...args], { encoding: "utf8" });
+    expect(run).toMatchObject({ status: 1, stderr: expect.stringContaining("The run goes on") });
+    expect(run.stdout).toContain("1s  out");
+    expect(chipdevs("replay", file)).toMatchObject({ status: 0, stdout: expect.stringMatching(/[1-9]\d+ outputs/) });
+  });
+});

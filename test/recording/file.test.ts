@@ -1,0 +1,140 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { parse } from "csv-parse/sync";
+import { describe, expect, it } from "vitest";
+import { packageFile } from "../../host/package-files.ts";
+import { exportFile } from "../../host/recording/export/index.ts";
+import { formatRecord } from "../../host/recording/format.ts";
+import { RecordingReader } from "../../host/recording/reader.ts";
+import { recordingSource } from "../../host/recording/recording-source.ts";
+import { RecordingWriter } from "../../host/recording/writer.ts";
+import model from "./fixture-model.ts";
+import { folder, linesOf, newFile, replay, saved, sealed } from "./support.ts";
+
+const fixture = packageFile("test/recording/version-1.rec");
+const text = readFileSync(fixture, "utf8");
+const lines = linesOf(fixture);
+const [header] = lines;
+
+async function exported(file, extension) {
+  const out = newFile(extension);
+  await exportFile(file, { out }, { stdout: new PassThrough(), stderr: new PassThrough() });
+  return { out, content: readFileSync(out, "utf8") };
+}
+
+describe("a recording's file", () => {
+  it("of version 1 replays exactly, also with other line ends or a byte order mark", () => {
+    for (const content of [text, text.replaceAll("\n", "\r\n"), `\ufeff${text}`]) {
+      expect(replay(saved(content), model)).toEqual({
+        verdict: "matches",
+        said: expect.stringMatching(/unit: \d+ inputs replayed and [5-9] outputs matched/),
+      });
+    }
+  });
+
+  it("is readable wherever it is cut off, and shows no false difference", () => {
+    for (let length = text.indexOf("\n") + 1; length < text.length; length += 13) {
+      const { verdict, said } = replay(saved(text.slice(0, length)), model);
+      expect([length, verdict === "differs", said.includes("was not closed")]).toEqual([length, false, true]);
+    }
+  });
+
+  it("is read up to a line that is changed, missing or senseless", () => {
+    const rows = text.split("\n");
+    const senseless = [[[99, 0, 1]], [[0, 0.5, 0]], [[0, 0, "text"]], [{ kind: "mark" }], { kind: "end" }, [null]];
+    for (const file of [
+      saved(rows.with(4, rows[4].replace("[", "[ ")).join("\n")),
+      saved(rows.toSpliced(4, 1).join("\n")),
+      ...senseless.map((line) => sealed(lines.with(4, line))),
+    ]) {
+      expect(replay(file, model)).toEqual({ verdict: "inexact", said: expect.stringContaining("damaged at line 5") });
+    }
+  });
+
+  it.each([
+    ["is not a recording", () => saved("")],
+    ["is not a recording", () => saved("time,value\n")],
+    ["version 2, and this chipdevs reads up to 1", () => sealed([{ ...header, version: 2 }])],
+    ["damaged in its first line", () => sealed([{ ...header, channels: [{ kind: "inlet" }] }])],
+    ["no such file", () => newFile()],
+    ["it is a folder", () => folder],
+  ])("is refused with: %s", (message, file) => {
+    expect(() => new RecordingReader(file())).toThrow(message);
+  });
+
+  it("is never overwritten, by a run or by an export", async () => {
+    const file = saved("precious");
+    expect(() => new RecordingWriter(file, header)).toThrow("already exists");
+    await expect(exportFile(fixture, { out: file, format: "csv" }, process)).rejects.toThrow("already exists");
+    expect(readFileSync(file, "utf8")).toBe("precious");
+  });
+
+  it("keeps the numbers that JSON cannot", () => {
+    expect(formatRecord([0, 1, [NaN, -0, Infinity, 0.1]])).toBe('[0,1,["NaN","-0","Infinity",0.1]]');
+  });
+});
+
+describe("an export", () => {
+  it("as CSV holds every value, and no cell that a spreadsheet would run", async () => {
+    const rows = parse((await exported(fixture, "csv")).content, { columns: true });
+    const valuesOf = (name) => rows.filter((row) => row.name === name).map(({ value }) => value);
+    expect(valuesOf("report.note").slice(0, 2)).toEqual(["'=1+1", `a,"b";'@c`]);
+    expect(valuesOf("report.trend").slice(0, 3)).toEqual(["1", "0", "-1"]);
+    expect(valuesOf("report.mean").slice(0, 3)).toEqual([valuesOf("gauge.read")[0], expect.any(String), "'-Infinity"]);
+  });
+
+  it("as a Chrome trace has processes, counters and instants, in microseconds", async () => {
+    const { traceEvents } = JSON.parse((await exported(fixture, "json")).content);
+    const { pid } = traceEvents.find(({ ph, args }) => ph === "M" && args.name === "unit");
+    expect(traceEvents).toContainEqual(
+      expect.objectContaining({ name: "report.trend", ph: "C", pid, ts: 200_000, args: { value: -1 } }),
+    );
+    expect(traceEvents).toContainEqual(expect.objectContaining({ ph: "i", ts: 0, args: { value: "calm" } }));
+  });
+
+  it.skipIf(spawnSync("vcd2fst", ["--help"]).error)("as VCD comes back from GTKWave's reader unchanged", async () => {
+    const fst = newFile("fst");
+    execFileSync("vcd2fst", [(await exported(fixture, "vcd")).out, fst]);
+    const dump = execFileSync("fst2vcd", [fst], { encoding: "utf8" });
+    const codeOf = (name) => new RegExp(`\\$var \\w+ \\d+ (\\S+) ${name} `).exec(dump)[1];
+    const third = dump.split("#200000\n")[1].split("\n#")[0].split("\n");
+    expect(dump).toMatch(/\$timescale\s+1us/);
+    expect(third).toContain(`b11111111 ${codeOf("trend")}`);
+    expect(third).toContain(`r-inf ${codeOf("mean")}`);
+    expect(third).toContain(`b${Buffer.from("calm").readUInt32BE().toString(2).padStart(32, "0")} ${codeOf("mood")}`);
+  });
+
+  it("keeps names as text", async () => {
+    const channels = header.channels.map((channel) => ({ ...channel, node: "=a $end\nb" }));
+    const file = sealed(lines.with(0, { ...header, channels }));
+    expect((await exported(file, "vcd")).content).toContain("$scope module _u3d_a_u20__u24_end_ua_b $end");
+    expect((await exported(file, "csv")).content).toContain(`,"'=a $end\nb",`);
+  });
+});
+
+describe("a recording as a source", () => {
+  it("shows what was never recorded, by running the model again, at any time", async () => {
+    const source = await recordingSource(fixture, { model: packageFile("test/recording/fixture-model.ts") });
+    let events = [];
+    source.subscribe((event) => (event.kind === "jump" ? (events = []) : events.push(event)));
+    source.watch(["gauge"]);
+    const counts = () => events.filter(({ kind }) => kind === "status").map(({ state }) => state.count);
+    await source.playback.seek(450);
+    expect(counts()).toEqual([0, 1, 2, 3, 4, 5]);
+    await source.playback.seek(250, 100);
+    expect(counts()).toEqual([2, 3]);
+    expect(events.filter(({ kind }) => kind === "output").at(-1)).toMatchObject({ time: 200, value: { trend: -1 } });
+    expect(events.filter(({ kind }) => kind === "notice")).toEqual([]);
+    expect(() => source.tune("gauge.level", 1)).toThrow("cannot be changed");
+    await source.stop();
+  });
+
+  it("never runs a file that it names, unless that is the recorded one", async () => {
+    writeFileSync(join(folder, "other.ts"), "globalThis.wasRun = true;");
+    const file = sealed(lines.with(0, { ...header, model: { ...header.model, paths: ["other.ts"] } }));
+    await expect(recordingSource(file)).rejects.toThrow("other.ts has changed since");
+    expect(globalThis.wasRun).toBeUndefined();
+  });
+});
