@@ -11,7 +11,8 @@ var rig = (function () {
   var received = 0,
     taken = 0,
     granted = 0,
-    spent = 0,
+    told = 0,
+    quickestTell = Infinity,
     overhead = 0,
     peak = 0;
   var listener;
@@ -27,17 +28,15 @@ var rig = (function () {
   function timed(action, argument) {
     var start = getTime();
     if (action) action(argument);
-    spent += getTime() - start - overhead;
+    return getTime() - start - overhead;
   }
 
-  for (var least = Infinity, round = 0; round < 50; round++) {
-    timed((spent = 0));
-    least = Math.min(least, spent);
-  }
+  for (var least = Infinity, round = 0; round < 50; round++) least = Math.min(least, timed());
   overhead = least;
 
   function tell(body) {
-    timed(listener, E.CRC32(body) + "," + body + "\n");
+    told++;
+    quickestTell = Math.min(quickestTell, timed(listener, E.CRC32(body) + "," + body + "\n"));
   }
 
   function grant(kind, rest) {
@@ -64,7 +63,7 @@ var rig = (function () {
     var id = +Object.keys(timers).pop();
     var timer = timers[id];
     if (!timer.intr) clearTimeout(id);
-    timed(timer.cb);
+    return timed(timer.cb);
   }
 
   function sense(celsius) {
@@ -83,15 +82,26 @@ var rig = (function () {
       grant("P", ",1,1,-1000000000000,1000000000");
       read();
     },
-    /** Returns the seconds that the program spent. */
     run(readings, hostIsAbsent) {
-      spent = 0;
       readings.forEach((celsius) => {
         sense(celsius);
         fire();
         if (!hostIsAbsent) read();
       });
-      return spent;
+    },
+    /** Seconds for each sample. Each reading and the acknowledgement count at their quickest, which leaves out other processes. */
+    time(readings, rounds) {
+      var quickest = new Float64Array(readings.length).fill(Infinity);
+      told = 0;
+      quickestTell = Infinity;
+      for (var round = 0; round < rounds; round++) {
+        readings.forEach((celsius, index) => {
+          sense(celsius);
+          quickest[index] = Math.min(quickest[index], fire());
+          read();
+        });
+      }
+      return (E.sum(quickest) + (told && (told * quickestTell) / rounds)) / readings.length;
     },
     /**
      * Notes the memory in use whenever a frame is signed or checked, which is when calls are deepest. A first

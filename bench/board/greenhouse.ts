@@ -33,11 +33,8 @@ async function timeSamples(
   steps: number,
 ): Promise<{ seconds: number; records: string[] }> {
   const printed = await interpreter.run(`${source("greenhouse-rig.js")} rig.sense(${readings[0]!}); ${code};
-    (function () {
-      rig.start(${steps});
-      for (var least = Infinity, batch = 0; batch < ${Math.ceil(interpreter.batches / 4)}; batch++) least = Math.min(least, rig.run(${JSON.stringify(readings)}));
-      rig.report({ seconds: least / ${readings.length} });
-    })()`);
+    rig.start(${steps});
+    rig.report({ seconds: rig.time(${JSON.stringify(readings)}, ${Math.ceil(interpreter.batches / 4)}) })`);
   const { seconds, records } = JSON.parse(printed) as { seconds: number; records: string[] };
   // The door's one message carries the real time, and the channels of one step have no order.
   return { seconds, records: records.filter((record) => !record.startsWith(DOOR_CHANNEL)).sort() };

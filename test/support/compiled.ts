@@ -151,13 +151,16 @@ function readTrace(network: Network, printed: string): Trace {
   return finish(network, trace, steps, (index) => statuses[index]!);
 }
 
+/** Half of what the ARM firmware's 5,450 blocks leave, as a real build takes. */
+const jitBlocks = ({ atoms }: Network) => (4500 - 55 * atoms.length) / 2;
+
 /** Through the whole build, on the real interpreter: its Linux build, or with the JIT its ARM firmware. */
 export async function runOnBoard(model: Model, scenario: Scenario, jit = false): Promise<Trace> {
   const network = flatten(model);
   const { program, main } = harness(network, scenario);
   const { code } = await bundle({
     entry: "main",
-    jitBlocks: jit ? 2000 : 0,
+    jitBlocks: jit ? jitBlocks(network) : 0,
     modules: { program, main: { code: main } },
   });
   return readTrace(network, await (jit ? runOnEspruinoArm : runOnEspruino)(code));
