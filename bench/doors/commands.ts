@@ -84,6 +84,11 @@ export async function timeCommands(watch: Stopwatch, { file, node, edit }: Subje
   await until(watch, "serve", /Serving/, "serve", file, "--node", node);
   await until(watch, "runFirstLine", OUTPUT, "run", file);
 
+  const recording = `${file}.rec`;
+  await start("run", file, "--until", "3s", "--record", recording).succeeds();
+  await whole(watch, "replay", "replay", recording);
+  await whole(watch, "export", "export", recording);
+
   const board = await spawnVirtualBoard({ baud: BAUD });
   try {
     const port = ["--port", board.address];

@@ -21,7 +21,7 @@ export async function timeFunctions(watch: Stopwatch, subject: Subject): Promise
   const model = await loadModel(subject.file);
   await timeSimulation(watch, model);
   await timeLockStep(watch, model, subject);
-  await timeRun(watch, model, subject);
+  await timeRun(watch, model);
 }
 
 async function timeSimulation(watch: Stopwatch, model: Model): Promise<void> {
@@ -45,11 +45,11 @@ async function timeLockStep(watch: Stopwatch, model: Model, { node }: Subject): 
   await server.close();
 }
 
-async function timeRun(watch: Stopwatch, model: Model, { output }: Subject): Promise<void> {
+async function timeRun(watch: Stopwatch, model: Model): Promise<void> {
   const channel = await watch.once("channelOpen", () => EventChannel.open({ listen: "0" }));
   await watch.once("runAndStop", () =>
     run(model, {}, async (coordinator) => {
-      await watch.once("bindPorts", () => bindPorts(coordinator, channel, { publish: [{ port: output }] }));
+      await watch.once("bindPorts", () => bindPorts(coordinator, channel, { publish: [{ port: "celsius" }] }));
       await watch.once("fleetHealth", () => fleetOf(coordinator).askAll((board) => board.health()));
     }),
   );

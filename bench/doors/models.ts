@@ -6,9 +6,8 @@ import { packageFile } from "../../host/package-files.ts";
 export interface Subject {
   readonly name: string;
   readonly file: string;
-  /** Its only board, and a root output that the board sends. */
+  /** Its only board. */
   readonly node: string;
-  readonly output: string;
   /** Saves a change to the board's program. */
   readonly edit: () => void;
 }
@@ -34,7 +33,6 @@ export function writeSubjects(folder: string): Subject[] {
     name,
     file: join(folder, file),
     node,
-    output: "celsius",
     edit() {
       const text = readFileSync(join(folder, edited), "utf8");
       writeFileSync(

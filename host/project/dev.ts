@@ -1,6 +1,7 @@
 // The `dev` command. A save is built while the last one runs on, so a mistake stops nothing.
 import { resolve } from "node:path";
 import { PassThrough } from "node:stream";
+import { inspect } from "node:util";
 import { UserError } from "../../runtime/errors.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
@@ -54,8 +55,8 @@ export async function develop(named: string | undefined, options: DevOptions, st
   }
 
   function report(error: unknown): void {
-    if (!(error instanceof UserError) && !quitting.signal.aborted) throw error;
-    note(`error: ${explain(error)}\n${running ? "The last version runs on. " : ""}Save to try again.`);
+    const cause = error instanceof UserError ? explain(error) : inspect(error);
+    note(`error: ${cause}\n${running ? "The last version runs on. " : ""}Save to try again.`);
   }
 
   /** Returns the function that stops it. */

@@ -1,5 +1,5 @@
 // Finds a board by its USB identity alone. No port is opened, as even that resets some devices.
-import { createInterface } from "node:readline/promises";
+import { createInterface } from "node:readline";
 import { ConnectionError } from "./connection.ts";
 import { describePorts, listPorts, type PortInfo } from "./serial.ts";
 
@@ -18,8 +18,11 @@ export const THIS_COMPUTER: Surroundings = {
   note: (text) => console.error(text),
   async confirm(question) {
     if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
-    const reader = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-    const answer = await reader.question(`${question} [y/N] `);
+    process.stderr.write(`${question} [y/N] `);
+    const reader = createInterface({ input: process.stdin });
+    const answer = await new Promise<string>((resolve) =>
+      reader.once("line", resolve).once("close", () => resolve("")),
+    );
     reader.close();
     return /^y(es)?$/i.test(answer.trim());
   },
