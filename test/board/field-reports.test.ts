@@ -6,7 +6,7 @@ import { flash } from "../../host/flash/index.ts";
 import { connect, diagnose, listen } from "../../host/transport/index.ts";
 import { ptyCable } from "../../host/virtual/cable.ts";
 import { evaluateAt, flashHeater, greetedBy, heater, heaterBoard, relay, statusAt } from "../support/boards.ts";
-import { withConnection } from "../support/boards.ts";
+import { PATIENTLY, withConnection } from "../support/boards.ts";
 
 const running = async (context) => heaterBoard(context, { program: await heater("old") });
 
@@ -108,7 +108,10 @@ describe.concurrent("a flash", () => {
   it.skipIf(process.platform !== "linux")("names a wrong baud rate, and the right one", async (context) => {
     const address = await uartAt(context, 9600);
     await expect(flashHeater(address, "new", { baud: 115200 })).rejects.toThrow(/uses 9600 baud, not 115200/);
-    expect((await withConnection(address, (connection) => diagnose(connection, 3000))).reason).toBe("baud");
+    // Noise that is slow to come looks like silence, so it is listened for until it does.
+    await withConnection(address, (connection) =>
+      context.expect.poll(async () => (await diagnose(connection, 300)).reason, PATIENTLY).toBe("baud"),
+    );
   });
 
   it("says how to install Espruino on a board that has none", async (context) => {

@@ -9,8 +9,8 @@ import { hear } from "../../host/transport/probe.ts";
 import { startVirtualBoard, type VirtualBoardOptions } from "../../host/virtual/index.ts";
 import { hasEspruino } from "./espruino.ts";
 
-// These tests mostly wait for a board's own timers.
-vi.setConfig({ maxConcurrency: 16 });
+// These tests mostly wait for a board's own timers. But each starts processes, and too many miss their deadlines.
+vi.setConfig({ maxConcurrency: 8 });
 
 /** For `describe.for`, with `skip` for `describe.skipIf`. */
 export const INTERPRETERS = [
