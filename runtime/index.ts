@@ -28,3 +28,4 @@ export {
 } from "./model/port-types.ts";
 export * as signals from "./signals/index.ts";
 export type { Table } from "./signals/recording.ts";
+export * from "./multimodel/index.ts";

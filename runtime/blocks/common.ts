@@ -22,9 +22,8 @@ export const following = (count: number): number => (count + 1) >>> 0;
 
 /** A trigger acts on `true`, however many other messages share its bag. */
 export function isTriggered(trigger: Bag<boolean>): boolean {
-  if (trigger.size < 2) return trigger.size > 0 && trigger.last;
-  for (const value of trigger) if (value) return true;
-  return false;
+  if (trigger.size > 1) for (const value of trigger) if (value) return true;
+  return trigger.size > 0 && trigger.last;
 }
 
 export function demandType(block: string, type: PortType | undefined): void {

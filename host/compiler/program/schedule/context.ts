@@ -131,12 +131,13 @@ export function transitionContext(module: Module, plan: AtomPlan, transition: Tr
   });
 }
 
-function bag({ agenda, linker }: Module, plan: AtomPlan, input: Port, messages: Messages): Virtual {
+function bag(module: Module, plan: AtomPlan, input: Port, messages: Messages): Virtual {
+  const { agenda, linker } = module;
   const name = `the bag ${input.name}`;
   const missing = agenda.fault(plan, MISSING_MESSAGE);
   const count =
     messages.kind === "list" ? `${messages.list}.length` : messages.kind === "last" ? messages.count : undefined;
-  const size = count === undefined ? constant(messages.kind === "none" ? 0 : 1) : code(count);
+  const size = count === undefined ? constant(messages.kind === "none" ? 0 : 1) : code(count, { most: module.plan.capacityOf(input) });
   const item = (index: string): string =>
     messages.kind === "list" ? `${messages.list}[${index}]` : messages.kind === "last" ? messages.value : missing;
   const useItems = (): void => void (plan.usage.items.add(input), plan.usage.sizes.add(input));

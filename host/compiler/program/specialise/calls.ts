@@ -2,8 +2,9 @@
 import type { AnyNode, Function as FunctionNode } from "acorn";
 import { isFixed, reflect, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
 import { contains, isFunction, statementsOf, withoutReturns } from "../reflect/syntax.ts";
+import { property } from "../source-text.ts";
 import type { Frame } from "./frame.ts";
-import { code, constant, Unsupported, type Value } from "./values.ts";
+import { code, constant, memberOf, Unsupported, type Value } from "./values.ts";
 
 /** Characters of source. A call costs as much as several operators, so short bodies take its place. */
 const INLINE_LIMIT = 100;
@@ -26,7 +27,8 @@ export function callKnown(
       throw new Unsupported(`a function that is given ${virtual.name} cannot call itself`);
     return undefined;
   }
-  const expression = pastable(reflection, args);
+  const pairs = pairUp(reflection.node.params, args.map((arg) => asRecord(caller, reflection, arg)));
+  const expression = pairs && pastable(reflection, pairs);
   if (!expression) {
     if (!virtual) return undefined;
     return (
@@ -34,13 +36,41 @@ export function callKnown(
     );
   }
   const frame = caller.enter(reflection);
-  for (const [index, parameter] of reflection.node.params.entries())
-    frame.substitute(parameter, args[index] ?? constant(undefined));
+  for (const [parameter, value] of pairs) frame.substitute(parameter, value);
   return frame.evaluate(expression);
 }
 
+type Pair = readonly [parameter: AnyNode, value: Value];
+
+/** An object literal of bare variables need not be built for a function that only reads it. */
+function asRecord(caller: Frame, { node }: Reflection, arg: Value): Value {
+  const fields = arg.kind === "code" ? arg.fields : undefined;
+  if (!fields || ![...fields.values()].every((field) => field.kind === "constant" || (field.kind === "code" && field.variable))) return arg;
+  const hasEffects = contains(node, (inner) => /^(?:Assignment|Update|Call|New)Expression$/.test(inner.type) && !isMathCall(inner));
+  if (hasEffects) return arg;
+  return { kind: "virtual", name: "an object", readOnly: true, member: (name) => fields.get(name) ?? code(property(caller.text(arg), name)), materialise: () => arg };
+}
+
+function isMathCall(node: AnyNode): boolean {
+  const callee = node.type === "CallExpression" ? node.callee : undefined;
+  return callee?.type === "MemberExpression" && callee.object.type === "Identifier" && callee.object.name === "Math";
+}
+
+/** Each name among the parameters, with what it stands for. Only a virtual argument can be taken apart. */
+function pairUp(parameters: readonly AnyNode[], args: readonly Value[]): Pair[] | undefined {
+  const pairs = parameters.flatMap((parameter, index): Pair[] => {
+    const arg = args[index] ?? constant(undefined);
+    if (parameter.type !== "ObjectPattern" || arg.kind !== "virtual") return [[parameter, arg]];
+    return parameter.properties.map((field) =>
+      field.type === "Property" && field.key.type === "Identifier" && !field.computed ? [field.value, memberOf(arg, field.key.name)] : [field, arg],
+    );
+  });
+  const unused = args.slice(parameters.length);
+  return pairs.every(([name]) => name.type === "Identifier") && unused.every((arg) => arg.kind !== "code" || arg.variable) ? pairs : undefined;
+}
+
 /** The one expression that a function returns, if its parameters can simply be replaced by the arguments. */
-function pastable(reflection: Reflection, args: readonly Value[]): AnyNode | undefined {
+function pastable(reflection: Reflection, pairs: readonly Pair[]): AnyNode | undefined {
   const { node } = reflection;
   if (!isFunction(node) || node.async || node.generator) return undefined;
   const [only, ...others] = statementsOf(node.body);
@@ -50,13 +80,11 @@ function pastable(reflection: Reflection, args: readonly Value[]): AnyNode | und
       ? only.argument
       : undefined;
   if (!expression || expression.end - expression.start > INLINE_LIMIT) return undefined;
-  const plain = node.params.every(
-    (parameter) => parameter.type === "Identifier" && isFixed(reflection.variableOf(parameter)!),
-  );
+  const plain = pairs.every(([parameter]) => isFixed(reflection.variableOf(parameter)!));
   // With the context in hand, the body could change a variable before it reads the argument.
-  const changesState = args.some((arg) => arg.kind === "virtual");
-  const repeatable = args.every(
-    (arg) => arg.kind !== "code" || (arg.variable && (arg.variable !== "state" || !changesState)),
+  const changesState = pairs.some(([, value]) => value.kind === "virtual" && !value.readOnly);
+  const repeatable = pairs.every(
+    ([, value]) => value.kind !== "code" || (value.variable && (value.variable !== "state" || !changesState)),
   );
   return plain && repeatable && !needsOwnScope(node) ? expression : undefined;
 }

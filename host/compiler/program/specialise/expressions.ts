@@ -56,6 +56,8 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
       ) {
         return constant(fold(left.value as number, right.value as number));
       }
+      const most = left.kind === "code" && node.operator === ">" ? left.most : undefined;
+      if (right.kind === "constant" && most! <= (right.value as number)) return constant(false);
       const joined = (operator: string): string => `(${frame.mark(node)}${text(left)} ${operator} ${text(right)})`;
       const opposite = OPPOSITE[node.operator];
       return code(joined(node.operator), {

@@ -120,7 +120,9 @@ export class Frame implements Caller {
     const [key] = variable.identifiers;
     if (!this.values.has(key)) {
       const isShared = this.sharesLocals && variable.defs[0]?.type !== "CatchClause";
-      this.values.set(key, code(isShared ? this.temporary() : this.linker.name(variable.name), { variable: "local" }));
+      // A local is named by its place, so that equal copies of a function have equal text and are kept once.
+      const name = isShared ? this.temporary() : `$${variable.name}$at${(key as AnyNode | undefined)?.start ?? ""}`;
+      this.values.set(key, code(name, { variable: "local" }));
     }
     return this.values.get(key)!;
   }

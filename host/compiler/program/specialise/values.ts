@@ -19,6 +19,8 @@ export interface Code {
   readonly list?: boolean;
   /** Certainly a number. */
   readonly numeric?: boolean;
+  /** A number that is certainly no more than this. */
+  readonly most?: number;
   /** Its negation, where that is no longer. */
   readonly opposite?: string;
   /** The fields of an object literal. */
@@ -38,6 +40,8 @@ export interface Virtual {
   readonly items?: () => { readonly size: Value; readonly item: (index: string) => string; readonly list: string };
   /** For an activity: what `holdIn` is asked to start. */
   readonly request?: { readonly task: Atom; readonly argument?: Value; readonly earliest?: Value };
+  /** Nothing can be changed through it. */
+  readonly readOnly?: boolean;
   /** It holds code that must run where it was written, so it cannot be named or passed on. */
   readonly fleeting?: boolean;
 }

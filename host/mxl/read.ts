@@ -1,0 +1,49 @@
+// Reads an MXL or a DXL file, with all that it includes, as DXL.
+import { realpathSync, statSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { refusal } from "../../runtime/multimodel/definition.ts";
+import { attributeOf, choiceOf, type Element } from "./element.ts";
+import { DXL, MXL } from "./grammars.ts";
+import { outermostBlock } from "./model.ts";
+import { translate } from "./translate.ts";
+import { readXml } from "./xml.ts";
+
+/** In all, counting a file each time that it is included. */
+const MOST_ELEMENTS = 20_000;
+const DEEPEST_INCLUDE = 16;
+
+export function readDxl(path: string): Element {
+  let elements = 0;
+
+  function measure(element: Element): void {
+    if (++elements > MOST_ELEMENTS) throw refusal(element, `a model has at most ${MOST_ELEMENTS} elements, with all that it includes`);
+    for (const child of element.children) measure(child);
+  }
+
+  function read(file: string, trail: readonly string[]): Element {
+    const isDxl = /\.dxl$/i.test(file);
+    const root = readXml(file, isDxl ? DXL : MXL);
+    choiceOf(root, "version", ["1"], "1");
+    measure(root);
+    if (isDxl) return root;
+    return translate(root, (include) => outermostBlock(read(locate(include, [...trail, file]), [...trail, file])));
+  }
+
+  return read(resolve(path), []);
+}
+
+/** A file may name a path with either kind of slash. */
+export function pathIn(element: Element): string {
+  return resolve(dirname(element.file), attributeOf(element, "src").replaceAll("\\", "/"));
+}
+
+function locate(include: Element, trail: readonly string[]): string {
+  const file = pathIn(include);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw refusal(include, `there is no file ${relative(".", file)}`);
+  const first = trail.findIndex((each) => realpathSync(each) === realpathSync(file));
+  if (first >= 0) {
+    throw refusal(include, `a file includes itself: ${[...trail.slice(first), file].map((each) => relative(".", each)).join(" → ")}`);
+  }
+  if (trail.length >= DEEPEST_INCLUDE) throw refusal(include, `files are included more than ${DEEPEST_INCLUDE} deep`);
+  return file;
+}

@@ -1,0 +1,123 @@
+import { atomic, type Atomic, type AtomicModel } from "../model/atomic.ts";
+import { demand, NOT_NEGATIVE, wholeNumber } from "../model/checks.ts";
+import type { None } from "../model/interface.ts";
+import type { ValueOf } from "../model/port-types.ts";
+import { TICKS_PER_MS, toTicks, type Ticks } from "../time.ts";
+import { checking, checkKeys, checkNames, checkScripts, defined, refusal } from "./definition.ts";
+import type { FunctionDefinition, PortTypes } from "./definition.ts";
+
+type ValuesOn<Ports> = { readonly [Name in keyof Ports]: ValueOf<Ports[Name]> };
+
+/** The value of the only output, or an object of several. What is undefined is not sent. */
+type Result<O> =
+  | undefined
+  | {
+      [Name in keyof O]: keyof O extends Name
+        ? ValueOf<O[Name]>
+        : { readonly [Each in keyof O]?: ValueOf<O[Each]> | undefined };
+    }[keyof O];
+
+export interface BlockOptions<I, O, Fires> {
+  readonly inputs?: I;
+  readonly outputs: O;
+  /** Synchronous, when "all" inputs hold data, which is the default; or asynchronous, on "any". */
+  readonly fires?: Fires;
+  /** Milliseconds from firing to sending. */
+  readonly delay?: number;
+  /** How many results can be waiting to be sent. The default is 64. */
+  readonly capacity?: number;
+  /** A pure function. */
+  readonly compute: NoInfer<(inputs: Fires extends "any" ? Partial<ValuesOn<I>> : ValuesOn<I>) => Result<O>>;
+}
+
+export const BLOCK_DEFAULTS = { kind: "function", inputs: {}, fires: "all", delay: 0, capacity: 64 } as const;
+
+/** A function as a block of a diagram. It is also a model in its own right. */
+export function block<O extends PortTypes, I extends PortTypes = None, Fires extends "all" | "any" = "all">(
+  options: BlockOptions<I, O, Fires>,
+): Atomic<None, I, O>;
+export function block(options: object): AtomicModel {
+  checkKeys(options, "a block", "inputs outputs fires delay capacity compute");
+  return blockOf({ ...BLOCK_DEFAULTS, outputs: {}, compute: null as never, ...options });
+}
+
+export function blockOf(definition: FunctionDefinition): AtomicModel {
+  const { inputs, outputs, compute, fires, delay, capacity } = definition;
+  checkNames(definition, [...Object.keys(inputs), ...Object.keys(outputs)]);
+  checkScripts(definition, { compute });
+  if (Object.keys(outputs).length === 0) throw refusal(definition, "a block needs an output");
+  if (!["all", "any"].includes(fires))
+    throw refusal(definition, `a block fires on "all" inputs or on "any", not "${fires}"`);
+  return checking(definition, () => {
+    demand({ delay }, NOT_NEGATIVE);
+    demand({ capacity }, wholeNumber(1, 65_535));
+    return defined(firingOnMessages(definition, []), definition);
+  });
+}
+
+/** The block where there is no time step. Firing uses up the data on each input but those that are `kept`. */
+export function firingOnMessages(definition: FunctionDefinition, kept: readonly string[]): AtomicModel {
+  const { inputs, outputs, fires, capacity } = definition;
+  const compute = definition.compute as (inputs: object) => unknown;
+  const delay = toTicks(definition.delay);
+  const inputNames = Object.freeze(Object.keys(inputs));
+  const outputNames = Object.freeze(Object.keys(outputs));
+  const used = Object.freeze(inputNames.filter((name) => !kept.includes(name)));
+
+  const createState = (): { held: Record<string, unknown>; results: unknown[]; dues: Ticks[] } => ({
+    held: Object.fromEntries(inputNames.map((name) => [name, undefined])),
+    results: [],
+    dues: [],
+  });
+
+  function fire(state: ReturnType<typeof createState>, now: number): void {
+    const result = compute(state.held);
+    for (const name of used) state.held[name] = undefined;
+    if (result === undefined) return;
+    if (state.results.length === capacity)
+      throw new Error("too many results are waiting to be sent; raise the block's capacity");
+    state.results.push(result);
+    state.dues.push(toTicks(now) + delay);
+  }
+
+  const wait = (dues: readonly Ticks[], now: number): number =>
+    dues.length ? (dues[0]! - toTicks(now)) / TICKS_PER_MS : Infinity;
+
+  return atomic({
+    inputs,
+    outputs,
+    state: createState,
+    start(m) {
+      if (inputNames.length > 0) return;
+      fire(m.state, m.now);
+      m.holdIn("working", wait(m.state.dues, m.now));
+    },
+    external(m) {
+      // Bags are taken in step: the first message of each, then the second of each.
+      let rounds = 0;
+      for (const name of inputNames) if (m.inputs[name]!.size > rounds) rounds = m.inputs[name]!.size;
+      for (let round = 0; round < rounds; round++) {
+        let isComplete = true;
+        for (const name of inputNames) {
+          if (round < m.inputs[name]!.size) m.state.held[name] = m.inputs[name]!.at(round);
+          else if (m.state.held[name] === undefined) isComplete = false;
+        }
+        if (isComplete || fires === "any") fire(m.state, m.now);
+      }
+      if (m.state.dues.length) m.holdIn("working", wait(m.state.dues, m.now));
+    },
+    output(m) {
+      for (const name of outputNames) {
+        const result = m.state.results[0];
+        const value = outputNames.length === 1 ? result : (result as Record<string, unknown>)[name];
+        if (value !== undefined) m.outputs[name]!.send(value);
+      }
+    },
+    internal(m) {
+      m.state.results.shift();
+      m.state.dues.shift();
+      if (m.state.dues.length) m.holdIn("working", wait(m.state.dues, m.now));
+      else m.passivate();
+    },
+  });
+}

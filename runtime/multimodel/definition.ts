@@ -1,0 +1,161 @@
+// Machines, diagrams and blocks with their types erased, as TypeScript and DXL both give them.
+import { UserError } from "../errors.ts";
+import type { Activities } from "../model/atomic.ts";
+import type { CouplingOptions, Model, Placement } from "../model/coupled.ts";
+import type { Params } from "../model/params.ts";
+import type { PortType } from "../model/port-types.ts";
+
+export type PortTypes = Readonly<Record<string, PortType>>;
+export type Values = Readonly<Record<string, unknown>>;
+export type Script = (argument: never) => unknown;
+
+export interface Located {
+  /** `file:line`, for a part that was read from a file. */
+  readonly at?: string | undefined;
+}
+
+interface Interface extends Located {
+  readonly inputs: PortTypes;
+  readonly outputs: PortTypes;
+}
+
+interface Composite extends Interface {
+  /** What inputs hold before their first message. */
+  readonly defaults?: Values | undefined;
+  readonly every?: number | undefined;
+  /** The model time before which it only listens. */
+  readonly begins?: number | undefined;
+}
+
+export interface StateDefinition extends Located {
+  readonly entry?: Script | undefined;
+  readonly exit?: Script | undefined;
+  readonly send?: Values | undefined;
+  readonly inside?: Model | undefined;
+  readonly activity?: string | undefined;
+  readonly argument?: unknown;
+}
+
+export interface TransitionDefinition extends Located {
+  readonly from: string;
+  readonly to?: string | undefined;
+  readonly trigger?: string | undefined;
+  readonly after?: number | Script | undefined;
+  readonly when?: Script | undefined;
+  readonly action?: Script | undefined;
+  readonly send?: Values | undefined;
+}
+
+export interface MachineDefinition extends Composite {
+  readonly kind: "machine";
+  readonly variables: Values;
+  readonly activities: Activities;
+  readonly initial: string;
+  readonly states: Readonly<Record<string, StateDefinition>>;
+  readonly transitions: readonly TransitionDefinition[];
+}
+
+export interface Part extends Located {
+  readonly name: string;
+  readonly model: Model;
+  readonly options: Params & Placement;
+}
+
+/** A port of a part, or with no part one of the diagram's own. */
+export interface End {
+  readonly part?: Part | undefined;
+  readonly port: string;
+}
+
+export interface Trace extends Located {
+  readonly from: End;
+  readonly to: End;
+  readonly options?: CouplingOptions | undefined;
+}
+
+export interface DiagramDefinition extends Composite {
+  readonly kind: "diagram";
+  readonly parts: readonly Part[];
+  readonly traces: readonly Trace[];
+}
+
+export interface FunctionDefinition extends Interface {
+  readonly kind: "function";
+  /** Gives the value of its only output, or an object of several. */
+  readonly compute: Script;
+  readonly fires: "all" | "any";
+  readonly delay: number;
+  readonly capacity: number;
+  /** Present for the library's blocks, which always give a value. */
+  readonly label?: string | undefined;
+  /** What a delayed output holds until the first result is through. */
+  readonly initial?: unknown;
+}
+
+export interface IntegratorDefinition extends Interface {
+  readonly kind: "integrator";
+  readonly initial: number;
+  readonly variable?: string | undefined;
+}
+
+export interface TimeDefinition extends Interface {
+  readonly kind: "time";
+}
+
+export type Definition =
+  MachineDefinition | DiagramDefinition | FunctionDefinition | IntegratorDefinition | TimeDefinition;
+
+const definitions = new WeakMap<Model, Definition>();
+
+/** Remembers what a model was lowered from, so that it can be lowered again as a part of another. */
+export function defined<Lowered extends Model>(model: Lowered, definition: Definition): Lowered {
+  definitions.set(model, definition);
+  return model;
+}
+
+export function definitionOf(model: Model | undefined): Definition | undefined {
+  return model && definitions.get(model);
+}
+
+export function refusal({ at }: Located, problem: string): UserError {
+  return new UserError(at === undefined ? problem : `${at}: ${problem}`);
+}
+
+/** Runs a check, and says where the part is if it fails. */
+export function checking<Result>(part: Located, check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof UserError ? refusal(part, error.message) : error;
+  }
+}
+
+export function endName({ part, port }: End): string {
+  return part ? `${part.name}.${port}` : port;
+}
+
+export function listed(names: readonly string[]): string {
+  return names.join(", ") || "none";
+}
+
+/** Paths are joined with dots, and the fields that lowering adds to a state have other signs. */
+export function checkNames(part: Located, names: readonly string[]): void {
+  for (const name of names) {
+    if (typeof name !== "string" || !/^[\p{L}\p{N}_-]+$/u.test(name) || name in Object.prototype) {
+      throw refusal(part, `${JSON.stringify(name)} cannot be a name; use letters, digits, _ and -`);
+    }
+  }
+}
+
+/** A misspelt `when` would otherwise be a transition with no guard. */
+export function checkKeys(part: Located, what: string, keys: string): void {
+  const known = keys.split(" ");
+  const unknown = Object.keys(part).find((key) => key !== "at" && !known.includes(key));
+  if (unknown !== undefined) throw refusal(part, `${what} has no "${unknown}"; it has ${listed(known)}`);
+}
+
+export function checkScripts(part: Located, scripts: Values): void {
+  for (const [name, script] of Object.entries(scripts)) {
+    if (script !== undefined && typeof script !== "function") throw refusal(part, `"${name}" must be a function`);
+  }
+}

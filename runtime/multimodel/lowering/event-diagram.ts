@@ -1,0 +1,56 @@
+// A diagram with no time step is a coupled model, so its blocks can be any models, and can be placed on any nodes.
+import { coupled, type CoupledModel, type Model } from "../../model/coupled.ts";
+import { firingOnMessages } from "../block.ts";
+import { definitionOf, endName, refusal, type DiagramDefinition, type End, type Part } from "../definition.ts";
+import { MOST_PARTS } from "./layout.ts";
+import { inOrder, type Dependent } from "./order.ts";
+
+type Handle = Readonly<Record<string, never>>;
+
+export function coupleBlocks(diagram: DiagramDefinition): CoupledModel {
+  const { inputs, outputs, parts, traces, begins } = diagram;
+  return coupled({ inputs, outputs }, (root) => {
+    if (begins) throw refusal(diagram, "a diagram with no time step starts at time 0");
+    inOrder(dependentsIn(diagram, "", []));
+    const constants = new Set(traces.filter(({ from }) => isConstant(from.part)).map(({ to }) => endName(to)));
+    const handles = new Map(
+      parts.map((part) => [part, root.add(part.name, modelOf(part, constants), part.options) as Handle]),
+    );
+    const portAt = ({ part, port }: End, own: object): never => (part ? handles.get(part)! : (own as Handle))[port]!;
+    for (const { from, to, options } of traces)
+      root.connect(portAt(from, root.inputs), portAt(to, root.outputs), options);
+  });
+}
+
+function isConstant(part: Part | undefined): boolean {
+  return definitionOf(part?.model)?.kind === "function" && part!.model.inputs.length === 0;
+}
+
+/** A constant is sent once, so the blocks that it feeds keep it. */
+function modelOf({ name, model }: Part, constants: ReadonlySet<string>): Model {
+  const block = definitionOf(model);
+  if (block?.kind !== "function") return model;
+  return firingOnMessages(
+    block,
+    Object.keys(block.inputs).filter((port) => constants.has(`${name}.${port}`)),
+  );
+}
+
+/** Every way by which a message goes on within its instant, through functions alone. */
+function dependentsIn({ parts, traces }: DiagramDefinition, prefix: string, found: Dependent[]): Dependent[] {
+  for (const { from, to, options, at } of traces) {
+    if (options?.latency === undefined)
+      found.push({ at, reads: [prefix + endName(from)], writes: [prefix + endName(to)] });
+  }
+  for (const part of parts) {
+    const block = definitionOf(part.model);
+    const path = prefix + part.name;
+    const within = (ports: object): string[] => Object.keys(ports).map((port) => `${path}.${port}`);
+    if (found.length > 4 * MOST_PARTS) throw refusal(part, `a diagram has at most ${4 * MOST_PARTS} blocks and traces`);
+    if (block?.kind === "diagram" && block.every === undefined) dependentsIn(block, `${path}.`, found);
+    if (block?.kind === "function" && block.delay === 0) {
+      found.push({ path, at: part.at, reads: within(block.inputs), writes: within(block.outputs) });
+    }
+  }
+  return found;
+}

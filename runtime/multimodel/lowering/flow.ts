@@ -1,0 +1,221 @@
+// The continuous part of a lowered model. All its diagrams are one system of equations, integrated together,
+// which is why feedback costs no accuracy however the blocks are nested.
+import type { Shape } from "../../model/port-types.ts";
+import { narrowInteger, narrowMember, narrowText } from "../../model/values.ts";
+import { toMilliseconds, toTicks, type Ticks } from "../../time.ts";
+import { refusal, type FunctionDefinition, type Located } from "../definition.ts";
+import { inOrder, type Dependent } from "./order.ts";
+import type { Setting } from "./parts.ts";
+import { allOf, ifElse, lines, quoted, type Cell, type Source } from "./source.ts";
+
+/** The most steps by which a block can delay. */
+const LONGEST_LINE = 10_000;
+
+type Place = Located & { readonly path: string };
+type Wires = ReadonlyMap<string, Cell>;
+
+interface Equation extends Dependent {
+  readonly active: string;
+  /** Its statements, once those of what it reads have been written. */
+  readonly write: () => string;
+}
+
+export interface Slope {
+  readonly active: string;
+  readonly wire: Cell | undefined;
+}
+
+/** A delayed output: a ring of one value for each step. */
+interface Line {
+  readonly place: Place;
+  readonly name: string;
+  readonly setting: Setting;
+  readonly block: FunctionDefinition;
+  readonly entrance: Cell;
+  readonly exit: Cell;
+}
+
+export class Flow {
+  /** The conditions under which some diagram runs. */
+  readonly actives = new Set<string>();
+  /** By the cell that they change. */
+  readonly slopes = new Map<Cell, Slope[]>();
+  /** Present if a block reads the time. */
+  clock: Cell | undefined;
+  /** Present if a machine in a block has triggers: whether a step has just begun. */
+  fresh: Cell | undefined;
+  private step: Ticks = Infinity;
+  private firstDiagram: Located = {};
+  private readonly equations: Equation[] = [];
+  private readonly delayLines: Line[] = [];
+  private readonly outlets: { active: string; wire: Cell; output: Cell }[] = [];
+  /** Wires that may be undefined. */
+  private readonly gappy = new Set<Cell>();
+
+  constructor(private readonly source: Source) {}
+
+  /** Of the time steps in a nest, the shortest serves all. */
+  offerStep(every: number | undefined): void {
+    this.step = Math.min(this.step, toTicks(every ?? Infinity));
+  }
+
+  timeStep(): Ticks {
+    if (this.step < Infinity) return this.step;
+    throw refusal(
+      this.firstDiagram,
+      'a diagram in a state needs a time step: give it or its machine "every", or in MXL a <simulation> with "delta"',
+    );
+  }
+
+  runsWhile(diagram: Located, active: string): void {
+    if (this.actives.size === 0) this.firstDiagram = diagram;
+    this.actives.add(active);
+  }
+
+  seconds(): Cell {
+    return (this.clock = this.source.cell(":seconds", 0));
+  }
+
+  isFresh(): Cell {
+    return (this.fresh = this.source.cell(":fresh", false));
+  }
+
+  integrate(place: Place, active: string, cell: Cell, wire: Cell | undefined): void {
+    const others = this.slopes.get(cell) ?? [];
+    if (others.some((other) => other.active === active))
+      throw refusal(place, `${place.path} integrates a variable that another block does`);
+    this.slopes.set(cell, [...others, { active, wire }]);
+  }
+
+  copy({ at }: Located, active: string, wire: Cell | undefined, cell: Cell): void {
+    const write = (): string => {
+      if (wire === undefined || this.gappy.has(wire)) this.gappy.add(cell);
+      return wire === undefined ? "" : `${cell} = ${wire};`;
+    };
+    this.equations.push({ at, active, reads: wire === undefined ? [] : [wire], writes: [cell], write });
+  }
+
+  /** As `copy`, but the cell keeps its value through a gap. */
+  hold({ at }: Located, active: string, wire: Cell, cell: Cell): void {
+    this.equations.push({
+      at,
+      active,
+      reads: [wire],
+      writes: [cell],
+      write: () => this.ifPresent(wire, `${cell} = ${wire};`),
+    });
+  }
+
+  /** Sends a wire on one of the atomic model's outputs. */
+  publish(active: string, wire: Cell, output: Cell): void {
+    this.outlets.push({ active, wire, output });
+  }
+
+  compute(place: Place, setting: Setting, block: FunctionDefinition, fed: Wires, sent: Wires): void {
+    const results = new Map(sent);
+    for (const [port, exit] of block.delay > 0 ? sent : []) {
+      const name = `${place.path}.${port}`;
+      results.set(port, this.source.cell(`${name}:entering`));
+      this.delayLines.push({ place, name, setting, block, entrance: results.get(port)!, exit });
+      this.gappy.add(exit);
+    }
+    const write = (): string => this.call(block, fed, results);
+    this.equations.push({
+      ...place,
+      active: setting.active,
+      reads: [...fed.values()],
+      writes: [...results.values()],
+      write,
+    });
+  }
+
+  /** Statements that work out every wire from the inputs, the integrators and the delays. */
+  evaluation(): string {
+    const runs: { active: string; text: string }[] = [];
+    for (const { active, write } of inOrder(this.equations)) {
+      if (runs.at(-1)?.active === active) runs.at(-1)!.text += `\n${write()}`;
+      else runs.push({ active, text: write() });
+    }
+    return lines(...runs.map(({ active, text }) => ifElse(active, text)));
+  }
+
+  publication(): string {
+    return lines(
+      ...this.outlets.map(({ active, wire, output }) => ifElse(active, this.ifPresent(wire, `${output} = ${wire};`))),
+    );
+  }
+
+  /** Statements for the beginning of a step and for its end. This adds to states' resets, so it comes first. */
+  delays(): { opening: string; closing: string } {
+    const parts = this.delayLines.map(({ place, name, setting, block, entrance, exit }) => {
+      const length = toTicks(block.delay) / this.timeStep();
+      if (!Number.isInteger(length) || length < 1 || length > LONGEST_LINE) {
+        const step = toMilliseconds(this.timeStep());
+        throw refusal(
+          place,
+          `the delay of ${place.path} must be from 1 to ${LONGEST_LINE} whole steps of ${step} ms, not ${block.delay} ms`,
+        );
+      }
+      const [ring, slot] = [
+        this.source.cell(`${name}:line`, Array<unknown>(length).fill(block.initial)),
+        this.source.cell(`${name}:slot`, 0),
+      ];
+      setting.resets.push(`${ring}.fill(${exit} = ${this.source.capture(block.initial)});`);
+      return {
+        opening: ifElse(setting.active, `${exit} = ${ring}[${slot}];`),
+        closing: ifElse(setting.active, `${ring}[${slot}] = ${entrance}; ${slot} = (${slot} + 1) % ${length};`),
+      };
+    });
+    return {
+      opening: lines(...parts.map((part) => part.opening)),
+      closing: lines(...parts.map((part) => part.closing)),
+    };
+  }
+
+  private ifPresent(wire: Cell, statements: string): string {
+    return ifElse(this.gappy.has(wire) ? `${wire} !== undefined` : "", statements);
+  }
+
+  private call(block: FunctionDefinition, fed: Wires, results: Wires): string {
+    const fields = [...fed].map(([port, wire]) => `${/^[a-z]\w*$/i.test(port) ? port : quoted(port)}: ${wire}`);
+    const call = `${this.source.capture(block.compute)}({ ${fields.join(", ")} })`;
+    const checks = [...fed.values()].filter((wire) => this.gappy.has(wire)).map((wire) => `${wire} !== undefined`);
+    const isFed = block.fires === "any" || fed.size === Object.keys(block.inputs).length;
+    const fires = !isFed
+      ? "false"
+      : block.fires === "all"
+        ? allOf(...checks)
+        : checks.length === fed.size
+          ? checks.join(" || ")
+          : "";
+    const cells = [...results.values()];
+    if (fires || block.label === undefined) for (const cell of cells) this.gappy.add(cell);
+    const assignments =
+      results.size === 1
+        ? `${cells[0]!} = ${call};`
+        : `{ const result = ${call};\n${lines(...[...results].map(([port, cell]) => `${cell} = result && result[${quoted(port)}];`))} }`;
+    const narrowings = [...results].map(([port, cell]) => {
+      const narrowed = narrowing(this.source, block.outputs[port]!, cell);
+      return narrowed && this.ifPresent(cell, `${cell} = ${narrowed};`);
+    });
+    return ifElse(fires, lines(assignments, ...narrowings), `${cells.join(" = ")} = undefined;`);
+  }
+}
+
+/** What a port of this type would make of a value, where that can differ from the value. */
+export function narrowing(source: Source, type: Shape, value: string): string | undefined {
+  switch (type.kind) {
+    case "bool":
+      return `!!${value}`;
+    case "integer":
+      return `${source.capture(narrowInteger)}(${value}, ${type.min}, ${type.max})`;
+    case "float":
+      return type.bits === 32 ? `Math.fround(${value})` : undefined;
+    case "enum":
+      return `${source.capture(narrowMember)}(${value}, ${source.capture(type.members)})`;
+    case "text":
+      return `${source.capture(narrowText)}(${value}, ${type.length})`;
+    default:
+      return undefined;
+  }
+}

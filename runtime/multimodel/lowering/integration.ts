@@ -1,0 +1,104 @@
+// The classical fourth-order Runge–Kutta method, and the search for the moment at which a guard comes to hold.
+import type { Flow, Slope } from "./flow.ts";
+import { lines, type Cell, type Source } from "./source.ts";
+
+const TICKS_PER_SECOND = 1e6;
+
+export class Integration {
+  /** The time, in ticks, that the integrators' values are for. */
+  readonly time: Cell;
+  private readonly cells: readonly Cell[];
+  private readonly looksAhead: boolean;
+
+  /** @param guards Statements that return true if any guard holds. They and the helper `flow` must have no effects. */
+  constructor(
+    private readonly source: Source,
+    private readonly flow: Flow,
+    guards: string,
+  ) {
+    this.time = source.cell(":time", 0);
+    this.cells = [...flow.slopes.keys()];
+    this.looksAhead = guards !== "" && (this.cells.length > 0 || flow.clock !== undefined);
+    source.helper("advance(s, ticks)", this.rungeKutta());
+    if (!this.looksAhead) return;
+    source.helper("anyGuardHolds(s)", lines(guards, "return false;"));
+    source.helper("wouldSwitch(s, ticks)", this.trial());
+  }
+
+  /** Statements that bring the integrators up to `now`. */
+  catchUp(): string {
+    const advance = `advance(s, now - ${this.time});`;
+    const reuse = (): string =>
+      `if (now === ${this.aim()}) {\n${this.each((cell, index) => `${cell} = ${this.foreseen(index)};`)}\n} else ${advance}`;
+    return lines(
+      `if (now > ${this.time}) {`,
+      this.looksAhead ? reuse() : advance,
+      `${this.time} = now;`,
+      "}",
+      this.setClock("0"),
+    );
+  }
+
+  /** Statements that bring `due` forward to the first tick at which a guard holds, if one does by then. */
+  lookAhead(): string {
+    if (!this.looksAhead) return "";
+    return `${this.aim()} = due;
+      if (wouldSwitch(s, due - now)) {
+        let early = now;
+        while (due - early > 1) {
+          const middle = early + Math.floor((due - early) / 2);
+          if (wouldSwitch(s, middle - now)) due = middle;
+          else early = middle;
+        }
+        ${this.aim()} = -1;
+      }`;
+  }
+
+  /** The time for which the last trial's values can be used again. */
+  private aim(): Cell {
+    return this.source.cell(":aim", -1);
+  }
+
+  private foreseen(index: number): Cell {
+    return this.source.cell(`:foreseen${index}`, 0);
+  }
+
+  private each(statement: (cell: Cell, index: number) => string): string {
+    return lines(...this.cells.map(statement));
+  }
+
+  private setClock(later: string): string {
+    return this.flow.clock === undefined ? "" : `${this.flow.clock} = ${this.time} / ${TICKS_PER_SECOND} + ${later};`;
+  }
+
+  private rungeKutta(): string {
+    const slopeOf = (slopes: readonly Slope[]): string =>
+      slopes.reduceRight(
+        (otherwise, { active, wire = "0" }) => (active ? `${active} ? ${wire} : ${otherwise}` : wire),
+        "0",
+      );
+    // A slope that is missing or not finite counts as 0, so that one bad input does not ruin an integrator.
+    const stages = `for (let stage = 0; stage < 4; stage++) {
+        flow(s);
+        ${this.each((cell, index) => `let k${index} = ${slopeOf(this.flow.slopes.get(cell)!)}; if (k${index} * 0 !== 0) k${index} = 0;`)}
+        const reach = stage < 2 ? span / 2 : span;
+        ${this.each((cell, i) => `sum${i} += stage % 3 ? k${i} * 2 : k${i}; ${cell} = x${i} + reach * (stage < 3 ? k${i} : sum${i} / 6);`)}
+        ${this.setClock("reach")}
+      }`;
+    return lines(
+      `const span = ticks / ${TICKS_PER_SECOND};`,
+      this.each((cell, index) => `const x${index} = ${cell}; let sum${index} = 0;`),
+      this.cells.length > 0 ? lines(this.setClock("0"), stages) : this.setClock("span"),
+    );
+  }
+
+  private trial(): string {
+    return lines(
+      this.each((cell, index) => `const x${index} = ${cell};`),
+      "advance(s, ticks); flow(s);",
+      "const holds = anyGuardHolds(s);",
+      this.each((cell, index) => `${this.foreseen(index)} = ${cell}; ${cell} = x${index};`),
+      "return holds;",
+    );
+  }
+}

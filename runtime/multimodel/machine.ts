@@ -1,0 +1,159 @@
+import type { Activity, Failure } from "../activities/activity.ts";
+import type { Activities, Atomic, AtomicModel } from "../model/atomic.ts";
+import { demand, NOT_NEGATIVE } from "../model/checks.ts";
+import type { Model } from "../model/coupled.ts";
+import type { None } from "../model/interface.ts";
+import type { ValueOf } from "../model/port-types.ts";
+import { checkValue } from "../model/values.ts";
+import { checkComposite } from "./composite.ts";
+import { checking, checkKeys, checkNames, checkScripts, defined, definitionOf, listed, refusal } from "./definition.ts";
+import type {
+  Located,
+  MachineDefinition,
+  PortTypes,
+  StateDefinition,
+  TransitionDefinition,
+  Values,
+} from "./definition.ts";
+import { lower } from "./lowering/index.ts";
+
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- an activity both takes and gives its argument
+type ResultOf<Declared> = Declared extends Activity<any, infer Result> ? Result : never;
+
+/** What guards and actions are given: the variables, and the latest value of each input and activity. */
+type Scope<I, V, A> = V & { readonly [Name in keyof I]: ValueOf<I[Name]> } & {
+  readonly [Name in keyof A]: ResultOf<A[Name]>;
+} & { readonly [Name in keyof A & string as `${Name}.failure`]: Failure };
+
+type Sends<O, S> = { readonly [Name in keyof O]?: ValueOf<O[Name]> | ((scope: Readonly<S>) => ValueOf<O[Name]>) };
+
+export interface State<O, S, A> {
+  readonly entry?: (scope: S) => void;
+  readonly exit?: (scope: S) => void;
+  /** Sent on entering, after `entry`. */
+  readonly send?: Sends<O, S>;
+  /** A machine or a diagram that runs only while this state is active. */
+  readonly inside?: Model;
+  /** Starts on entering, and is cancelled on leaving. */
+  readonly activity?: keyof A;
+  readonly argument?: boolean | number | string | ((scope: Readonly<S>) => unknown);
+}
+
+export interface Transition<Name, I, O, S, A> {
+  readonly from: Name;
+  /** Without it the machine stays where it is, with no exit or entry, and its timers run on. */
+  readonly to?: Name;
+  /** It is tried only on a message from this input, or on this outcome of an activity. */
+  readonly trigger?: keyof I | keyof A | `${keyof A & string}.failure`;
+  /** It is tried once, this many milliseconds after `from` was entered. */
+  readonly after?: number | ((scope: Readonly<S>) => number);
+  /** The guard. With neither `trigger` nor `after`, the transition is taken as soon as this holds. */
+  readonly when?: (scope: Readonly<S>) => boolean;
+  readonly action?: (scope: S) => void;
+  readonly send?: Sends<O, S>;
+}
+
+export interface MachineOptions<I, O, V, A, Name extends string> {
+  readonly inputs?: I;
+  readonly outputs?: O;
+  /** What inputs hold before their first message. */
+  readonly defaults?: { readonly [Input in keyof NoInfer<I>]?: ValueOf<NoInfer<I>[Input]> };
+  readonly variables?: V;
+  readonly activities?: A;
+  /** The time step, in milliseconds, of the diagrams in its states. */
+  readonly every?: number;
+  /** By default, the first state. */
+  readonly initial?: NoInfer<Name>;
+  readonly states: Readonly<Record<Name, NoInfer<State<O, Scope<I, V, A>, A>>>>;
+  /** Of those that could be taken at once, the first in this list is. */
+  readonly transitions: readonly NoInfer<Transition<Name, I, O, Scope<I, V, A>, A>>[];
+}
+
+/** A finite state machine. It is an atomic model whose phase is its active state. */
+export function machine<
+  Name extends string,
+  I extends PortTypes = None,
+  O extends PortTypes = None,
+  V extends object = None,
+  A extends Activities = None,
+>(options: MachineOptions<I, O, V, A, Name>): Atomic<None, I, O, A>;
+export function machine(options: object): AtomicModel {
+  checkKeys(options, "a machine", "inputs outputs defaults variables activities every initial states transitions");
+  const given = { inputs: {}, outputs: {}, variables: {}, activities: {}, states: {}, transitions: [], ...options };
+  return machineOf({ kind: "machine", initial: Object.keys(given.states)[0]!, ...given });
+}
+
+export function machineOf(definition: MachineDefinition): AtomicModel {
+  const { inputs, variables, activities, initial, states, transitions } = definition;
+  checkComposite(definition);
+  const names = [inputs, variables, activities].flatMap(Object.keys);
+  checkNames(definition, names);
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated !== undefined)
+    throw refusal(definition, `"${repeated}" names more than one input, variable or activity`);
+  for (const [name, value] of Object.entries(variables)) {
+    if (!["number", "boolean", "string"].includes(typeof value)) {
+      throw refusal(definition, `variable "${name}" must start as a number, a boolean or a string`);
+    }
+  }
+  if (Object.keys(states).length === 0) throw refusal(definition, "a machine needs at least one state");
+  checkStateName(definition, definition, initial);
+  for (const [name, state] of Object.entries(states)) checkState(definition, name, state);
+  for (const transition of transitions) checkTransition(definition, transition);
+  return defined(lower(definition), definition);
+}
+
+function checkStateName({ states }: MachineDefinition, part: Located, name: string): void {
+  if (!Object.hasOwn(states, name))
+    throw refusal(part, `there is no state "${name}"; there are ${listed(Object.keys(states))}`);
+}
+
+function checkState(machine: MachineDefinition, name: string, state: StateDefinition): void {
+  const { entry, exit, send, inside, activity, argument } = state;
+  checkNames(state, [name]);
+  checkKeys(state, `state "${name}"`, "entry exit send inside activity argument");
+  checkScripts(state, { entry, exit });
+  checkSends(machine, state, send);
+  const kind = definitionOf(inside)?.kind;
+  if (inside !== undefined && kind !== "machine" && kind !== "diagram") {
+    throw refusal(state, `state "${name}" can hold only a machine or a diagram`);
+  }
+  if (activity === undefined) return;
+  if (!Object.hasOwn(machine.activities, activity)) {
+    throw refusal(state, `there is no activity "${activity}"; there are ${listed(Object.keys(machine.activities))}`);
+  }
+  if (kind === "machine")
+    throw refusal(state, `state "${name}" holds a machine, so give its activity to that machine's states`);
+  const type = machine.activities[activity]!.argument;
+  if (type && typeof argument !== "function")
+    checking(state, () => checkValue(`the activity of "${name}"`, type, argument));
+}
+
+function checkTransition(machine: MachineDefinition, transition: TransitionDefinition): void {
+  const { from, to, trigger, after, when, action, send } = transition;
+  const what = `the transition from "${from}"`;
+  checkKeys(transition, what, "from to trigger after when action send");
+  checkStateName(machine, transition, from);
+  checkStateName(machine, transition, to ?? from);
+  checkScripts(transition, { when, action });
+  checkSends(machine, transition, send);
+  const outcomes = Object.keys(machine.activities).flatMap((name) => [name, `${name}.failure`]);
+  const triggers = [...Object.keys(machine.inputs), ...outcomes];
+  if (trigger !== undefined && !triggers.includes(trigger)) {
+    throw refusal(transition, `there is no trigger "${trigger}"; there are ${listed(triggers)}`);
+  }
+  if (trigger !== undefined && after !== undefined) throw refusal(transition, `${what} has both "trigger" and "after"`);
+  if (after !== undefined && typeof after !== "function") checking(transition, () => demand({ after }, NOT_NEGATIVE));
+  const { entry, exit } = to === from ? machine.states[from]! : {};
+  if ((to ?? from) === from && (trigger ?? after) === undefined && !(when && (action ?? entry ?? exit))) {
+    throw refusal(transition, `${what} to itself would be taken again and again; give it a "trigger" or an "after"`);
+  }
+}
+
+function checkSends({ outputs }: MachineDefinition, part: Located, sends: Values = {}): void {
+  for (const [port, value] of Object.entries(sends)) {
+    if (!Object.hasOwn(outputs, port))
+      throw refusal(part, `there is no output "${port}"; there are ${listed(Object.keys(outputs))}`);
+    if (typeof value !== "function") checking(part, () => checkValue(port, outputs[port]!, value));
+  }
+}
