@@ -7,3 +7,12 @@ declare module "*.csv" {
   const table: import("chipdevs").Table;
   export default table;
 }
+
+declare module "*.mxl" {
+  const model: import("chipdevs").Model & import("chipdevs").AnyPorts;
+  export default model;
+}
+
+declare module "*.dxl" {
+  export { default } from "*.mxl";
+}

@@ -7,7 +7,8 @@ import { build, type BuildFailure, type Message, type Plugin } from "esbuild";
 import * as chipdevs from "../index.ts";
 import { messageOf, UserError } from "../runtime/errors.ts";
 import { isModel, type Model } from "../runtime/model/coupled.ts";
-import { modelImports } from "./model-imports.ts";
+import { Refusal } from "../runtime/multimodel/definition.ts";
+import { ModelImports, MULTIMODELS, withoutScript } from "./model-imports.ts";
 import { hashSources, registerSources } from "./source-hash.ts";
 import { locate, registerScript } from "./source-location.ts";
 
@@ -22,17 +23,18 @@ let loads = 0;
  */
 export async function loadModel(file: string, onRead?: (path: string) => void): Promise<Model> {
   const path = resolve(file);
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new UserError(`${file} does not exist`);
-  if (!stats.isFile()) throw new UserError(`${file} is not a file; name the model's .ts file`);
-
-  const { code, map } = await bundleModel(path, onRead ? [reporting(onRead)] : []);
+  checkModelFile(file);
+  const imports = new ModelImports(onRead);
+  const { code, map } = await bundleModel(path, [...(onRead ? [reporting(onRead)] : []), imports.plugin]);
   const filename = `${path}.${++loads}.js`;
   registerScript(filename, map);
   const mapUrl = `data:application/json;base64,${Buffer.from(map).toString("base64")}`;
   const module = { exports: {} as { default?: unknown } };
   const requireBeside = createRequire(path);
-  const packages = new Map<string, object>([[PACKAGE, chipdevs]]);
+  const packages = new Map<string, object>([
+    [PACKAGE, chipdevs],
+    [MULTIMODELS, imports.multimodels],
+  ]);
   if (code.includes(`"${HOST_PACKAGE}"`)) packages.set(HOST_PACKAGE, await import("./index.ts"));
   try {
     // The wrapper shares its line with the banner, so the map stays true.
@@ -40,6 +42,7 @@ export async function loadModel(file: string, onRead?: (path: string) => void): 
     const evaluate = script.runInThisContext() as (target: typeof module, require: (name: string) => unknown) => void;
     evaluate(module, (name) => packages.get(name) ?? (requireBeside(name) as unknown));
   } catch (error) {
+    if (error instanceof Refusal) throw error;
     throw new UserError(`${locate(error) ?? file}: ${messageOf(error)}`, { cause: error });
   }
 
@@ -52,9 +55,15 @@ export async function loadModel(file: string, onRead?: (path: string) => void): 
   throw new UserError(`${file} ${problem}; write: export default coupled(…)`);
 }
 
+export function checkModelFile(file: string): void {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) throw new UserError(`${file} does not exist`);
+  if (!stats.isFile()) throw new UserError(`${file} is not a file; name the model's .ts, .mxl or .dxl file`);
+}
+
 /** What `sourceHashOf` would give, without running any of the file. */
 export async function hashModelFile(file: string): Promise<string> {
-  return hashSources((await bundleModel(resolve(file), [])).map);
+  return hashSources((await bundleModel(resolve(file), [new ModelImports().plugin])).map);
 }
 
 async function bundleModel(path: string, plugins: Plugin[]): Promise<{ code: string; map: string }> {
@@ -68,9 +77,9 @@ async function bundleModel(path: string, plugins: Plugin[]): Promise<{ code: str
       format: "cjs",
       platform: "node",
       target: "es2022",
-      plugins: [...plugins, modelImports],
+      plugins,
       loader: { ".TS": "ts", ".JS": "js", ".JSON": "json" },
-      external: [PACKAGE, HOST_PACKAGE],
+      external: [PACKAGE, HOST_PACKAGE, MULTIMODELS],
       tsconfigRaw: {},
       banner: { js: '"use strict";' },
       define: { "import.meta.url": JSON.stringify(pathToFileURL(path).href) },
@@ -79,7 +88,7 @@ async function bundleModel(path: string, plugins: Plugin[]): Promise<{ code: str
     });
     const textOf = (extension: string): string => outputFiles.find((output) => output.path.endsWith(extension))!.text;
     const map = JSON.parse(textOf(".map")) as { sources: string[] };
-    map.sources = map.sources.map((source) => resolve(folder, source));
+    map.sources = map.sources.map((source) => resolve(folder, withoutScript(source)));
     return { code: textOf(".js"), map: JSON.stringify(map) };
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;
@@ -102,6 +111,6 @@ function describe({ location, text, detail }: Message): string {
   if (location?.lineText.includes("\0"))
     return `${relative(".", location.file)} seems to be saved as UTF-16; save it as UTF-8`;
   return location && !(detail instanceof UserError)
-    ? `${relative(".", location.file)}:${location.line}:${location.column + 1}: ${text}`
+    ? `${relative(".", withoutScript(location.file))}:${location.line}:${location.column + 1}: ${text}`
     : text;
 }

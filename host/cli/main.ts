@@ -16,6 +16,7 @@ import { replayCommand } from "./replay.ts";
 import { runCommand } from "./run.ts";
 import { serveCommand } from "./serve.ts";
 import { simCommand } from "./sim.ts";
+import { translateCommand } from "./translate.ts";
 
 // A command's module only declares it, and imports its work inside the action, so that --help stays quick.
 const program = new Command("chipdevs").description("Simulate Parallel DEVS models and run them on Espruino boards.");
@@ -34,6 +35,7 @@ program.addCommand(boardCommand);
 program.addCommand(portsCommand);
 program.addCommand(doctorCommand);
 program.addCommand(serveCommand);
+program.addCommand(translateCommand);
 
 // A timer or a promise of the model's can throw at any time. A command that drives outputs then ends in good order.
 process.on("uncaughtException", (error) => {

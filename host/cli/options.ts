@@ -29,5 +29,8 @@ export function collect(value: string, earlier: readonly string[] = []): string[
 }
 
 export function modelArgument(): Argument {
-  return new Argument("[model]", "a TypeScript file whose default export is the model (default: the project's)");
+  return new Argument(
+    "[model]",
+    "a TypeScript file whose default export is the model, or an .mxl or .dxl file (default: the project's)",
+  );
 }

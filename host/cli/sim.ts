@@ -6,7 +6,10 @@ import { collect, isInteractive, modelArgument, withPlayback } from "./options.t
 export const simCommand = new Command("sim")
   .description("Simulate a model in logical time and print its outputs.")
   .addArgument(modelArgument())
-  .option("--until <duration>", "the last model time to simulate, such as 250ms, 10s or 2h; optional in a console")
+  .option(
+    "--until <duration>",
+    "the last model time to simulate, such as 250ms, 10s or 2h; optional in a console, or if an MXL file says",
+  )
   .option("--input <port=value@time>", "send a value to a root input, by default at time 0; repeatable", collect)
   .option("--watch <port>", "also print the messages on a component's port, such as probe.value; repeatable", collect)
   .option("--json", "print one JSON object for each message, with its time in milliseconds")

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { relative } from "node:path";
+import { basename } from "node:path";
 import { messageOf, UserError } from "../../runtime/errors.ts";
 import type { Column, Table } from "../../runtime/signals/recording.ts";
 import type { Ticks } from "../../runtime/time.ts";
@@ -25,7 +25,7 @@ const LEVELS = [/^(?:false|off|no|low)$/i, /^(?:true|on|yes|high)$/i];
 
 /** Reads a CSV file of times and values, given the attributes of its import. */
 export function readTable(path: string, attributes: Readonly<Record<string, string>> = {}): Table {
-  const file = relative(".", path);
+  const file = basename(path);
   const options = checkOptions(attributes);
   if (statSync(path).size > MOST_MEGABYTES * 2 ** 20) throw new UserError(`${file} is over ${MOST_MEGABYTES} MB`);
   const sheet = readSheet(file, readFileSync(path));

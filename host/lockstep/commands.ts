@@ -27,9 +27,10 @@ export async function printLockStep(
   options: LockStepCommandOptions,
   destination: Writable,
 ): Promise<void> {
-  const until = readUntil(options);
+  const model = await loadModel(file);
+  const until = readUntil(options, model);
   const inputs = (options.input ?? []).map(parseInput);
-  const run = await LockStep.open(await loadModel(file), {
+  const run = await LockStep.open(model, {
     nodes: placesOf(options),
     watch: options.watch,
     flash: options.flash,

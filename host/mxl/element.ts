@@ -19,7 +19,12 @@ export interface Element {
 }
 
 /** An element that stands for `origin`, and is blamed on its line. */
-export function derived(origin: Element, name: string, attributes: Attributes, children: readonly Element[] = []): Element {
+export function derived(
+  origin: Element,
+  name: string,
+  attributes: Attributes,
+  children: readonly Element[] = [],
+): Element {
   return { ...origin, name, attributes, children, text: "" };
 }
 
@@ -52,7 +57,12 @@ export function byId(elements: readonly Element[]): Map<string, Element> {
   return found;
 }
 
-export function choiceOf<Choice extends string>(element: Element, name: string, choices: readonly Choice[], otherwise?: Choice): Choice {
+export function choiceOf<Choice extends string>(
+  element: Element,
+  name: string,
+  choices: readonly Choice[],
+  otherwise?: Choice,
+): Choice {
   const value = (element.attributes[name] ?? otherwise ?? attributeOf(element, name)) as Choice;
   if (!choices.includes(value)) throw refusal(element, `${name}="${value}" is not one of ${listed(choices)}`);
   return value;
@@ -60,7 +70,8 @@ export function choiceOf<Choice extends string>(element: Element, name: string, 
 
 export function numberOf(element: Element, name: string): number {
   const given = attributeOf(element, name);
-  if (/^[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|Infinity)$/i.test(given) && !Number.isNaN(Number(given))) return Number(given);
+  if (/^[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|Infinity)$/i.test(given) && !Number.isNaN(Number(given)))
+    return Number(given);
   throw refusal(element, `${name}="${given}" is not a number; write it as 1234.5, with no unit`);
 }
 
@@ -73,20 +84,47 @@ export function timeOf(element: Element, name: string, least = 0): number | unde
   const seconds = optionalNumberOf(element, name);
   if (seconds === undefined) return undefined;
   if (seconds >= least && seconds < Infinity) return Math.round(seconds * 1e6) / 1000;
-  throw refusal(element, `${name}="${attributeOf(element, name)}" must be ${least.toFixed(least && 6)} or more seconds`);
+  throw refusal(
+    element,
+    `${name}="${attributeOf(element, name)}" must be ${least.toFixed(least && 6)} or more seconds`,
+  );
 }
 
 const TYPES = new Map<string, PortType>(
-  Object.entries({ bool, i8, u8, i16, u16, i32, u32, f32, f64, boolean: bool, int: i32, integer: i32, float: f64, double: f64, number: f64 }),
+  Object.entries({
+    bool,
+    i8,
+    u8,
+    i16,
+    u16,
+    i32,
+    u32,
+    f32,
+    f64,
+    boolean: bool,
+    int: i32,
+    integer: i32,
+    float: f64,
+    double: f64,
+    number: f64,
+  }),
 );
 
 export function typeOf(element: Element): PortType {
   const given = element.attributes.datatype ?? "f64";
   const [, maker, list = ""] = /^(enum|text) ?\((.*)\)$/.exec(given) ?? [];
   const type = checking(element, () =>
-    maker === "enum" ? oneOf(...list.split(",").map((member) => member.trim())) : maker ? text(Number(list)) : TYPES.get(given.toLowerCase()),
+    maker === "enum"
+      ? oneOf(...list.split(",").map((member) => member.trim()))
+      : maker
+        ? text(Number(list))
+        : TYPES.get(given.toLowerCase()),
   );
-  if (!type) throw refusal(element, `datatype="${given}" is not one of ${listed([...TYPES.keys(), "enum(a, b)", "text(length)"])}`);
+  if (!type)
+    throw refusal(
+      element,
+      `datatype="${given}" is not one of ${listed([...TYPES.keys(), "enum(a, b)", "text(length)"])}`,
+    );
   return type;
 }
 

@@ -25,8 +25,15 @@ const KINDS: Readonly<Record<string, Kind>> = {
   time: plain(blocks.time),
   limit: { settings: ["min", "max"], make: ({ min = -Infinity, max = Infinity }) => blocks.limit({ min, max }) },
   delay: { settings: ["by", "initial"], needs: 1, make: ({ by, initial }) => blocks.delay({ by: by!, initial }) },
-  integrator: { settings: ["initial", "variable"], make: (numbers, { attributes }) => blocks.integrator({ ...numbers, variable: attributes.variable }) },
-  quantizedIntegrator: { settings: ["quantum", "initial"], needs: 1, make: ({ quantum, initial }) => blocks.quantizedIntegrator({ quantum: quantum!, initial }) },
+  integrator: {
+    settings: ["initial", "variable"],
+    make: (numbers, { attributes }) => blocks.integrator({ ...numbers, variable: attributes.variable }),
+  },
+  quantizedIntegrator: {
+    settings: ["quantum", "initial"],
+    needs: 1,
+    make: ({ quantum, initial }) => blocks.quantizedIntegrator({ quantum: quantum!, initial }),
+  },
 };
 
 export const SETTINGS = [...new Set(Object.values(KINDS).flatMap(({ settings }) => settings))];
@@ -43,10 +50,21 @@ export function libraryBlock(element: Element): Model {
   const name = choiceOf(element, "kind", Object.keys(KINDS));
   const { settings, needs = 0, make } = KINDS[name]!;
   checkSettings(element, `a block of the kind ${name}`, settings);
-  if (element.children[0]) throw refusal(element.children[0], `a block of the kind ${name} has its own ports and function, so it must be empty`);
+  if (element.children[0])
+    throw refusal(
+      element.children[0],
+      `a block of the kind ${name} has its own ports and function, so it must be empty`,
+    );
   const numbers = settings.flatMap((setting, index) => {
-    const value = setting === "variable" ? undefined : index < needs ? numberOf(element, setting) : optionalNumberOf(element, setting);
-    return value === undefined ? [] : [[setting, setting === "by" ? timeOf(element, setting, SHORTEST)! : value] as const];
+    const value =
+      setting === "variable"
+        ? undefined
+        : index < needs
+          ? numberOf(element, setting)
+          : optionalNumberOf(element, setting);
+    return value === undefined
+      ? []
+      : [[setting, setting === "by" ? timeOf(element, setting, SHORTEST)! : value] as const];
   });
   return checking(element, () => make(Object.fromEntries(numbers), element));
 }

@@ -3,10 +3,30 @@ import type { Model } from "../../runtime/model/coupled.ts";
 import type { PortType } from "../../runtime/model/port-types.ts";
 import { BLOCK_DEFAULTS, blockOf } from "../../runtime/multimodel/block.ts";
 import { listed, refusal } from "../../runtime/multimodel/definition.ts";
-import type { End, Part, PortTypes, Script, StateDefinition, TransitionDefinition, Values } from "../../runtime/multimodel/definition.ts";
+import type {
+  End,
+  Part,
+  PortTypes,
+  Script,
+  StateDefinition,
+  TransitionDefinition,
+  Values,
+} from "../../runtime/multimodel/definition.ts";
 import { diagramOf } from "../../runtime/multimodel/diagram.ts";
 import { machineOf } from "../../runtime/multimodel/machine.ts";
-import { atMostOne, attributeOf, byId, childrenOf, choiceOf, idOf, optionalNumberOf, timeOf, typeOf, valueOf, type Element } from "./element.ts";
+import {
+  atMostOne,
+  attributeOf,
+  byId,
+  childrenOf,
+  choiceOf,
+  idOf,
+  optionalNumberOf,
+  timeOf,
+  typeOf,
+  valueOf,
+  type Element,
+} from "./element.ts";
 import { checkSettings, libraryBlock, SHORTEST } from "./kinds.ts";
 
 /** Every `<definition>`, in the order in which `modelOf` takes their functions. */
@@ -38,9 +58,18 @@ export function modelOf(dxl: Element, scripts: readonly unknown[]): Model {
 }
 
 /** The ports of a machine's blocks that can be joined, by kind. The first three say what the machine is. */
-const MACHINE_CONNECTS = ["input.start>state.enter", "state.active>transition.enabled", "transition.taken>state.enter", "input.data>transition.data", "state.data>output.data", ">input.data", "output.data>"];
+const MACHINE_CONNECTS = [
+  "input.start>state.enter",
+  "state.active>transition.enabled",
+  "transition.taken>state.enter",
+  "input.data>transition.data",
+  "state.data>output.data",
+  ">input.data",
+  "output.data>",
+];
 
-const ofKind = (blocks: readonly Element[], kind: string): Element[] => blocks.filter(({ attributes }) => attributes.kind === kind);
+const ofKind = (blocks: readonly Element[], kind: string): Element[] =>
+  blocks.filter(({ attributes }) => attributes.kind === kind);
 
 class Builder {
   constructor(private readonly scripts: ReadonlyMap<Element, unknown>) {}
@@ -67,13 +96,24 @@ class Builder {
     const blocks = byId(childrenOf(block, "block"));
     if (start) blocks.delete(idOf(start));
     // The start block fires whatever needs no input, so its connects say nothing more.
-    const connects = childrenOf(block, "connect").filter((connect) => !start || attributeOf(connect, "from") !== `${idOf(start)}.step`);
+    const connects = childrenOf(block, "connect").filter(
+      (connect) => !start || attributeOf(connect, "from") !== `${idOf(start)}.step`,
+    );
     if (ofKind([...blocks.values()], "state").length > 0) {
-      return machineOf({ kind: "machine", ...composite, ...this.machine(block, blocks, connects, ports.outputs), activities: {} });
+      return machineOf({
+        kind: "machine",
+        ...composite,
+        ...this.machine(block, blocks, connects, ports.outputs),
+        activities: {},
+      });
     }
     allowOnly(block, "port", "block", "connect");
     const parts = new Map([...blocks].map(([name, each]) => [name, this.part(name, each)]));
-    const traces = connects.map((connect) => ({ at: connect.at, from: endOf(connect, "from", parts), to: endOf(connect, "to", parts) }));
+    const traces = connects.map((connect) => ({
+      at: connect.at,
+      from: endOf(connect, "from", parts),
+      to: endOf(connect, "to", parts),
+    }));
     return diagramOf({ kind: "diagram", ...composite, parts: [...parts.values()], traces });
   }
 
@@ -87,12 +127,21 @@ class Builder {
     blocks: ReadonlyMap<string, Element>,
     connects: readonly Element[],
     outputs: PortTypes,
-  ): { variables: Values; initial: string; states: Record<string, StateDefinition>; transitions: TransitionDefinition[] } {
+  ): {
+    variables: Values;
+    initial: string;
+    states: Record<string, StateDefinition>;
+    transitions: TransitionDefinition[];
+  } {
     allowOnly(wrapper, "port", "variable", "block", "connect");
     for (const block of blocks.values()) choiceOf(block, "kind", ["input", "output", "state", "transition"]);
     const stateAt = topologyOf(blocks, connects);
     const initial = ofKind([...blocks.values()], "input").map((input) => stateAt.get(`${idOf(input)}.start`))[0];
-    if (initial === undefined) throw refusal(wrapper, 'a machine needs a block of the kind input, whose "start" is connected to a state\'s "enter"');
+    if (initial === undefined)
+      throw refusal(
+        wrapper,
+        'a machine needs a block of the kind input, whose "start" is connected to a state\'s "enter"',
+      );
 
     const states = ofKind([...blocks.values()], "state").map((state) => {
       checkSettings(state, "a state", []);
@@ -105,11 +154,21 @@ class Builder {
       checkSettings(transition, "a transition", ["trigger", "after"]);
       allowOnly(transition, "definition", "send");
       const [from, to] = [stateAt.get(`${idOf(transition)}.enabled`), stateAt.get(`${idOf(transition)}.taken`)];
-      if (from === undefined) throw refusal(transition, `no state's "active" is connected to ${idOf(transition)}.enabled`);
+      if (from === undefined)
+        throw refusal(transition, `no state's "active" is connected to ${idOf(transition)}.enabled`);
       const cause = { trigger: transition.attributes.trigger, after: timeOf(transition, "after") };
-      return { at: transition.at, from, to, ...cause, ...this.roles(transition, ["when", "action"]), send: this.sends(transition, outputs) };
+      return {
+        at: transition.at,
+        from,
+        to,
+        ...cause,
+        ...this.roles(transition, ["when", "action"]),
+        send: this.sends(transition, outputs),
+      };
     });
-    const variables = [...byId(childrenOf(wrapper, "variable"))].map(([id, variable]) => [id, valueOf(variable, "value", typeOf(variable))] as const);
+    const variables = [...byId(childrenOf(wrapper, "variable"))].map(
+      ([id, variable]) => [id, valueOf(variable, "value", typeOf(variable))] as const,
+    );
     return { variables: Object.fromEntries(variables), initial, states: Object.fromEntries(states), transitions };
   }
 
@@ -122,7 +181,12 @@ class Builder {
       if (found[role]) throw refusal(definition, `there can be only one script with the role "${role}" here`);
       if (typeof script !== "function") {
         const { src, func = "default" } = definition.attributes;
-        throw refusal(definition, src === undefined ? "a script must be a function, such as ({ a }) => a * 2" : `${src} must export a function named "${func}"`);
+        throw refusal(
+          definition,
+          src === undefined
+            ? "a script must be a function, such as ({ a }) => a * 2"
+            : `${src} must export a function named "${func}"`,
+        );
       }
       found[role] = script as Script;
     }
@@ -135,7 +199,8 @@ class Builder {
       const port = choiceOf(send, "port", Object.keys(outputs));
       const { compute } = this.roles(send, ["compute"]);
       if (Object.hasOwn(sends, port)) throw refusal(send, `"${port}" is sent twice`);
-      if (compute && send.attributes.value !== undefined) throw refusal(send, '<send> takes a "value" or a script, but not both');
+      if (compute && send.attributes.value !== undefined)
+        throw refusal(send, '<send> takes a "value" or a script, but not both');
       sends[port] = compute ?? valueOf(send, "value", outputs[port]!);
     }
     return sends;
@@ -150,9 +215,14 @@ function allowOnly(block: Element, ...names: readonly string[]): void {
 function portsOf(block: Element): { inputs: PortTypes; outputs: PortTypes; defaults: Values } {
   const ports = [...byId(childrenOf(block, "port"))];
   const facing = (direction: string): Record<string, PortType> =>
-    Object.fromEntries(ports.filter(([, port]) => choiceOf(port, "direction", ["in", "out"]) === direction).map(([id, port]) => [id, typeOf(port)]));
+    Object.fromEntries(
+      ports
+        .filter(([, port]) => choiceOf(port, "direction", ["in", "out"]) === direction)
+        .map(([id, port]) => [id, typeOf(port)]),
+    );
   const defaults = ports.filter(([, port]) => port.attributes.default !== undefined);
-  if (defaults[0] && childrenOf(block, "definition")[0]) throw refusal(defaults[0][1], "only the input of a whole model can have a default");
+  if (defaults[0] && childrenOf(block, "definition")[0])
+    throw refusal(defaults[0][1], "only the input of a whole model can have a default");
   return {
     inputs: facing("in"),
     outputs: facing("out"),
@@ -160,7 +230,11 @@ function portsOf(block: Element): { inputs: PortTypes; outputs: PortTypes; defau
   };
 }
 
-function endOf<Block>(connect: Element, end: "from" | "to", blocks: ReadonlyMap<string, Block>): Omit<End, "part"> & { part?: Block } {
+function endOf<Block>(
+  connect: Element,
+  end: "from" | "to",
+  blocks: ReadonlyMap<string, Block>,
+): Omit<End, "part"> & { part?: Block } {
   const given = attributeOf(connect, end);
   const dot = given.indexOf(".");
   if (dot < 0) return { port: given };
@@ -174,8 +248,14 @@ function topologyOf(blocks: ReadonlyMap<string, Element>, connects: readonly Ele
   const states = new Map<string, string>();
   for (const connect of connects) {
     const ends = [endOf(connect, "from", blocks), endOf(connect, "to", blocks)];
-    const form = MACHINE_CONNECTS.indexOf(ends.map(({ part, port }) => (part ? `${part.attributes.kind!}.${port}` : "")).join(">"));
-    if (form < 0) throw refusal(connect, `a machine cannot connect ${attributeOf(connect, "from")} to ${attributeOf(connect, "to")}`);
+    const form = MACHINE_CONNECTS.indexOf(
+      ends.map(({ part, port }) => (part ? `${part.attributes.kind!}.${port}` : "")).join(">"),
+    );
+    if (form < 0)
+      throw refusal(
+        connect,
+        `a machine cannot connect ${attributeOf(connect, "from")} to ${attributeOf(connect, "to")}`,
+      );
     if (form > 2) continue;
     const [other, state] = form === 1 ? ends.reverse() : ends;
     const port = `${idOf(other!.part!)}.${other!.port}`;

@@ -12,15 +12,17 @@ import { readXml } from "./xml.ts";
 const MOST_ELEMENTS = 20_000;
 const DEEPEST_INCLUDE = 16;
 
-export function readDxl(path: string): Element {
+export function readDxl(path: string, onRead?: (path: string) => void): Element {
   let elements = 0;
 
   function measure(element: Element): void {
-    if (++elements > MOST_ELEMENTS) throw refusal(element, `a model has at most ${MOST_ELEMENTS} elements, with all that it includes`);
+    if (++elements > MOST_ELEMENTS)
+      throw refusal(element, `a model has at most ${MOST_ELEMENTS} elements, with all that it includes`);
     for (const child of element.children) measure(child);
   }
 
   function read(file: string, trail: readonly string[]): Element {
+    onRead?.(file);
     const isDxl = /\.dxl$/i.test(file);
     const root = readXml(file, isDxl ? DXL : MXL);
     choiceOf(root, "version", ["1"], "1");
@@ -39,10 +41,14 @@ export function pathIn(element: Element): string {
 
 function locate(include: Element, trail: readonly string[]): string {
   const file = pathIn(include);
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw refusal(include, `there is no file ${relative(".", file)}`);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw refusal(include, `there is no file ${relative(".", file)}`);
   const first = trail.findIndex((each) => realpathSync(each) === realpathSync(file));
   if (first >= 0) {
-    throw refusal(include, `a file includes itself: ${[...trail.slice(first), file].map((each) => relative(".", each)).join(" → ")}`);
+    throw refusal(
+      include,
+      `a file includes itself: ${[...trail.slice(first), file].map((each) => relative(".", each)).join(" → ")}`,
+    );
   }
   if (trail.length >= DEEPEST_INCLUDE) throw refusal(include, `files are included more than ${DEEPEST_INCLUDE} deep`);
   return file;

@@ -2,7 +2,18 @@
 import { basename, extname } from "node:path";
 import { describeType } from "../../runtime/model/port-types.ts";
 import { listed, refusal } from "../../runtime/multimodel/definition.ts";
-import { atMostOne, attributeOf, byId, childrenOf, derived, idOf, optionalNumberOf, timeOf, typeOf, type Element } from "./element.ts";
+import {
+  atMostOne,
+  attributeOf,
+  byId,
+  childrenOf,
+  derived,
+  idOf,
+  optionalNumberOf,
+  timeOf,
+  typeOf,
+  type Element,
+} from "./element.ts";
 import { libraryBlock, SHORTEST } from "./kinds.ts";
 
 /** Gives the outermost block of the file that an `<include>` names. */
@@ -18,7 +29,10 @@ export function translate(mxl: Element, include: Include): Element {
   if (simulation) timeOf(simulation, "delta", SHORTEST);
   const id = model.attributes.id ?? basename(mxl.file, extname(mxl.file));
   const block = derived(model, "block", { id }, new Translator(include).contents(model, [], delta));
-  return derived(mxl, "DXL", { version: "1" }, [block, ...(simulation && (start ?? end) ? [derived(simulation, "simulation", { start, end })] : [])]);
+  return derived(mxl, "DXL", { version: "1" }, [
+    block,
+    ...(simulation && (start ?? end) ? [derived(simulation, "simulation", { start, end })] : []),
+  ]);
 }
 
 class Translator {
@@ -29,7 +43,10 @@ class Translator {
     if (model.name === "include") return this.include(model).children;
     const declared = portsOf(model);
     const ports = declared.length > 0 ? declared : offered;
-    return [...ports, ...(model.name === "fbm" ? this.diagram(model, ports, delta) : this.machine(model, ports, delta))];
+    return [
+      ...ports,
+      ...(model.name === "fbm" ? this.diagram(model, ports, delta) : this.machine(model, ports, delta)),
+    ];
   }
 
   private diagram(fbm: Element, ports: readonly Element[], delta: string | undefined): Element[] {
@@ -40,8 +57,19 @@ class Translator {
     );
     const blocks = translated.map(({ block }) => block);
     // The blocks that need no input to fire are where each step begins.
-    const sources = translated.filter(({ block, names }) => block.attributes.kind === "integrator" || names.input.size === 0);
-    return [...blocks, ...connects, ...startBlock(fbm, delta, new Set(ends.keys()), sources.map(({ block }) => idOf(block)))];
+    const sources = translated.filter(
+      ({ block, names }) => block.attributes.kind === "integrator" || names.input.size === 0,
+    );
+    return [
+      ...blocks,
+      ...connects,
+      ...startBlock(
+        fbm,
+        delta,
+        new Set(ends.keys()),
+        sources.map(({ block }) => idOf(block)),
+      ),
+    ];
   }
 
   private block(block: Element): { block: Element; names: PortNames } {
@@ -56,17 +84,23 @@ class Translator {
     const children = body.name === "script" ? [...ports, definitionOf(body)] : this.contents(body, ports);
     const inner = children.filter(({ name }) => name === "port");
     const match = (side: Side): Map<string, string> => matchPorts(block, side, ports.length > 0 ? ports : inner, inner);
-    return { block: derived(block, "block", block.attributes, children), names: { input: match("input"), output: match("output") } };
+    return {
+      block: derived(block, "block", block.attributes, children),
+      names: { input: match("input"), output: match("output") },
+    };
   }
 
   private machine(fsm: Element, ports: readonly Element[], delta: string | undefined): Element[] {
     const states = byId(childrenOf(fsm, "state"));
     const transitions = childrenOf(fsm, "transition");
-    const taken = new Set(byId([...states.values(), ...transitions.filter(({ attributes }) => attributes.id !== undefined)]).keys());
+    const taken = new Set(
+      byId([...states.values(), ...transitions.filter(({ attributes }) => attributes.id !== undefined)]).keys(),
+    );
     const [input, output] = [fresh("INPUT", taken), fresh("OUTPUT", taken)];
     const stateIn = (element: Element, name: string): string => {
       const state = attributeOf(element, name);
-      if (!states.has(state)) throw refusal(element, `there is no state "${state}"; there are ${listed([...states.keys()])}`);
+      if (!states.has(state))
+        throw refusal(element, `there is no state "${state}"; there are ${listed([...states.keys()])}`);
       return state;
     };
     const [first] = states.keys();
@@ -76,12 +110,21 @@ class Translator {
       ...childrenOf(fsm, "variable"),
       derived(fsm, "block", { id: input, kind: "input" }),
       derived(fsm, "block", { id: output, kind: "output" }),
-      ...ports.map((port) => (sideOf(port) === "input" ? connect(port, idOf(port), `${input}.data`) : connect(port, `${output}.data`, idOf(port)))),
+      ...ports.map((port) =>
+        sideOf(port) === "input"
+          ? connect(port, idOf(port), `${input}.data`)
+          : connect(port, `${output}.data`, idOf(port)),
+      ),
       connect(fsm, `${input}.start`, `${fsm.attributes.initial === undefined ? first : stateIn(fsm, "initial")}.enter`),
       ...[...states].flatMap(([id, state]) => {
         const inside = atMostOne(childrenOf(state, "fbm", "fsm", "include"), "nested model");
-        const nested = inside ? [derived(inside, "block", { id: inside.attributes.id ?? "inside" }, this.contents(inside, ports))] : [];
-        return [derived(state, "block", { id, kind: "state" }, [...behaviourOf(state, "entry"), ...nested]), connect(state, `${id}.data`, `${output}.data`)];
+        const nested = inside
+          ? [derived(inside, "block", { id: inside.attributes.id ?? "inside" }, this.contents(inside, ports))]
+          : [];
+        return [
+          derived(state, "block", { id, kind: "state" }, [...behaviourOf(state, "entry"), ...nested]),
+          connect(state, `${id}.data`, `${output}.data`),
+        ];
       }),
       ...transitions.flatMap((transition) => {
         const { trigger, after } = transition.attributes;
@@ -111,7 +154,10 @@ function sideOf(port: Element): Side {
 function portsOf(parent: Element): Element[] {
   byId(childrenOf(parent, "input", "output"));
   return (["input", "output"] as const).flatMap((side) => {
-    const ports = childrenOf(parent, side).map((port, place) => ({ port, index: optionalNumberOf(port, "index") ?? place }));
+    const ports = childrenOf(parent, side).map((port, place) => ({
+      port,
+      index: optionalNumberOf(port, "index") ?? place,
+    }));
     return ports
       .sort((a, b) => a.index - b.index)
       .map(({ port, index }, place) => {
@@ -123,25 +169,46 @@ function portsOf(parent: Element): Element[] {
 }
 
 /** Ports of the same names are matched by name, and others in order. */
-function matchPorts(block: Element, side: Side, declared: readonly Element[], held: readonly Element[]): Map<string, string> {
-  const [outer, inner] = [declared, held].map((ports) => ports.filter((port) => sideOf(port) === side)) as [Element[], Element[]];
+function matchPorts(
+  block: Element,
+  side: Side,
+  declared: readonly Element[],
+  held: readonly Element[],
+): Map<string, string> {
+  const [outer, inner] = [declared, held].map((ports) => ports.filter((port) => sideOf(port) === side)) as [
+    Element[],
+    Element[],
+  ];
   if (outer.length !== inner.length) {
-    throw refusal(block, `block "${idOf(block)}" and the model in it must have the same number of ${side}s, not ${outer.length} and ${inner.length}`);
+    throw refusal(
+      block,
+      `block "${idOf(block)}" and the model in it must have the same number of ${side}s, not ${outer.length} and ${inner.length}`,
+    );
   }
   const named = byId(inner);
   const isByName = outer.every((port) => named.has(idOf(port)));
   const pairs = outer.map((port, index) => {
     const twin = isByName ? named.get(idOf(port))! : inner[index]!;
     const [ours, theirs] = [describeType(typeOf(port)), describeType(typeOf(twin))];
-    if (ours !== theirs) throw refusal(port, `${side} "${idOf(port)}" is ${ours}, but "${idOf(twin)}" of the model in the block is ${theirs}`);
-    if (port.attributes.default !== undefined && port !== twin) throw refusal(port, `give the default of "${idOf(port)}" in the model that the block holds`);
+    if (ours !== theirs)
+      throw refusal(
+        port,
+        `${side} "${idOf(port)}" is ${ours}, but "${idOf(twin)}" of the model in the block is ${theirs}`,
+      );
+    if (port.attributes.default !== undefined && port !== twin)
+      throw refusal(port, `give the default of "${idOf(port)}" in the model that the block holds`);
     return [idOf(port), idOf(twin)] as const;
   });
   return new Map(pairs);
 }
 
 /** A trace names `block.port`, one of the model's own ports, or a block that has only one port on that side. */
-function endOf(trace: Element, end: "from" | "to", own: readonly Element[], blocks: ReadonlyMap<string, PortNames>): string {
+function endOf(
+  trace: Element,
+  end: "from" | "to",
+  own: readonly Element[],
+  blocks: ReadonlyMap<string, PortNames>,
+): string {
   const given = attributeOf(trace, end);
   const [side, ownSide] = end === "from" ? (["output", "input"] as const) : (["input", "output"] as const);
   const ownNames = own.filter((port) => sideOf(port) === ownSide).map(idOf);
@@ -152,16 +219,30 @@ function endOf(trace: Element, end: "from" | "to", own: readonly Element[], bloc
     if (ports?.size) throw refuse(`names both a block and the model's ${ownSide}; rename one of them`);
     return given;
   }
-  if (!ports) throw refuse(`is neither a block (${listed([...blocks.keys()])}) nor an ${ownSide} of the model (${listed(ownNames)})`);
+  if (!ports)
+    throw refuse(
+      `is neither a block (${listed([...blocks.keys()])}) nor an ${ownSide} of the model (${listed(ownNames)})`,
+    );
   const found = port === undefined && ports.size === 1 ? [...ports.values()][0] : ports.get(port ?? "");
-  if (found === undefined) throw refuse(`must name one of the ${side}s of "${block}": ${listed([...ports.keys()].map((name) => `${block}.${name}`))}`);
+  if (found === undefined)
+    throw refuse(
+      `must name one of the ${side}s of "${block}": ${listed([...ports.keys()].map((name) => `${block}.${name}`))}`,
+    );
   return `${block}.${found}`;
 }
 
-function startBlock(model: Element, delta: string | undefined, taken: Set<string>, fired: readonly string[]): Element[] {
+function startBlock(
+  model: Element,
+  delta: string | undefined,
+  taken: Set<string>,
+  fired: readonly string[],
+): Element[] {
   if (delta === undefined) return [];
   const id = fresh("START", taken);
-  return [derived(model, "block", { id, kind: "start", delta }), ...fired.map((block) => derived(model, "connect", { from: `${id}.step`, to: `${block}.step` }))];
+  return [
+    derived(model, "block", { id, kind: "start", delta }),
+    ...fired.map((block) => derived(model, "connect", { from: `${id}.step`, to: `${block}.step` })),
+  ];
 }
 
 /** An id that is not taken, and now is. */
@@ -179,6 +260,9 @@ function definitionOf(script: Element, role?: string): Element {
 function behaviourOf(parent: Element, usualRole: string): Element[] {
   return [
     ...childrenOf(parent, "script").map((script) => definitionOf(script, usualRole)),
-    ...childrenOf(parent, "send").map((send) => ({ ...send, children: send.children.map((script) => definitionOf(script)) })),
+    ...childrenOf(parent, "send").map((send) => ({
+      ...send,
+      children: send.children.map((script) => definitionOf(script)),
+    })),
   ];
 }

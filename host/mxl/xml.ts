@@ -34,12 +34,15 @@ export function readXml(file: string, grammar: Grammar): Element {
     const unknown = attributes.find(([name]) => !known.includes(name));
     if (unknown) throw refusal(place, `<${node.name}> has no attribute "${unknown[0]}"; it has ${listed(known)}`);
     const text = node.children.map((child) => (child instanceof XmlText ? child.text : "")).join("");
-    if (text.trim() && !children.includes("#text")) throw refusal(place, `<${node.name}> cannot hold the text "${text.trim().slice(0, 40)}"`);
+    if (text.trim() && !children.includes("#text"))
+      throw refusal(place, `<${node.name}> cannot hold the text "${text.trim().slice(0, 40)}"`);
     return {
       ...place,
       name: node.name,
       attributes: Object.fromEntries(attributes.map(([name, value]) => [name, value.trim()])),
-      children: node.children.flatMap((child) => (child instanceof XmlElement ? convert(child, children, depth + 1) : [])),
+      children: node.children.flatMap((child) =>
+        child instanceof XmlElement ? convert(child, children, depth + 1) : [],
+      ),
       text: text.trim() && text,
     };
   }
@@ -73,7 +76,9 @@ export function printXml(root: Element): string {
 }
 
 function print({ name, attributes, children, text }: Element, indent: string): string {
-  const given = Object.entries(attributes).map(([key, value]) => (value === undefined ? "" : ` ${key}="${escaped(value, /[&<"]/g)}"`));
+  const given = Object.entries(attributes).map(([key, value]) =>
+    value === undefined ? "" : ` ${key}="${escaped(value, /[&<"]/g)}"`,
+  );
   const opening = `${indent}<${name}${given.join("")}`;
   if (text) return `${opening}>${escaped(text, /[&<]|(?<=]])>/g)}</${name}>\n`;
   if (children.length === 0) return `${opening}/>\n`;

@@ -2,12 +2,14 @@ import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { UserError } from "../../runtime/errors.ts";
 import { Simulation, type PortEvent } from "../../runtime/kernel/simulation.ts";
+import type { Model } from "../../runtime/model/coupled.ts";
 import type { Directory } from "../../runtime/network/directory.ts";
 import { portPath } from "../../runtime/network/network.ts";
 import type { ConsoleOptions } from "../console/index.ts";
 import { parseDuration } from "../duration.ts";
 import { formatEvent, parseInput, parseValue } from "../events.ts";
 import { loadModel } from "../load-model.ts";
+import { endTimeOf } from "../mxl/model.ts";
 
 export interface SimOptions extends ConsoleOptions {
   readonly until?: string;
@@ -21,8 +23,9 @@ const PATIENCE = 50;
 
 /** Simulates a model's file and prints its outputs, no faster than `destination` takes them. */
 export async function printSimulation(file: string, options: SimOptions, destination: Writable): Promise<void> {
-  const until = readUntil(options);
-  const simulation = new Simulation(await loadModel(file));
+  const model = await loadModel(file);
+  const until = readUntil(options, model);
+  const simulation = new Simulation(model);
   const { directory } = simulation;
   for (const { port, value, time } of readInputs(options, directory)) simulation.inject(port, value, time);
 
@@ -57,9 +60,10 @@ export async function printSimulation(file: string, options: SimOptions, destina
   if (fault) throw fault;
 }
 
-export function readUntil({ until }: SimOptions): number {
-  if (until === undefined) throw new UserError("say how long to simulate, as in --until 10s");
-  return parseDuration(until);
+export function readUntil({ until }: SimOptions, model: Model): number {
+  const end = until === undefined ? endTimeOf(model) : parseDuration(until);
+  if (end === undefined) throw new UserError("say how long to simulate, as in --until 10s");
+  return end;
 }
 
 export function readInputs({ input = [] }: SimOptions, directory: Directory): PortEvent[] {

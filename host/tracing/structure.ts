@@ -4,6 +4,7 @@ import { TASK_OUTPUT } from "../../runtime/activities/task.ts";
 import { UserError } from "../../runtime/errors.ts";
 import type { Shape } from "../../runtime/model/port-types.ts";
 import { checkValue } from "../../runtime/model/values.ts";
+import { pictureOf, type Picture } from "../../runtime/multimodel/picture.ts";
 import { latencyOf } from "../../runtime/network/delay.ts";
 import { HOST, isAtom, isTask, pathOf, portPath, WORLD } from "../../runtime/network/network.ts";
 import type { Atom, Network, Port, Task } from "../../runtime/network/network.ts";
@@ -40,6 +41,8 @@ export interface ComponentInfo {
   readonly inputs: readonly PortInfo[];
   readonly outputs: readonly PortInfo[];
   readonly activities: readonly ActivityInfo[];
+  /** Present for a state machine or a block diagram. */
+  readonly picture?: Picture | undefined;
 }
 
 /** Each end is the path of a port, or of an activity where the simulated world meets a device. */
@@ -114,6 +117,7 @@ export function describeNetwork(network: Network, { settable, restartable = fals
       inputs: atom.inputs.slice(0, atom.model.inputs.length).map(describePort),
       outputs: atom.outputs.map(describePort),
       activities: atom.tasks.map(describeTask),
+      picture: pictureOf(atom.model),
     })),
     couplings: [...inputs, ...senders].flatMap(couplingsFrom),
     inputs: inputs.map(describePort),

@@ -1,11 +1,15 @@
 // Machines, diagrams and blocks with their types erased, as TypeScript and DXL both give them.
 import { UserError } from "../errors.ts";
-import type { Activities } from "../model/atomic.ts";
+import type { None } from "../model/interface.ts";
+import type { Activities, Typed } from "../model/atomic.ts";
 import type { CouplingOptions, Model, Placement } from "../model/coupled.ts";
 import type { Params } from "../model/params.ts";
 import type { PortType } from "../model/port-types.ts";
 
 export type PortTypes = Readonly<Record<string, PortType>>;
+/** The typing of a model from a file. The type checker allows any coupling to it, and loading checks them. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- its ports are not known until the file is read
+export type AnyPorts = Typed<None, any, any, None>;
 export type Values = Readonly<Record<string, unknown>>;
 export type Script = (argument: never) => unknown;
 
@@ -117,8 +121,11 @@ export function definitionOf(model: Model | undefined): Definition | undefined {
   return model && definitions.get(model);
 }
 
+/** An error whose message begins with its file and line. */
+export class Refusal extends UserError {}
+
 export function refusal({ at }: Located, problem: string): UserError {
-  return new UserError(at === undefined ? problem : `${at}: ${problem}`);
+  return at === undefined ? new UserError(problem) : new Refusal(`${at}: ${problem}`);
 }
 
 /** Runs a check, and says where the part is if it fails. */
@@ -126,7 +133,7 @@ export function checking<Result>(part: Located, check: () => Result): Result {
   try {
     return check();
   } catch (error) {
-    throw error instanceof UserError ? refusal(part, error.message) : error;
+    throw error instanceof UserError && !(error instanceof Refusal) ? refusal(part, error.message) : error;
   }
 }
 

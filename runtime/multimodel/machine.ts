@@ -27,11 +27,11 @@ type Scope<I, V, A> = V & { readonly [Name in keyof I]: ValueOf<I[Name]> } & {
 
 type Sends<O, S> = { readonly [Name in keyof O]?: ValueOf<O[Name]> | ((scope: Readonly<S>) => ValueOf<O[Name]>) };
 
-export interface State<O, S, A> {
+export interface State<Send, S, A> {
   readonly entry?: (scope: S) => void;
   readonly exit?: (scope: S) => void;
   /** Sent on entering, after `entry`. */
-  readonly send?: Sends<O, S>;
+  readonly send?: Send;
   /** A machine or a diagram that runs only while this state is active. */
   readonly inside?: Model;
   /** Starts on entering, and is cancelled on leaving. */
@@ -39,7 +39,7 @@ export interface State<O, S, A> {
   readonly argument?: boolean | number | string | ((scope: Readonly<S>) => unknown);
 }
 
-export interface Transition<Name, I, O, S, A> {
+export interface Transition<Name, I, Send, S, A> {
   readonly from: Name;
   /** Without it the machine stays where it is, with no exit or entry, and its timers run on. */
   readonly to?: Name;
@@ -50,9 +50,10 @@ export interface Transition<Name, I, O, S, A> {
   /** The guard. With neither `trigger` nor `after`, the transition is taken as soon as this holds. */
   readonly when?: (scope: Readonly<S>) => boolean;
   readonly action?: (scope: S) => void;
-  readonly send?: Sends<O, S>;
+  readonly send?: Send;
 }
 
+/* eslint-disable @typescript-eslint/no-generated-empty-object-type -- `Sends` is empty only until the outputs are known */
 export interface MachineOptions<I, O, V, A, Name extends string> {
   readonly inputs?: I;
   readonly outputs?: O;
@@ -64,10 +65,11 @@ export interface MachineOptions<I, O, V, A, Name extends string> {
   readonly every?: number;
   /** By default, the first state. */
   readonly initial?: NoInfer<Name>;
-  readonly states: Readonly<Record<Name, NoInfer<State<O, Scope<I, V, A>, A>>>>;
+  readonly states: Readonly<Record<Name, NoInfer<State<Sends<O, Scope<I, V, A>>, Scope<I, V, A>, A>>>>;
   /** Of those that could be taken at once, the first in this list is. */
-  readonly transitions: readonly NoInfer<Transition<Name, I, O, Scope<I, V, A>, A>>[];
+  readonly transitions: readonly NoInfer<Transition<Name, I, Sends<O, Scope<I, V, A>>, Scope<I, V, A>, A>>[];
 }
+/* eslint-enable @typescript-eslint/no-generated-empty-object-type */
 
 /** A finite state machine. It is an atomic model whose phase is its active state. */
 export function machine<

@@ -25,7 +25,7 @@ import {
 import { buildFirmware } from "../../host/compiler/firmware.ts";
 import { runOnKernel } from "../support/compiled.ts";
 import { outputsUntil } from "../support/models.ts";
-import { rig } from "./harness.ts";
+import { rig } from "../support/worked-cases.ts";
 
 const YEAR = 365 * 86_400_000;
 

@@ -20,7 +20,7 @@ import {
   u8,
   watchdog,
 } from "chipdevs";
-import { testCases } from "./harness.ts";
+import { testCases } from "../support/worked-cases.ts";
 
 describe("timers", () =>
   testCases({

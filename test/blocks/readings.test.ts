@@ -10,7 +10,7 @@ import {
   RateOfChange,
   Threshold,
 } from "chipdevs";
-import { testCases } from "./harness.ts";
+import { testCases } from "../support/worked-cases.ts";
 
 const BAD = [NaN, Infinity, -Infinity];
 /** One value at each of the times 1, 2, 3… A null is left out. */

@@ -62,7 +62,7 @@ function plain(value, toBits?) {
   if (typeof value === "number") return toBits ? { bits: toBits(value) } : value + 0;
   if (typeof value !== "object" || value === null) return value;
   const copy = value.length === undefined ? {} : [];
-  for (const key of Object.keys(value)) copy[key] = plain(value[key], toBits);
+  for (const key of Object.keys(value)) copy[key] = plain(value[key], toBits) ?? (value.length ? null : value[key]);
   return copy;
 }
 

@@ -137,7 +137,10 @@ function bag(module: Module, plan: AtomPlan, input: Port, messages: Messages): V
   const missing = agenda.fault(plan, MISSING_MESSAGE);
   const count =
     messages.kind === "list" ? `${messages.list}.length` : messages.kind === "last" ? messages.count : undefined;
-  const size = count === undefined ? constant(messages.kind === "none" ? 0 : 1) : code(count, { most: module.plan.capacityOf(input) });
+  const size =
+    count === undefined
+      ? constant(messages.kind === "none" ? 0 : 1)
+      : code(count, { most: module.plan.capacityOf(input) });
   const item = (index: string): string =>
     messages.kind === "list" ? `${messages.list}[${index}]` : messages.kind === "last" ? messages.value : missing;
   const useItems = (): void => void (plan.usage.items.add(input), plan.usage.sizes.add(input));

@@ -27,7 +27,10 @@ export function callKnown(
       throw new Unsupported(`a function that is given ${virtual.name} cannot call itself`);
     return undefined;
   }
-  const pairs = pairUp(reflection.node.params, args.map((arg) => asRecord(caller, reflection, arg)));
+  const pairs = pairUp(
+    reflection.node.params,
+    args.map((arg) => asRecord(caller, reflection, arg)),
+  );
   const expression = pairs && pastable(reflection, pairs);
   if (!expression) {
     if (!virtual) return undefined;
@@ -45,10 +48,23 @@ type Pair = readonly [parameter: AnyNode, value: Value];
 /** An object literal of bare variables need not be built for a function that only reads it. */
 function asRecord(caller: Frame, { node }: Reflection, arg: Value): Value {
   const fields = arg.kind === "code" ? arg.fields : undefined;
-  if (!fields || ![...fields.values()].every((field) => field.kind === "constant" || (field.kind === "code" && field.variable))) return arg;
-  const hasEffects = contains(node, (inner) => /^(?:Assignment|Update|Call|New)Expression$/.test(inner.type) && !isMathCall(inner));
+  if (
+    !fields ||
+    ![...fields.values()].every((field) => field.kind === "constant" || (field.kind === "code" && field.variable))
+  )
+    return arg;
+  const hasEffects = contains(
+    node,
+    (inner) => /^(?:Assignment|Update|Call|New)Expression$/.test(inner.type) && !isMathCall(inner),
+  );
   if (hasEffects) return arg;
-  return { kind: "virtual", name: "an object", readOnly: true, member: (name) => fields.get(name) ?? code(property(caller.text(arg), name)), materialise: () => arg };
+  return {
+    kind: "virtual",
+    name: "an object",
+    readOnly: true,
+    member: (name) => fields.get(name) ?? code(property(caller.text(arg), name)),
+    materialise: () => arg,
+  };
 }
 
 function isMathCall(node: AnyNode): boolean {
@@ -62,11 +78,16 @@ function pairUp(parameters: readonly AnyNode[], args: readonly Value[]): Pair[] 
     const arg = args[index] ?? constant(undefined);
     if (parameter.type !== "ObjectPattern" || arg.kind !== "virtual") return [[parameter, arg]];
     return parameter.properties.map((field) =>
-      field.type === "Property" && field.key.type === "Identifier" && !field.computed ? [field.value, memberOf(arg, field.key.name)] : [field, arg],
+      field.type === "Property" && field.key.type === "Identifier" && !field.computed
+        ? [field.value, memberOf(arg, field.key.name)]
+        : [field, arg],
     );
   });
   const unused = args.slice(parameters.length);
-  return pairs.every(([name]) => name.type === "Identifier") && unused.every((arg) => arg.kind !== "code" || arg.variable) ? pairs : undefined;
+  return pairs.every(([name]) => name.type === "Identifier") &&
+    unused.every((arg) => arg.kind !== "code" || arg.variable)
+    ? pairs
+    : undefined;
 }
 
 /** The one expression that a function returns, if its parameters can simply be replaced by the arguments. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { atomic, bag, coupled } from "chipdevs";
-import { runGenerated, runOnBoard, runOnKernel } from "../support/compiled.ts";
-import { hasEspruino } from "../support/espruino.ts";
+import { runGenerated, runOnBoard, runOnKernel } from "./compiled.ts";
+import { hasEspruino } from "./espruino.ts";
 
 /** `[time, ...values]`, whose values arrive in one bag. */
 export type Script = readonly (readonly [number, ...unknown[]])[];

@@ -1,0 +1,18 @@
+// A machine whose states hold block diagrams, on a board, with a pin as the knob.
+// Left alone, the knob is on for the first 15 s. Try the input turnKnob=false.
+import { bool, coupled, DigitalInput, f64, signals } from "chipdevs";
+import { Phase, Pot } from "./pot.ts";
+
+export default coupled(
+  { inputs: { turnKnob: bool }, outputs: { celsius: f64, phase: Phase } },
+  ({ add, connect, inputs, outputs }) => {
+    const on = "stove";
+    const simulate = signals.step({ at: 15_000, from: true, to: false });
+    const knob = add("knob", DigitalInput, { on, pin: "D2", pull: "down", debounce: 20, simulate });
+    const pot = add("pot", Pot, { on });
+    connect(inputs.turnKnob, knob.sensed);
+    connect(knob.level, pot.knob);
+    connect(pot.celsius, outputs.celsius);
+    connect(pot.phase, outputs.phase);
+  },
+);
