@@ -24,12 +24,17 @@ async function cost(interpreter: Interpreter, script: string, shape: Shape, cycl
   return seconds / cycles / transitionsPerCycle(shape);
 }
 
-async function compiled(interpreter: Interpreter, shape: Shape, jitBlocks = 0): Promise<number> {
+async function compiled(interpreter: Interpreter, shape: Shape, jitBlocks = 0, traceable = false): Promise<number> {
   const cycles = Math.ceil(200 / transitionsPerCycle(shape));
   const period = toTicks(periodOf(shape));
-  const program = compileProgram(flatten(modelOf(shape)), { outlet: () => "", inspect: true });
+  const program = compileProgram(flatten(modelOf(shape)), {
+    outlet: () => "",
+    inspect: true,
+    slotOf: traceable ? ({ id }) => id : undefined,
+  });
   const main = `
     import { advance, inspect, start } from "program";
+    ${traceable ? 'import { probe } from "program"; globalThis.probe = probe;' : ""}
     let until = ${period - 1};
     start(0);
     globalThis.batch = () => (advance((until += ${cycles * period})), inspect(0).state.sum);`;
@@ -50,6 +55,7 @@ async function textbook(interpreter: Interpreter, shape: Shape): Promise<number>
 export async function measureScheduling(interpreter: Interpreter): Promise<Figures> {
   const pipeline = await compiled(interpreter, PIPELINE);
   const baseline = await textbook(interpreter, PIPELINE);
+  const simultaneous = await compiled(interpreter, SIMULTANEOUS);
   return {
     pipelineMicroseconds: pipeline * 1e6,
     pipelineVsTextbook: baseline / pipeline,
@@ -58,6 +64,9 @@ export async function measureScheduling(interpreter: Interpreter): Promise<Figur
     }),
     growth: (await compiled(interpreter, LONG_PIPELINE)) / pipeline,
     fanOutVsTextbook: (await textbook(interpreter, FAN_OUT)) / (await compiled(interpreter, FAN_OUT)),
-    simultaneousVsTextbook: (await textbook(interpreter, SIMULTANEOUS)) / (await compiled(interpreter, SIMULTANEOUS)),
+    simultaneousVsTextbook: (await textbook(interpreter, SIMULTANEOUS)) / simultaneous,
+    // Tracing's best and worst case: steps that are all fused, and steps that all pass the taps.
+    tracingIdlePipelineVsNone: (await compiled(interpreter, PIPELINE, 0, true)) / pipeline,
+    tracingIdleSimultaneousVsNone: (await compiled(interpreter, SIMULTANEOUS, 0, true)) / simultaneous,
   };
 }

@@ -4,7 +4,7 @@ import type { Model } from "../../runtime/model/coupled.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { toMilliseconds, type Ticks } from "../../runtime/time.ts";
 import { KernelWatch } from "../tracing/kernel-watch.ts";
-import { Player, type Reel } from "../tracing/player.ts";
+import { playedSource, Player, type Reel } from "../tracing/player.ts";
 import type { Source, TraceListener } from "../tracing/source.ts";
 import { describeNetwork, type Structure } from "../tracing/structure.ts";
 import { findModel } from "./find-model.ts";
@@ -30,21 +30,14 @@ export async function recordingSource(file: string, options: RecordingOptions = 
     const refuse = (): never => {
       throw new UserError("a recording cannot be changed; try a changed model on it with --model");
     };
-    return {
+    return playedSource(player, {
       kind: "recording",
       structure,
-      playback: player,
-      get time() {
-        return toMilliseconds(player.position);
-      },
-      subscribe: (listener) => player.events.subscribe(listener),
-      watch: (paths) => player.watches.add(paths),
       inject: refuse,
       tune: refuse,
       sense: refuse,
       restart: refuse,
-      stop: () => player.close(),
-    };
+    });
   } finally {
     reader.close();
   }

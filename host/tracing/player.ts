@@ -3,7 +3,7 @@ import { setImmediate as turn } from "node:timers/promises";
 import { UserError } from "../../runtime/errors.ts";
 import { toMilliseconds, toTicks, type Ticks } from "../../runtime/time.ts";
 import { EventStream } from "../coordinator/events.ts";
-import type { Playback, TraceEvent, TraceListener } from "./source.ts";
+import type { Playback, Source, TraceEvent, TraceListener } from "./source.ts";
 import { Watches } from "./watches.ts";
 
 /** One pass through a simulation or a recording. */
@@ -145,4 +145,19 @@ export class Player<Played extends Reel> implements Playback {
     const { paused, speed } = this;
     this.events.emit({ kind: "playback", time: toMilliseconds(this.position), paused, speed });
   }
+}
+
+type Particulars = Pick<Source, "kind" | "structure" | "inject" | "tune" | "sense" | "restart">;
+
+export function playedSource(player: Player<Reel>, particulars: Particulars): Source {
+  return {
+    ...particulars,
+    playback: player,
+    get time() {
+      return toMilliseconds(player.position);
+    },
+    subscribe: (listener) => player.events.subscribe(listener),
+    watch: (paths) => player.watches.add(paths),
+    stop: () => player.close(),
+  };
 }

@@ -3,8 +3,8 @@ import type { PortEvent } from "../../runtime/kernel/simulation.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import { checkValue } from "../../runtime/model/values.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
-import { toMilliseconds, toTicks } from "../../runtime/time.ts";
-import { Player } from "./player.ts";
+import { toTicks } from "../../runtime/time.ts";
+import { playedSource, Player } from "./player.ts";
 import { SimulationReel, type Cue } from "./simulation-reel.ts";
 import type { Source } from "./source.ts";
 import { checkInput, checkSensor, describeNetwork, findPath } from "./structure.ts";
@@ -33,15 +33,9 @@ export function simulationSource(model: Model, { inputs = [], until = Infinity }
     player.catchUp();
   }
 
-  return {
+  return playedSource(player, {
     kind: "simulation",
     structure,
-    playback: player,
-    get time() {
-      return toMilliseconds(player.position);
-    },
-    subscribe: (listener) => player.events.subscribe(listener),
-    watch: (paths) => player.watches.add(paths),
     inject: (input, value) => cue("input", input, checkInput(structure, input, value)),
     tune: (path, value) =>
       cue("input", path, checkValue(path, findPath(structure.tunables, path, "tunable").type, value)),
@@ -49,6 +43,5 @@ export function simulationSource(model: Model, { inputs = [], until = Infinity }
     restart() {
       throw new UserError("a simulation has no board to restart; go back to 0 instead");
     },
-    stop: () => player.close(),
-  };
+  });
 }
