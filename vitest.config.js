@@ -11,5 +11,5 @@ export default defineConfig({
       entry(/^chipdevs\/testing$/, "host/testing/index.ts"),
     ],
   },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: { include: ["test/**/*.test.ts", "template/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
 });

@@ -1,14 +1,23 @@
-import { Simulation } from "chipdevs";
-import { expect, test } from "vitest";
-import { Thermostat } from "./model.ts";
+import { testModel } from "chipdevs/testing";
+import { test } from "vitest";
+import model from "./model.ts";
 
-test("the thermostat heats until it is a degree too warm", () => {
-  const simulation = new Simulation(Thermostat);
-  const heat: unknown[] = [];
-  simulation.onOutput(({ time, value }) => heat.push([time, value]));
-  simulation.inject("celsius", 19, 0).inject("celsius", 21.5, 1000).inject("celsius", 22, 2000).run();
-  expect(heat).toEqual([
-    [0, true],
-    [2000, false],
-  ]);
+// Each entry is [milliseconds, value]. Add `on: "virtual board"` to test the compiled model in real time.
+test("the heater runs from a degree too cold until a degree too warm", async () => {
+  await testModel(model, {
+    until: 4000,
+    sensors: {
+      "probe.sensed": [
+        [0, 19],
+        [500, 21.5],
+        [1500, 23],
+      ],
+    },
+    expect: {
+      heat: [
+        [0, true],
+        [2000, false],
+      ],
+    },
+  });
 });

@@ -10,6 +10,7 @@ import {
   serveNode,
 } from "../../host/index.ts";
 import { loadModel } from "../../host/load-model.ts";
+import { testModel } from "../../host/testing/index.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import { Simulation } from "../../runtime/index.ts";
 import type { Subject } from "./models.ts";
@@ -20,6 +21,7 @@ const MINUTE = 60_000;
 export async function timeFunctions(watch: Stopwatch, subject: Subject): Promise<void> {
   const model = await loadModel(subject.file);
   await timeSimulation(watch, model);
+  await watch.once("testModelOneMinute", () => testModel(model, { until: MINUTE }));
   await timeLockStep(watch, model, subject);
   await timeRun(watch, model);
 }
