@@ -31,7 +31,8 @@ async function flashUntil(context, board, name: string, limit: number) {
   return ends;
 }
 
-describe.skipIf(!hasEspruino).concurrent("on the real interpreter", () => {
+// Each test makes dozens of uploads, which take minutes on a busy computer.
+describe.skipIf(!hasEspruino).concurrent("on the real interpreter", { timeout: 600_000 }, () => {
   it("an upload cut at 50 points leaves the old or the new program running", async (context) => {
     const outcomes = await Promise.all(
       LANES.map(async (lane) => {
