@@ -1,12 +1,11 @@
 // The diagram's boxes.
 import type { VNode } from "preact";
-import type { ComponentInfo, PortInfo } from "../../../tracing/structure.ts";
 import { formatWait } from "../../view/format.ts";
 import type { Scene } from "../../view/scene.ts";
 import { colorOfPhase } from "../colors.ts";
 import type { Wants } from "../parts.tsx";
 import type { BoxShape } from "./layout.ts";
-import type { Box } from "./outline.ts";
+import type { Box, Row } from "./outline.ts";
 
 // In pixels, as in the style sheet.
 const WIDTH = 134;
@@ -14,18 +13,12 @@ const END_WIDTH = 100;
 const HEAD = 45;
 const ROW = 19;
 const LETTER = 7.5;
-const MOST_ROWS = 6;
-
-/** What has no outputs, such as an actuator, shows what it was last told. */
-function rowsOf({ outputs, inputs }: ComponentInfo): PortInfo[] {
-  return (outputs.length > 0 ? outputs : inputs).slice(0, MOST_ROWS);
-}
 
 export function shapeOf(box: Box): BoxShape {
   const width = Math.min(Math.max(WIDTH, box.name.length * LETTER + 24), 2 * WIDTH);
   if (box.kind === "fold") return { width, height: HEAD };
-  if (box.kind !== "component") return { width: Math.max(END_WIDTH, box.name.length * LETTER + 46), height: 24 };
-  const rows = rowsOf(box.component);
+  if (box.kind !== "component") return { width: Math.max(END_WIDTH, box.name.length * LETTER + 54), height: 24 };
+  const { rows } = box;
   return {
     width,
     height: HEAD + rows.length * ROW + (rows.length > 0 ? 5 : 0),
@@ -34,10 +27,9 @@ export function shapeOf(box: Box): BoxShape {
 }
 
 export function Card({ box, scene, wants }: { box: Box; scene: Scene; wants: Wants }): VNode {
-  const row = ({ path, name }: PortInfo): VNode => {
+  const row = ({ path, name, output }: Row): VNode => {
     wants.paths.add(path);
     const text = scene.values.get(path)?.text ?? "–";
-    const output = box.kind === "component" ? box.exported.get(path) : undefined;
     return (
       <span key={path} class="port" title={`${path}${output ? `, the output ${output},` : ""} = ${text}`}>
         <span class={output && "exported"}>{output ? `${output} ↗` : name}</span>
@@ -69,7 +61,7 @@ export function Card({ box, scene, wants }: { box: Box; scene: Scene; wants: Wan
         </span>
         {status?.next !== undefined && <small>{formatWait(status.next, scene.time)}</small>}
       </span>
-      {rowsOf(component).map(row)}
+      {box.rows.map(row)}
     </>
   );
 }

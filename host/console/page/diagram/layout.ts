@@ -18,12 +18,13 @@ export interface BoxShape extends Size {
 
 export type DagreGraph = Graph<GraphLabel, NodeLabel, EdgeLabel>;
 
-const GROUP_TITLE = 8;
+const GROUP_PADDING = 11;
+const GROUP_TITLE = 13;
 const ENTRY_SPACING = 12;
 
 export function layOut({ boxes, groups, wires }: Outline, shapeOf: (box: Box) => BoxShape): Layout {
   const graph: DagreGraph = new Graph({ compound: true, multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 22, edgesep: 16, ranksep: 36, marginx: 12, marginy: 16 });
+  graph.setGraph({ rankdir: "LR", nodesep: 22, edgesep: 16, ranksep: 40, marginx: 12, marginy: 16 });
   const shapes = new Map(boxes.map((box) => [box.id, shapeOf(box)]));
   for (const { id, parent } of groups) {
     graph.setNode(id, { width: 0, height: 0 });
@@ -50,7 +51,7 @@ export function layOut({ boxes, groups, wires }: Outline, shapeOf: (box: Box) =>
   const routes = wires.map((wire, index) => {
     const [source, target] = [rectangleOf(graph, wire.source), rectangleOf(graph, wire.target)];
     const forward = target.x > source.x;
-    const exit = shapes.get(wire.source)!.exits?.get(wire.from) ?? source.height / 2;
+    const exit = shapes.get(wire.source)!.exits?.get(wire.from) ?? (forward ? source.height / 2 : source.height - 10);
     const start = { x: source.x + (forward ? source.width : 0), y: source.y + exit };
     const edge = edges[index]!;
     const via = edge.v === edge.w ? [] : lanesOf(graph, edge, [source, target]);
@@ -61,10 +62,7 @@ export function layOut({ boxes, groups, wires }: Outline, shapeOf: (box: Box) =>
   return {
     ...sizeOf(graph),
     boxes: boxes.map((box) => ({ box, ...rectangleOf(graph, box.id) })),
-    groups: groups.map((group) => {
-      const { x, y, width, height } = rectangleOf(graph, group.id);
-      return { group, x, y: y - GROUP_TITLE, width, height: height + GROUP_TITLE };
-    }),
+    groups: groups.map((group) => ({ group, ...outlineOf(graph, group.id) })),
     wires: routes.map((route) => {
       const { wire, source, target, forward, start, via } = route;
       if (wire.source === wire.target) return { wire, ...loopOver(source) };
@@ -87,6 +85,16 @@ export function sizeOf(graph: DagreGraph): Size {
 export function rectangleOf(graph: DagreGraph, id: string): Rectangle {
   const { x = 0, y = 0, width, height } = graph.node(id);
   return { x: x - width / 2, y: y - height / 2, width, height };
+}
+
+/** Snug around what a group holds, where dagre also makes room for wires. */
+function outlineOf(graph: DagreGraph, id: string): Rectangle {
+  const inside = graph.children(id).map((child) => outlineOf(graph, child));
+  if (inside.length === 0) return rectangleOf(graph, id);
+  const x = Math.min(...inside.map((it) => it.x)) - GROUP_PADDING;
+  const y = Math.min(...inside.map((it) => it.y)) - GROUP_PADDING - GROUP_TITLE;
+  const width = Math.max(...inside.map((it) => it.x + it.width)) + GROUP_PADDING - x;
+  return { x, y, width, height: Math.max(...inside.map((it) => it.y + it.height)) + GROUP_PADDING - y };
 }
 
 export function arrowAt({ x, y }: Point, angle: number): string {

@@ -7,14 +7,17 @@ export type Box = { readonly id: string; readonly name: string } & (
       readonly kind: "component";
       readonly component: ComponentInfo;
       readonly group: string;
-      readonly exported: Exports;
+      readonly rows: readonly Row[];
     }
   | { readonly kind: "fold"; readonly path: string; readonly count: number; readonly group: string }
   | { readonly kind: "input"; readonly port: PortInfo; readonly group?: undefined }
 );
 
-/** The root output that a port feeds, by the port's path. It names the port's row, which saves a box and a wire. */
-type Exports = ReadonlyMap<string, string>;
+/** A port whose value a component's box shows. */
+export interface Row extends PortInfo {
+  /** The root output that it feeds. Naming it here saves a box and a wire. */
+  readonly output?: string | undefined;
+}
 
 /** A node, or a coupled model's share of one. */
 export interface Group {
@@ -46,6 +49,7 @@ export interface Outline {
 
 const FOLD_ABOVE = 40;
 const MOST_BOXES = 60;
+const MOST_ROWS = 6;
 const MOST_WIRES = 160;
 
 /** @param scope The coupled model that is open, or "". */
@@ -53,12 +57,20 @@ export function outline(structure: Structure, scope: string, filter: string): Ou
   const prefix = scope && `${scope}.`;
   const found = structure.components.filter(({ path, node }) => path.startsWith(prefix) && matches(filter, path, node));
   const kinds = new Map(structure.nodes.map(({ name, kind }) => [name, kind]));
+  const coupled = new Set(structure.couplings.flatMap(({ from, to }) => [from, to]));
   const roots = new Set(structure.outputs.map(({ path }) => path));
   const exported = new Map(structure.couplings.filter(({ to }) => roots.has(to)).map(({ from, to }) => [from, to]));
   const boxes = new Map<string, Box>();
   const groups = new Map<string, Group>();
   const boxOf = new Map<string, string>();
   const omitted = new Set<string>();
+
+  /** The outputs that are in use. What has none, such as an actuator, shows what it was last told. */
+  function rowsOf({ inputs, outputs }: ComponentInfo): Row[] {
+    const inUse = [outputs, inputs].map((ports) => ports.filter(({ path }) => coupled.has(path)));
+    const ports = inUse.find(({ length }) => length > 0) ?? outputs;
+    return ports.slice(0, MOST_ROWS).map((port) => ({ ...port, output: exported.get(port.path) }));
+  }
 
   function groupOf(node: string, names: readonly string[]): string {
     const id = `group ${node} ${names.join(".")}`;
@@ -82,7 +94,7 @@ export function outline(structure: Structure, scope: string, filter: string): Ou
       id,
       folded
         ? { id, kind: "fold", name: names[0]!, path: prefix + names[0]!, count, group: groupOf(node, []) }
-        : { id, kind: "component", name: names.at(-1)!, component, exported, group: groupOf(node, names.slice(0, -1)) },
+        : { id, kind: "component", name: names.at(-1)!, component, rows: rowsOf(component), group: groupOf(node, names.slice(0, -1)) },
     );
     for (const part of [...inputs, ...outputs, ...activities]) boxOf.set(part.path, id);
   }
