@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { coupled, Generator } from "chipdevs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import boilingWater from "../../examples/boiling-water/model.ts";
 import { ViewModel } from "../../host/console/view/view-model.ts";
 import { serveConsole } from "../../host/console/web/server.ts";
 import { simulationSource } from "../../host/tracing/index.ts";
@@ -41,7 +42,9 @@ async function openSource(source) {
 }
 
 async function openCommand(...args) {
-  const child = spawn(process.execPath, ["dist/host/cli/main.js", ...args, "--web"], { stdio: ["pipe", "ignore", "pipe"] });
+  const child = spawn(process.execPath, ["dist/host/cli/main.js", ...args, "--web"], {
+    stdio: ["pipe", "ignore", "pipe"],
+  });
   onTestFinished(() => child.kill());
   const [announcement] = await once(child.stderr, "data");
   return { child, ...(await open(/http\S+/.exec(announcement)[0])) };
@@ -59,14 +62,21 @@ describe.skipIf(!CHROMIUM)("the browser console", () => {
       const { x, y } = await named(`component ${name}`).boundingBox();
       return x > board.x && x < board.x + board.width && y > board.y && y < board.y + board.height;
     };
-    expect(await Promise.all(["probe", "heater", "alarm", "climate"].map(isOnBoard))).toEqual([true, true, false, false]);
+    expect(await Promise.all(["probe", "heater", "alarm", "climate"].map(isOnBoard))).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
 
     await named("Step").click();
     await shows("component probe", /value19/);
     await named("Position").fill("3000");
     await shows("Model time", "00:03.000");
     await shows("component operator", /passivesetpoint24/);
-    expect(await page.locator(".wire.lit title").allTextContents()).toContain("operator.setpoint → thermostat.setpoint");
+    expect(await page.locator(".wire.lit title").allTextContents()).toContain(
+      "operator.setpoint → thermostat.setpoint",
+    );
     await shows("Phases", /operator.*waiting/);
 
     await named("component thermostat").click();
@@ -78,8 +88,8 @@ describe.skipIf(!CHROMIUM)("the browser console", () => {
     await named("probe.sensed slider").fill("40");
     await named("Speed").selectOption("100");
     await shows("Model time", "00:20.000");
-    await shows("celsius", /40/);
-    await shows("component alarm", /true/);
+    await shows("component probe", /value40/);
+    await shows("heat", /false/);
 
     child.kill("SIGINT");
     expect(await once(child, "exit")).toEqual([0, null]);
@@ -95,6 +105,25 @@ describe.skipIf(!CHROMIUM)("the browser console", () => {
     await named("setpoint").fill("warm");
     await page.keyboard.press("Enter");
     await page.getByRole("alert").getByText('setpoint takes f64, not "warm"').waitFor();
+  });
+
+  it("draws a machine as states with the active one lit, and its block diagrams as blocks", async () => {
+    const source = simulationSource(boilingWater, { until: 30_000 });
+    const { page, named, shows } = await openSource(source);
+    const texts = (selector) => expect.poll(() => page.locator(selector).allTextContents(), PATIENCE);
+    await texts(".state-part > .name").toEqual(["cold", "heating", "boiling", "cooling"]);
+    for (const [time, state] of [
+      ["2000", "heating"],
+      ["14000", "boiling"],
+      ["17000", "cooling"],
+    ]) {
+      await named("Position").fill(time);
+      await texts(".state-part.running > .name").toEqual([state]);
+    }
+    await texts(".block-part.running > .caption").toEqual(["slope", "water"]);
+    await named("component pot").click();
+    await shows("Component", /temperature/);
+    expect(await named("Component").textContent()).not.toContain(":");
   });
 
   it("shows names and values as text", async () => {
@@ -124,7 +153,9 @@ describe.skipIf(!CHROMIUM)("the browser console", () => {
   it("folds a large model into its coupled models, which open", async () => {
     const many = (name, count, model, params) =>
       coupled(({ add }) => Array.from({ length: count }, (_, index) => add(name + index, model, params)));
-    const { page, named, shows } = await openSource(simulationSource(many("bay", 100, many("clock", 20, Generator, { every: 50, after: 50 }))));
+    const { page, named, shows } = await openSource(
+      simulationSource(many("bay", 100, many("clock", 20, Generator, { every: 50, after: 50 }))),
+    );
     await shows("Model", /40 boxes and wires do not fit/);
     await named("Filter").fill("bay99");
     await shows("component bay99.clock19", /50 ms/);

@@ -56,17 +56,15 @@ describe.skipIf(!findProgram("tmux")).concurrent("the terminal console", () => {
     await tmux("resize-window", "-x", "30", "-y", "6");
     await shows(/kiln\.heat +21.*\nq quit/);
     await tmux("resize-window", "-x", "80", "-y", "24");
-    await type("q");
+    await type("C-c");
     await isRestored(0);
     context.expect(await screen()).toMatch(/s {2}heat {2}21\n/);
   });
 
-  it("shows a model's escape sequences as text, and its fault after Ctrl-C", async (context) => {
+  it("shows a model's escape sequences as text, also in the fault that ends the run", async (context) => {
     const { shows, type, tmux, screen, isRestored } = await inTerminal(["run", KILN], context);
     await shows(/label +\\u001b\]0;taken\\u0007/);
     await type("i", "crack=true", "Enter");
-    await shows(/FAULT[^]*kiln: .*cracked\\u001b/);
-    await type("C-c");
     await isRestored(1);
     context.expect(await screen()).toMatch(/\[fault on host: kiln: .*cracked\\u001b/);
     context.expect(await tmux("display", "-p", "#{pane_title}")).not.toContain("taken");
@@ -81,7 +79,10 @@ describe.skipIf(!findProgram("tmux")).concurrent("the terminal console", () => {
   });
 
   it("steps and moves a simulation, and gives the terminal back when it is terminated", async (context) => {
-    const { shows, type, pidFile, isRestored } = await inTerminal(["sim", KILN, "--screen", "--input", "duty=5@1s"], context);
+    const { shows, type, pidFile, isRestored } = await inTerminal(
+      ["sim", KILN, "--screen", "--input", "duty=5@1s"],
+      context,
+    );
     await shows(/00:00\.000 paused[^]*firing +100 ms/);
     await type(".");
     await shows(/00:00\.100 paused[^]*ticks=1\n/);

@@ -69,7 +69,7 @@ export class Health {
       figures.push(
         measured("worst lateness", formatInterval(worstLateness)),
         measured("round trip", formatInterval(roundTrip)),
-        measured("clock error", `${clockError.toFixed(1)} ± ${clockUncertainty.toFixed(1)} ms`),
+        measured("clock error", `${Number(clockError.toFixed(1))} ± ${clockUncertainty.toFixed(1)} ms`),
         measured("clock drift", `${Math.round((clockRate - 1) * 1e6)} ppm`),
       );
     }

@@ -5,7 +5,7 @@ import { HOST } from "../../../runtime/network/network.ts";
 import { parseValue } from "../../events.ts";
 import type { Playback, Source, TraceEvent } from "../../tracing/source.ts";
 import { findPath } from "../../tracing/structure.ts";
-import { formatValue, partsOf, shorten } from "./format.ts";
+import { formatValue, shorten } from "./format.ts";
 import { pathOfSignal, phaseSignal, stateSignal, stepSignal } from "./frame.ts";
 import type { Command, ComponentView, FailuresView, Frame, Query, Reply, ValueView } from "./frame.ts";
 import { Health } from "./health.ts";
@@ -23,7 +23,7 @@ interface Latest {
 }
 
 /** Of one component's state. */
-const MOST_VARIABLES = 24;
+const MOST_VARIABLES = 96;
 const LONGEST_PHASE = 80;
 const HOUSEKEEPING = 1000;
 
@@ -187,7 +187,7 @@ export class ViewModel {
     if (this.statuses.has(path)) this.signals.add(stepSignal(path), time, time);
     this.statuses.set(path, status);
     this.signals.add(phaseSignal(path), time, phase);
-    for (const [name, value] of partsOf(state, MOST_VARIABLES)) this.signals.add(stateSignal(path, name), time, value);
+    for (const [name, value] of variablesOf(state)) this.signals.add(stateSignal(path, name), time, value);
   }
 
   private takeValue(path: string, time: number, value: unknown): void {
@@ -241,10 +241,16 @@ export class ViewModel {
   }
 }
 
+/** A multimodel's own bookkeeping has a colon in its name. */
+function variablesOf(state: Status["state"]): [string, unknown][] {
+  const shown = Object.entries(state).filter(([name]) => !name.includes(":") || /.:phase$/.test(name));
+  return shown.slice(0, MOST_VARIABLES);
+}
+
 function showStatus(status: Status | undefined): ComponentView[] {
   if (!status) return [];
   const { path, phase, next } = status;
-  const state = partsOf(status.state, MOST_VARIABLES).map(([name, value]) => [name, formatValue(value)] as const);
+  const state = variablesOf(status.state).map(([name, value]) => [name, formatValue(value)] as const);
   return [{ path, phase: shorten(phase, LONGEST_PHASE), state, next: next < Infinity ? next : undefined }];
 }
 

@@ -6,6 +6,7 @@ import { colorOfPhase } from "../colors.ts";
 import type { Wants } from "../parts.tsx";
 import type { BoxShape } from "./layout.ts";
 import type { Box, Row } from "./outline.ts";
+import { Picture } from "./picture.tsx";
 
 // In pixels, as in the style sheet.
 const WIDTH = 134;
@@ -18,11 +19,12 @@ export function shapeOf(box: Box): BoxShape {
   const width = Math.min(Math.max(WIDTH, box.name.length * LETTER + 24), 2 * WIDTH);
   if (box.kind === "fold") return { width, height: HEAD };
   if (box.kind !== "component") return { width: Math.max(END_WIDTH, box.name.length * LETTER + 54), height: 24 };
-  const { rows } = box;
+  const { rows, drawing } = box;
+  const top = HEAD + (drawing?.height ?? 0);
   return {
-    width,
-    height: HEAD + rows.length * ROW + (rows.length > 0 ? 5 : 0),
-    exits: new Map(rows.map(({ path }, index) => [path, HEAD + 2 + (index + 0.5) * ROW])),
+    width: Math.max(width, (drawing?.width ?? 0) + 2),
+    height: top + rows.length * ROW + (rows.length > 0 ? 5 : 0),
+    exits: new Map(rows.map(({ path }, index) => [path, top + 2 + (index + 0.5) * ROW])),
   };
 }
 
@@ -61,6 +63,7 @@ export function Card({ box, scene, wants }: { box: Box; scene: Scene; wants: Wan
         </span>
         {status?.next !== undefined && <small>{formatWait(status.next, scene.time)}</small>}
       </span>
+      {box.drawing && <Picture drawing={box.drawing} status={status} />}
       {box.rows.map(row)}
     </>
   );

@@ -4,7 +4,8 @@ import { formatInterval } from "../../view/format.ts";
 import type { Scene } from "../../view/scene.ts";
 import { IconButton, Panel, type Wants } from "../parts.tsx";
 import { Card, shapeOf } from "./cards.tsx";
-import { layOut, type Rectangle } from "./layout.ts";
+import type { Rectangle } from "./geometry.ts";
+import { layOut } from "./layout.ts";
 import type { Box, Outline, Wire } from "./outline.ts";
 import { useViewport } from "./viewport.ts";
 

@@ -1,9 +1,8 @@
 // Where the diagram's boxes and wires go. dagre places boxes and threads wires between them; ports are added here.
-import { Graph, layout, type Edge, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from "@dagrejs/dagre";
+import { Graph, layout, type Edge, type Point } from "@dagrejs/dagre";
 import type { Size } from "../parts.tsx";
+import { arrowAt, loopOver, rectangleOf, sizeOf, type DagreGraph, type Rectangle } from "./geometry.ts";
 import type { Box, Group, Outline, Wire } from "./outline.ts";
-
-export type Rectangle = Point & Size;
 
 export interface Layout extends Size {
   readonly boxes: readonly (Rectangle & { readonly box: Box })[];
@@ -15,8 +14,6 @@ export interface BoxShape extends Size {
   /** How far down the box each sender's wires leave. */
   readonly exits?: ReadonlyMap<string, number>;
 }
-
-export type DagreGraph = Graph<GraphLabel, NodeLabel, EdgeLabel>;
 
 const GROUP_PADDING = 11;
 const GROUP_TITLE = 13;
@@ -76,17 +73,6 @@ export function layOut({ boxes, groups, wires }: Outline, shapeOf: (box: Box) =>
   };
 }
 
-export function sizeOf(graph: DagreGraph): Size {
-  const { width = 0, height = 0 } = graph.graph();
-  return { width: Math.max(width, 1), height: Math.max(height, 1) };
-}
-
-/** dagre gives centres. */
-export function rectangleOf(graph: DagreGraph, id: string): Rectangle {
-  const { x = 0, y = 0, width, height } = graph.node(id);
-  return { x: x - width / 2, y: y - height / 2, width, height };
-}
-
 /** Snug around what a group holds, where dagre also makes room for wires. */
 function outlineOf(graph: DagreGraph, id: string): Rectangle {
   const inside = graph.children(id).map((child) => outlineOf(graph, child));
@@ -95,16 +81,6 @@ function outlineOf(graph: DagreGraph, id: string): Rectangle {
   const y = Math.min(...inside.map((it) => it.y)) - GROUP_PADDING - GROUP_TITLE;
   const width = Math.max(...inside.map((it) => it.x + it.width)) + GROUP_PADDING - x;
   return { x, y, width, height: Math.max(...inside.map((it) => it.y + it.height)) + GROUP_PADDING - y };
-}
-
-export function arrowAt({ x, y }: Point, angle: number): string {
-  const barb = (turn: number): string => `${x - 6 * Math.cos(angle + turn)} ${y - 6 * Math.sin(angle + turn)}`;
-  return `M${x} ${y}L${barb(0.5)}L${barb(-0.5)}z`;
-}
-
-export function loopOver({ x, y, width }: Rectangle): { curve: string; arrow: string } {
-  const middle = x + width / 2;
-  return { curve: `M${middle + 8} ${y}c8 -18 -24 -18 -16 0`, arrow: arrowAt({ x: middle - 8, y }, 1.3) };
 }
 
 /** From left to right, where a wire enters and leaves each column of boxes that it passes. */

@@ -1,6 +1,7 @@
 // Which boxes and wires the diagram has. A large model is folded into its coupled models, which can be opened.
 import type { ComponentInfo, PortInfo, Structure } from "../../../tracing/structure.ts";
 import { matches } from "../../view/scene.ts";
+import { drawingOf, type Drawing } from "./picture-layout.ts";
 
 export type Box = { readonly id: string; readonly name: string } & (
   | {
@@ -8,6 +9,8 @@ export type Box = { readonly id: string; readonly name: string } & (
       readonly component: ComponentInfo;
       readonly group: string;
       readonly rows: readonly Row[];
+      /** Of a machine or a block diagram. */
+      readonly drawing: Drawing | undefined;
     }
   | { readonly kind: "fold"; readonly path: string; readonly count: number; readonly group: string }
   | { readonly kind: "input"; readonly port: PortInfo; readonly group?: undefined }
@@ -49,6 +52,7 @@ export interface Outline {
 
 const FOLD_ABOVE = 40;
 const MOST_BOXES = 60;
+const MOST_PICTURES = 6;
 const MOST_ROWS = 6;
 const MOST_WIRES = 160;
 
@@ -56,6 +60,7 @@ const MOST_WIRES = 160;
 export function outline(structure: Structure, scope: string, filter: string): Outline {
   const prefix = scope && `${scope}.`;
   const found = structure.components.filter(({ path, node }) => path.startsWith(prefix) && matches(filter, path, node));
+  const drawn = new Set(found.filter(({ picture }) => picture).slice(0, MOST_PICTURES));
   const kinds = new Map(structure.nodes.map(({ name, kind }) => [name, kind]));
   const coupled = new Set(structure.couplings.flatMap(({ from, to }) => [from, to]));
   const roots = new Set(structure.outputs.map(({ path }) => path));
@@ -94,7 +99,15 @@ export function outline(structure: Structure, scope: string, filter: string): Ou
       id,
       folded
         ? { id, kind: "fold", name: names[0]!, path: prefix + names[0]!, count, group: groupOf(node, []) }
-        : { id, kind: "component", name: names.at(-1)!, component, rows: rowsOf(component), group: groupOf(node, names.slice(0, -1)) },
+        : {
+            id,
+            kind: "component",
+            name: names.at(-1)!,
+            component,
+            rows: rowsOf(component),
+            drawing: drawn.has(component) ? drawingOf(component.picture!) : undefined,
+            group: groupOf(node, names.slice(0, -1)),
+          },
     );
     for (const part of [...inputs, ...outputs, ...activities]) boxOf.set(part.path, id);
   }
