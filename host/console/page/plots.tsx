@@ -12,7 +12,7 @@ import { TimeAxis, ticksOf, windowOf } from "./time-axis.tsx";
 export const MOST_PLOTS = 12;
 const FIRST_PLOTS = 6;
 /** Pixels, as in the style sheet. */
-const AXIS_WIDTH = 46;
+const AXIS_WIDTH = 60;
 
 interface Props {
   readonly scene: Scene;
@@ -79,7 +79,7 @@ function Strip({ scene, signal, curves, color, onClose }: StripProps): VNode {
         <span class="name" title={signal}>
           {nameOf(signal)}
         </span>
-        <span class={curves.length > 1 ? "readings" : "readings single"}>
+        <span class={curves.length > 1 || labels ? "readings" : "readings single"}>
           {curves.map((curve, index) => (
             <span key={curve.field} style={{ color: colorAt(color + index) }}>
               {curve.field && <small>{curve.field}</small>}
@@ -125,11 +125,11 @@ function chartOptions(
   const font = `10px ${getComputedStyle(document.body).fontFamily}`;
   const named: uPlot.Axis = {
     splits: () => (labels()!.length > 2 ? [...labels()!.keys()] : []),
-    values: (_, splits) => splits.map((index) => shorten(labels()?.[index] ?? "", 8)),
+    values: (_, splits) => splits.map((index) => shorten(labels()?.[index] ?? "", 9)),
   };
   const numbered: uPlot.Axis = { space: 20, values: (_, splits) => splits.map((value) => formatNumber(value, 4)) };
   return {
-    padding: [5, 0, 5, 0],
+    padding: [6, 0, 6, 0],
     legend: { show: false },
     cursor: { y: false, points: { show: false }, drag: { x: false }, sync: { key: "time" } },
     scales: {

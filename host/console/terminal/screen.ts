@@ -21,6 +21,7 @@ const LEAVE = "\x1b[?2026l\x1b[0m\x1b[?25h\x1b[?1049l";
 
 export class Screen {
   private readonly thread: Worker;
+  private failure: Error | undefined;
   private readonly console = globalThis.console;
 
   constructor(
@@ -40,8 +41,14 @@ export class Screen {
       else void view.perform(message.command).then((answer) => this.post({ id: message.id, answer }));
     });
 
+    // The run must still end in good order if drawing fails, as it does when the terminal is closed.
+    this.thread.on("error", (error) => {
+      this.failure = error;
+      quit();
+    });
+
     process.on("exit", this.restore);
-    stdout.on("resize", this.resize).write(ENTER);
+    stdout.on("error", quit).on("resize", this.resize).write(ENTER);
     stdin.setRawMode(true).setEncoding("utf8").on("data", this.type).on("end", quit).on("error", quit);
     // What a model prints would be drawn over.
     const write = (text: Buffer, _: unknown, done: () => void): void => {
@@ -54,6 +61,7 @@ export class Screen {
   async close(): Promise<void> {
     await this.thread.terminate();
     this.restore();
+    if (this.failure) console.error(`The terminal console failed: ${this.failure.message}`);
   }
 
   private post(message: ToThread): void {

@@ -71,13 +71,15 @@ export function Diagram(props: Props): VNode {
           <p class="hint">{filter ? "Nothing matches the filter" : "Waiting for a model"}</p>
         )}
         <div class="sheet" style={{ transform }}>
-          {layout.groups.map(({ group, ...place }) => (
-            <div key={group.id} class={`group ${group.kind}`} style={styleOf(place)}>
-              <span>
-                {group.name} {group.kind === "board" && <small>board</small>}
-              </span>
-            </div>
-          ))}
+          {layout.groups.map(({ group: { id, name, kind }, ...place }) => {
+            const { link, fault } = (kind !== "coupled" && scene.nodes.find((node) => node.name === name)) || {};
+            const trouble = link === "down" ? "link down" : fault && "stopped by a fault";
+            return (
+              <div key={id} class={trouble ? `group ${kind} troubled` : `group ${kind}`} style={styleOf(place)}>
+                {name} <small>{trouble ?? (kind === "board" && kind)}</small>
+              </div>
+            );
+          })}
           <svg width={layout.width} height={layout.height}>
             {layout.wires.map(({ wire, curve, arrow }, index) => (
               <g key={index} class={isLit(wire) ? "wire lit" : "wire"}>
