@@ -35,7 +35,7 @@ export async function inTerminal(source: Source): Promise<User> {
   const stdin = new ReadStream(open());
   const view = new ViewModel(source, "waves");
   const started = once(process, "worker") as Promise<[Worker]>;
-  const screen = new Screen(view, { stdin, stdout }, () => undefined);
+  const screen = new Screen(view, { stdin, stdout });
   const [thread] = await started;
 
   async function see(text: string): Promise<void> {

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import type { Streams } from "../running/terminal.ts";
 import { printable, timed } from "../running/lines.ts";
 import type { Source } from "../tracing/source.ts";
@@ -20,8 +19,6 @@ export class Consoles {
   /** Whether a model stopped with a fault. */
   failed = false;
   private readonly view: ViewModel;
-  private readonly quitting = new AbortController();
-  readonly quitted = once(this.quitting.signal, "abort");
   private web: WebConsole | undefined;
   private screen: Screen | undefined;
 
@@ -41,15 +38,9 @@ export class Consoles {
       consoles.web = await serveConsole(view, choice.port);
       streams.stderr.write(`The console is at ${consoles.web.url}\n`);
     }
-    if (choice.screen)
-      consoles.screen = new Screen(view, streams as unknown as TerminalStreams, consoles.quit, consoles.web?.url);
+    if (choice.screen) consoles.screen = new Screen(view, streams as unknown as TerminalStreams, consoles.web?.url);
     return consoles;
   }
-
-  readonly quit = (): void => {
-    this.quitting.abort();
-    void this.source.stop();
-  };
 
   note(text: string): void {
     this.view.note(text);

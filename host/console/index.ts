@@ -1,5 +1,6 @@
 // Chooses how a command shows its model: as plain lines, on the terminal's screen, in a browser, or several of these.
 // The screens are only loaded once they are chosen.
+import { once } from "node:events";
 import { UserError } from "../../runtime/errors.ts";
 import type { Coordinator } from "../coordinator/coordinator.ts";
 import type { LiveRun } from "../coordinator/live-run.ts";
@@ -72,9 +73,10 @@ export async function showPlayback(source: Source, showing: Showing): Promise<bo
   let consoles: Consoles | undefined;
   try {
     if (screen && !hasScreen(streams)) throw new UserError("--screen needs a terminal; try --web");
-    const { quit, quitted } = (consoles = await openConsoles(source, showing, { screen, port: webPortOf(options) }));
+    consoles = await openConsoles(source, showing, { screen, port: webPortOf(options) });
     if (!screen) streams.stderr.write("Ctrl-C stops.\n");
-    await untilInterrupted({ stop: quit }, () => quitted);
+    const viewing = new AbortController();
+    await untilInterrupted({ stop: () => viewing.abort() }, () => once(viewing.signal, "abort"));
     return !consoles.failed;
   } finally {
     await source.stop();

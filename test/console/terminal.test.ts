@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { describe, it } from "vitest";
 import { findProgram } from "../support/browser.ts";
 
+const PATIENCE = { timeout: 12_002, interval: 200 };
 const KILN = "test/console/kiln.ts";
 
 /** Runs a command in a real terminal of 80 by 24, and then says whether the terminal's modes are as they were. */
@@ -24,7 +25,7 @@ async function inTerminal(args, { expect, onTestFinished }) {
     rmSync(folder, { recursive: true });
   });
   const screen = () => tmux("capture-pane", "-p");
-  const shows = (pattern) => expect.poll(screen, { timeout: 12_002, interval: 200 }).toMatch(pattern);
+  const shows = (pattern) => expect.poll(screen, PATIENCE).toMatch(pattern);
   return {
     tmux,
     screen,
@@ -90,6 +91,16 @@ describe.skipIf(!findProgram("tmux")).concurrent("the terminal console", () => {
     await shows(/00:01\.250 paused[^]*50 ms +duty=5 ticks=12\n/);
     process.kill(Number(readFileSync(pidFile, "utf8")));
     await isRestored(0);
+  });
+
+  it("ends when its terminal is closed", async (context) => {
+    const { shows, tmux, pidFile } = await inTerminal(["run", KILN], context);
+    await shows("firing");
+    const pid = readFileSync(pidFile, "utf8").trim();
+    const isRunning = () => /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid]).stdout);
+    context.expect(isRunning()).toBe(true);
+    await tmux("respawn-pane", "-k", "cat");
+    await context.expect.poll(isRunning, PATIENCE).toBe(false);
   });
 
   it.for([

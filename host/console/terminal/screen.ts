@@ -19,6 +19,11 @@ const CTRL_C = "\x03";
 const ENTER = "\x1b[?1049h\x1b[H\x1b[?25l";
 const LEAVE = "\x1b[?2026l\x1b[0m\x1b[?25h\x1b[?1049l";
 
+/** In raw mode a terminal sends no signal for Ctrl-C. */
+function quit(): void {
+  process.emit("SIGINT");
+}
+
 export class Screen {
   private readonly thread: Worker;
   private failure: Error | undefined;
@@ -27,7 +32,6 @@ export class Screen {
   constructor(
     view: ViewModel,
     private readonly streams: TerminalStreams,
-    private readonly quit: () => void,
     url?: string,
   ) {
     const { stdin, stdout } = streams;
@@ -68,7 +72,10 @@ export class Screen {
     this.thread.postMessage(message);
   }
 
-  private readonly type = (keys: string): void => (keys.includes(CTRL_C) ? this.quit() : this.post({ keys }));
+  private readonly type = (keys: string): void => {
+    if (keys.includes(CTRL_C)) quit();
+    else this.post({ keys });
+  };
 
   private readonly resize = (): void => {
     const { columns, rows } = this.streams.stdout;
