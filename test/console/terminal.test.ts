@@ -76,7 +76,7 @@ describe.skipIf(!findProgram("tmux")).concurrent("the terminal console", () => {
     await shows("firing");
     await type("i", "crack=false", "Enter");
     await isRestored(1);
-    context.expect(await screen()).toContain("SyntaxError");
+    context.expect(await screen()).toMatch(/error: .*not valid JSON/);
   });
 
   it("steps and moves a simulation, and gives the terminal back when it is terminated", async (context) => {

@@ -6,6 +6,7 @@ import { Writable } from "node:stream";
 import type { ReadStream, WriteStream } from "node:tty";
 import { Worker } from "node:worker_threads";
 import { packageFile } from "../../package-files.ts";
+import { printable } from "../../running/lines.ts";
 import type { ViewModel } from "../view/view-model.ts";
 import type { FromThread, ThreadData, ToThread } from "./messages.ts";
 
@@ -14,6 +15,7 @@ export interface TerminalStreams {
   readonly stdout: WriteStream & { readonly fd: number };
 }
 
+const MOST_ERROR_TEXT = 16_384;
 const CTRL_C = "\x03";
 // The alternate screen, with no cursor; and back, with attributes reset and any half-drawn update ended.
 const ENTER = "\x1b[?1049h\x1b[H\x1b[?25l";
@@ -24,9 +26,18 @@ function quit(): void {
   process.emit("SIGINT");
 }
 
+function sink(take: (text: string) => void): Writable {
+  return new Writable({
+    write(text: Buffer, _, done) {
+      take(String(text));
+      done();
+    },
+  });
+}
+
 export class Screen {
   private readonly thread: Worker;
-  private failure: Error | undefined;
+  private errors = "";
   private readonly console = globalThis.console;
 
   constructor(
@@ -47,25 +58,25 @@ export class Screen {
 
     // The run must still end in good order if drawing fails, as it does when the terminal is closed.
     this.thread.on("error", (error) => {
-      this.failure = error;
+      console.error(`The terminal console failed: ${error.message}`);
       quit();
     });
 
     process.on("exit", this.restore);
     stdout.on("error", quit).on("resize", this.resize).write(ENTER);
     stdin.setRawMode(true).setEncoding("utf8").on("data", this.type).on("end", quit).on("error", quit);
-    // What a model prints would be drawn over.
-    const write = (text: Buffer, _: unknown, done: () => void): void => {
-      view.note(String(text).trimEnd());
-      done();
+    // What is printed now would be drawn over, so it goes to the log. Errors are also printed afterwards.
+    const note = (text: string): void => view.note(text.trimEnd());
+    const complain = (text: string): void => {
+      note(text);
+      this.errors = (this.errors + text).slice(-MOST_ERROR_TEXT);
     };
-    globalThis.console = new Console(new Writable({ write }));
+    globalThis.console = new Console(sink(note), sink(complain));
   }
 
   async close(): Promise<void> {
     await this.thread.terminate();
     this.restore();
-    if (this.failure) console.error(`The terminal console failed: ${this.failure.message}`);
   }
 
   private post(message: ToThread): void {
@@ -88,5 +99,6 @@ export class Screen {
     globalThis.console = this.console;
     stdin.setRawMode(false).off("data", this.type).pause();
     stdout.off("resize", this.resize).write(LEAVE);
+    if (this.errors) console.error(this.errors.trimEnd().split("\n").map(printable).join("\n"));
   };
 }
