@@ -250,7 +250,9 @@ function variablesOf(state: Status["state"]): [string, unknown][] {
 function showStatus(status: Status | undefined): ComponentView[] {
   if (!status) return [];
   const { path, phase, next } = status;
-  const state = variablesOf(status.state).map(([name, value]) => [name, formatValue(value)] as const);
+  const state = variablesOf(status.state)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => [name, formatValue(value)] as const);
   return [{ path, phase: shorten(phase, LONGEST_PHASE), state, next: next < Infinity ? next : undefined }];
 }
 
