@@ -2,10 +2,9 @@
 import { spawn } from "node:child_process";
 import { on, once } from "node:events";
 import { openSync } from "node:fs";
+import { Session } from "node:inspector/promises";
 import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
 import { ReadStream, WriteStream } from "node:tty";
-import type { Worker } from "node:worker_threads";
 import { Screen } from "../../host/console/terminal/screen.ts";
 import { ViewModel } from "../../host/console/view/view-model.ts";
 import { serveConsole } from "../../host/console/web/server.ts";
@@ -20,11 +19,6 @@ export interface User {
   leave(): Promise<void>;
 }
 
-interface HeapSnapshot {
-  readonly snapshot: { readonly meta: { readonly node_fields: readonly string[] } };
-  readonly nodes: readonly number[];
-}
-
 /** On a pty of 120 columns and 40 rows, opening and closing the prompt. */
 export async function inTerminal(source: Source): Promise<User> {
   const socat = spawn("socat", ["-d", "-d", "pty", "stdio"]);
@@ -34,9 +28,7 @@ export async function inTerminal(source: Source): Promise<User> {
   const stdout = Object.assign(new WriteStream(fd), { fd, columns: 120, rows: 40 });
   const stdin = new ReadStream(open());
   const view = new ViewModel(source, "waves");
-  const started = once(process, "worker") as Promise<[Worker]>;
   const screen = new Screen(view, { stdin, stdout });
-  const [thread] = await started;
 
   async function see(text: string): Promise<void> {
     for await (const [chunk] of on(socat.stdout, "data")) if (String(chunk).includes(text)) return;
@@ -51,12 +43,7 @@ export async function inTerminal(source: Source): Promise<User> {
       await see(prompting ? "set>" : "q quit");
       return performance.now() - start;
     },
-    async heapBytes() {
-      const { snapshot, nodes } = (await json(await thread.getHeapSnapshot())) as HeapSnapshot;
-      const fields = snapshot.meta.node_fields;
-      const size = fields.indexOf("self_size");
-      return nodes.reduce((sum, value, index) => (index % fields.length === size ? sum + value : sum), 0);
-    },
+    heapBytes: threadHeapBytes,
     async leave() {
       await screen.close();
       view.close();
@@ -64,6 +51,27 @@ export async function inTerminal(source: Source): Promise<User> {
       socat.kill();
     },
   };
+}
+
+/** Of this process's one worker thread. */
+async function threadHeapBytes(): Promise<number> {
+  const session = new Session();
+  session.connect();
+  const attached = once(session, "NodeWorker.attachedToWorker") as Promise<[{ params: { sessionId: string } }]>;
+  await session.post("NodeWorker.enable", { waitForDebuggerOnStart: false });
+  const [{ params }] = await attached;
+  const ask = async (method: string): Promise<{ usedSize: number }> => {
+    const answered = once(session, "NodeWorker.receivedMessageFromWorker") as Promise<
+      [{ params: { message: string } }]
+    >;
+    const message = JSON.stringify({ id: 1, method });
+    await session.post("NodeWorker.sendMessageToWorker", { sessionId: params.sessionId, message });
+    return (JSON.parse((await answered)[0].params.message) as { result: { usedSize: number } }).result;
+  };
+  await ask("HeapProfiler.collectGarbage");
+  const { usedSize } = await ask("Runtime.getHeapUsage");
+  session.disconnect();
+  return usedSize;
 }
 
 /** In Chromium, with no graphics processor, opening and closing a component. */

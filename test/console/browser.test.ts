@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { createInterface } from "node:readline";
 import { coupled, Generator } from "chipdevs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import boilingWater from "../../examples/boiling-water/model.ts";
@@ -46,8 +47,11 @@ async function openCommand(...args) {
     stdio: ["pipe", "ignore", "pipe"],
   });
   onTestFinished(() => child.kill());
-  const [announcement] = await once(child.stderr, "data");
-  return { child, ...(await open(/http\S+/.exec(announcement)[0])) };
+  for await (const line of createInterface(child.stderr)) {
+    const [url] = /http\S+/.exec(line) ?? [];
+    if (url) return { child, ...(await open(url)) };
+  }
+  throw new Error("chipdevs printed no address");
 }
 
 describe.skipIf(!CHROMIUM)("the browser console", () => {
@@ -98,7 +102,8 @@ describe.skipIf(!CHROMIUM)("the browser console", () => {
 
   it("runs the greenhouse on a virtual board, whose sensors it can set", async () => {
     const { page, named, shows } = await openCommand("run", "examples/greenhouse/model.ts");
-    await shows("greenhouse", /up.*round trip/);
+    await shows("greenhouse", /up.*memory.*round trip/);
+    await shows("component thermostat", /passiveheat ↗(true|false)/);
     await named("door.sensed").getByText("true").click();
     await shows("door", /true/);
     await named("Release door.sensed").click();
