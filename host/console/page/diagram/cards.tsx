@@ -31,7 +31,9 @@ export function shapeOf(box: Box): BoxShape {
 export function Card({ box, scene, wants }: { box: Box; scene: Scene; wants: Wants }): VNode {
   const row = ({ path, name, output }: Row): VNode => {
     wants.paths.add(path);
-    const text = scene.values.get(path)?.text ?? "–";
+    // A port is known only since it was watched, but a root output since the start.
+    if (output) wants.paths.add(output);
+    const text = (scene.values.get(path) ?? scene.values.get(output ?? path))?.text ?? "–";
     return (
       <span key={path} class="port" title={`${path}${output ? `, the output ${output},` : ""} = ${text}`}>
         <span class={output && "exported"}>{output ? `${output} ↗` : name}</span>
