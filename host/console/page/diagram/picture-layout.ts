@@ -52,7 +52,7 @@ export function drawingOf(picture: Picture, budget = { left: BUDGET }): Drawing 
   const marginy = loops.length > 0 ? 28 : 9;
   graph.setGraph({ rankdir: "LR", nodesep: marginy + 5, edgesep: 14, ranksep: 20, marginx: 10, marginy });
   const nested = parts.map(({ inside }) => inside && drawingOf(inside, budget));
-  parts.forEach((part, index) => graph.setNode(part.name, sizeOfPart(part, nested[index])));
+  parts.forEach((part, index) => graph.setNode(part.name, { ...sizeOfPart(part, nested[index]) }));
   links.forEach(({ from, to, label }, index) => {
     const size = label ? { width: label.length * LABEL_LETTER, height: 10 } : {};
     if (from !== to) graph.setEdge(from, to, { ...size, labelpos: "c" }, String(index));
