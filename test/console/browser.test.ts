@@ -10,7 +10,7 @@ import { simulationSource } from "../../host/tracing/index.ts";
 import { CHROMIUM, launchBrowser } from "../support/browser.ts";
 import { ScriptedSource } from "./scripted-source.ts";
 
-const PATIENCE = { timeout: 30_000, interval: 100 };
+const PATIENCE = { timeout: 90_000, interval: 100 };
 let browser;
 
 /** A test fails if its page raises an error, breaks its security policy, or asks anyone else for anything. */

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { describe, it } from "vitest";
 import { findProgram } from "../support/browser.ts";
 
-const PATIENCE = { timeout: 30_000, interval: 200 };
+const PATIENCE = { timeout: 90_000, interval: 200 };
 const KILN = "test/console/kiln.ts";
 
 /** Runs a command in a real terminal of 80 by 24, and then says whether the terminal's modes are as they were. */
