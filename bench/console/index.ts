@@ -10,7 +10,7 @@ import { liveBytes } from "../memory.ts";
 import { waves } from "./model.ts";
 import { inBrowser, inTerminal, type User } from "./users.ts";
 
-/** In milliseconds. Histories fill during the first minute, but for the two longest, which gain a few kB. */
+/** In milliseconds. Histories fill during the first minute, but for the two longest, which take up to an hour. */
 const WARM_UP = 75_000;
 const MEASURED = 45_000;
 const BETWEEN_PRESSES = 430;
@@ -29,7 +29,7 @@ async function measure(name: string, period: number, open: (source: Source) => P
   try {
     await run.start(0);
     await pressFor(user, WARM_UP);
-    const heaps = { screen: await user.heapBytes(), host: liveBytes() };
+    const heaps = { screen: await leastHeap(user), host: liveBytes() };
     await sleep(1000);
     const before = { events, time: performance.now(), cpu: process.cpuUsage() };
     const delays = monitorEventLoopDelay({ resolution: 1 });
@@ -47,13 +47,20 @@ async function measure(name: string, period: number, open: (source: Source) => P
       hostHeapMegabytes: heaps.host / 1e6,
       hostGrowthBytesPerEvent: (liveBytes() - heaps.host) / (events - before.events),
       screenHeapMegabytes: heaps.screen / 1e6,
-      screenGrowthBytesPerEvent: ((await user.heapBytes()) - heaps.screen) / (events - before.events),
+      screenGrowthBytesPerEvent: ((await leastHeap(user)) - heaps.screen) / (events - before.events),
     };
     return Object.fromEntries(Object.entries(figures).map(([key, value]) => [`${name}.${key}`, value]));
   } finally {
     await user.leave();
     await run.stop();
   }
+}
+
+/** A screen may draw a frame between a collection and its measurement. */
+async function leastHeap(user: User): Promise<number> {
+  let least = Infinity;
+  for (let tries = 0; tries < 5; tries++) least = Math.min(least, await user.heapBytes());
+  return least;
 }
 
 /** Returns how long each press took to show, shortest first. */
