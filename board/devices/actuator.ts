@@ -56,7 +56,7 @@ export function actuator<P extends object, const Port extends string, Value, Hol
     params,
     inputs: { [port]: type, trip: failure },
     outputs: { failure },
-    state: { cause: "error" as Failure },
+    state: { cause: undefined as Failure | undefined },
     activities: (given) => ({ driven: activity(given) as Driven<number, unknown> }),
     start(m) {
       // The simulated world takes an output to be at zero until it hears otherwise.
@@ -79,7 +79,7 @@ export function actuator<P extends object, const Port extends string, Value, Hol
       }
     },
     output(m) {
-      m.outputs.failure.send(m.state.cause);
+      m.outputs.failure.send(m.state.cause!);
     },
     internal(m) {
       m.passivate("driving");

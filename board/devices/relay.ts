@@ -40,7 +40,7 @@ export const Relay = atomic({
   params: { pin: required<string>(), activeLow: false, minOn: 0, minOff: 0 },
   inputs: { on: bool, trip: failure },
   outputs: { switched: bool, failure },
-  state: { energised: false, wanted: false, cause: "error" as Failure },
+  state: { energised: false, wanted: false, cause: undefined as Failure | undefined },
   activities: (params) => ({ driven: coil(params) }),
 
   start(m) {
@@ -69,7 +69,7 @@ export const Relay = atomic({
   output(m) {
     if (m.phase === "switching") m.outputs.switched.send(m.state.wanted);
     else if (m.phase === "failing") {
-      m.outputs.failure.send(m.state.cause);
+      m.outputs.failure.send(m.state.cause!);
       if (m.state.energised) m.outputs.switched.send(false);
     }
   },
