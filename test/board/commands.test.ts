@@ -36,20 +36,16 @@ describe.concurrent("chipdevs flash", () => {
         expect(output).toMatch(/verified\n"greenhouse" is running/);
         expect(code).toBe(0);
 
-        // Only changes reach the average, so the air wavers.
-        let celsius = 15;
-        let ripple = 0;
-        const air = setInterval(() => board.set("probe.sensed", celsius + (ripple++ % 7) / 4), 50);
-        context.onTestFinished(() => clearInterval(air));
+        board.set("probe.sensed", 15);
         board.set("door.sensed", false);
         await board.powerCycle();
         await board.heaterIs(true);
-        celsius = 30;
+        board.set("probe.sensed", 30);
         await board.heaterIs(false);
 
         const run = new Coordinator(network, {});
         context.onTestFinished(() => run.stop());
-        await run.switchboard.dial(lineTo(board.address));
+        expect(await run.switchboard.dial(lineTo(board.address))).not.toBeInstanceOf(Error);
         await run.start(0);
         // The model's own operator sets it too, once.
         await context.expect

@@ -13,11 +13,10 @@ import { hasEspruino, runOnEspruino } from "../support/espruino.ts";
 async function expectSteady(script: string) {
   const printed = await runOnEspruino(`${script};
     (function () {
-      var figures = new Float64Array(6), memory;
-      var done = work(100);
-      process.memory();
-      [1000 - done, 99000].forEach(function (events, index) {
-        figures[index * 3] = done += work(events);
+      var figures = new Float64Array(9), done = 0, memory;
+      // The first round also makes the built-ins that measuring uses.
+      [100, 1000, 100000].forEach(function (events, index) {
+        figures[index * 3] = done += work(events - done);
         memory = process.memory();
         figures.set([memory.usage, memory.gc], index * 3 + 1);
         memory = undefined;
@@ -25,7 +24,7 @@ async function expectSteady(script: string) {
       print(figures.join());
       clearTimeout();
     })()`);
-  const [, blocksBefore, , events, blocksAfter, collected] = printed.split(",").map(Number);
+  const [, blocksBefore, , events, blocksAfter, collected] = printed.split(",").map(Number).slice(3);
   expect(events).toBeGreaterThanOrEqual(100_000);
   expect({ blocksAfter, collected }).toEqual({ blocksAfter: blocksBefore, collected: 0 });
 }

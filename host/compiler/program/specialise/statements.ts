@@ -35,6 +35,9 @@ export function rewriteStatement(frame: Frame, node: AnyNode): string {
           : frame.evaluate(expression);
       return value.kind === "code" ? `${frame.mark(node)}${value.text};` : "";
     }
+    case "EmptyStatement":
+      // Some loaders add these, and the firmware must not depend on which loaded the model.
+      return "";
     case "IfStatement":
       return branch(frame, node);
     case "VariableDeclaration":
