@@ -29,7 +29,9 @@ function findUncopyable(value: unknown, cloned: boolean): string | undefined {
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return undefined;
   const { constructor = Object } = value as { constructor?: { name: string } };
   if (!Array.isArray(value) && constructor !== Object) return constructor.name;
-  return Object.values(Object.getOwnPropertyDescriptors(value))
+  // One object of descriptors would have the state's layout, and V8 would then box the state's numbers.
+  return Object.getOwnPropertyNames(value)
+    .map((name) => Object.getOwnPropertyDescriptor(value, name)!)
     .map((property) => ("value" in property ? findUncopyable(property.value, cloned) : "getter"))
     .find(Boolean);
 }
