@@ -14,8 +14,12 @@ export function stateMaker(declared: unknown): (params: Params) => object {
   if (lost !== undefined) {
     throw new UserError(`a ${lost} cannot be copied for each component; write state as a function: () => ({ … })`);
   }
-  // Spreading would give some copies a layout in which V8 boxes every number.
-  return nested ? () => structuredClone(state) : () => Object.assign({}, state);
+  if (nested) return () => structuredClone(state);
+  // V8 boxes a field's numbers once any object of that layout has held something else there. A constructor
+  // of its own gives this model's states, which are still plain objects, a layout that nothing else has.
+  const State = function () {} as unknown as { prototype: object; new (): object };
+  State.prototype = Object.prototype;
+  return () => Object.assign(new State(), state);
 }
 
 function checkState(state: unknown): object {
