@@ -6,7 +6,6 @@ export interface Interpreter {
   readonly isPresent: boolean;
   readonly run: (script: string) => Promise<string>;
   readonly runsFromFlash: boolean;
-  readonly hasJit: boolean;
   /** How often to repeat a timing, of which the least is kept. */
   readonly batches: number;
 }
@@ -16,7 +15,6 @@ export const LINUX: Interpreter = {
   isPresent: hasEspruino,
   run: runOnEspruino,
   runsFromFlash: false,
-  hasJit: false,
   batches: 60,
 };
 /** Its clock counts instructions, so one timing is exact. */
@@ -25,7 +23,6 @@ export const ARM: Interpreter = {
   isPresent: hasEspruinoArm,
   run: runOnEspruinoArm,
   runsFromFlash: true,
-  hasJit: true,
   batches: 2,
 };
 

@@ -15,9 +15,6 @@ const LONG_PIPELINE: Shape = { ...PIPELINE, stages: 58 };
 const FAN_OUT: Shape = { generators: 1, chains: 30, stages: 1 };
 const SIMULTANEOUS: Shape = { generators: 8, chains: 1, stages: 3 };
 
-/** Half of a Puck.js. */
-const JIT_BLOCKS = 1300;
-
 /** Seconds for each transition. */
 async function cost(interpreter: Interpreter, script: string, shape: Shape, cycles: number): Promise<number> {
   const { seconds, result } = await timeBatches(interpreter, script);
@@ -25,7 +22,7 @@ async function cost(interpreter: Interpreter, script: string, shape: Shape, cycl
   return seconds / cycles / transitionsPerCycle(shape);
 }
 
-async function compiled(interpreter: Interpreter, shape: Shape, jitRamBlocks = 0, traceable = false): Promise<number> {
+async function compiled(interpreter: Interpreter, shape: Shape, traceable = false): Promise<number> {
   const cycles = Math.ceil(200 / transitionsPerCycle(shape));
   const period = toTicks(periodOf(shape));
   const program = compileProgram(flatten(modelOf(shape)), {
@@ -42,7 +39,7 @@ async function compiled(interpreter: Interpreter, shape: Shape, jitRamBlocks = 0
     globalThis.batch = () => (advance((until += ${cycles * period})), status()[${sumPlace}]);`;
   return cost(
     interpreter,
-    (await bundle({ entry: "main", jitRamBlocks, modules: { program, main: { code: main } } })).code,
+    (await bundle({ entry: "main", modules: { program, main: { code: main } } })).code,
     shape,
     cycles,
   );
@@ -61,14 +58,11 @@ export async function measureScheduling(interpreter: Interpreter): Promise<Figur
   return {
     pipelineMicroseconds: pipeline * 1e6,
     pipelineVsTextbook: baseline / pipeline,
-    ...(interpreter.hasJit && {
-      pipelineJitVsTextbook: baseline / (await compiled(interpreter, PIPELINE, JIT_BLOCKS)),
-    }),
     growth: (await compiled(interpreter, LONG_PIPELINE)) / pipeline,
     fanOutVsTextbook: (await textbook(interpreter, FAN_OUT)) / (await compiled(interpreter, FAN_OUT)),
     simultaneousVsTextbook: (await textbook(interpreter, SIMULTANEOUS)) / simultaneous,
     // Tracing's best and worst case: steps that are all fused, and steps that all pass the taps.
-    tracingIdlePipelineVsNone: (await compiled(interpreter, PIPELINE, 0, true)) / pipeline,
-    tracingIdleSimultaneousVsNone: (await compiled(interpreter, SIMULTANEOUS, 0, true)) / simultaneous,
+    tracingIdlePipelineVsNone: (await compiled(interpreter, PIPELINE, true)) / pipeline,
+    tracingIdleSimultaneousVsNone: (await compiled(interpreter, SIMULTANEOUS, true)) / simultaneous,
   };
 }

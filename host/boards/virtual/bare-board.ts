@@ -36,7 +36,7 @@ export interface BareBoardOptions {
   readonly clock?: Clock | undefined;
 }
 
-export interface BareBoard extends Controls, Pick<Machine, "setPortOpen" | "cycles" | "lag"> {
+export interface BareBoard extends Controls, Pick<Machine, "setPortOpen" | "cycles" | "processor" | "lag"> {
   readonly interpreter: InterpreterName;
   /** Bytes for its serial port. */
   readonly receive: (text: string) => void;
@@ -104,7 +104,7 @@ export async function startBareBoard(options: BareBoardOptions, transmit: (text:
   checkEmulated(devices);
   try {
     await start(options.program);
-    const { setPortOpen, cycles, lag } = machine!;
+    const { setPortOpen, cycles, processor, lag } = machine!;
     const receive = (text: string): void => machine?.receive(text);
     const replaceProgram = (program: StoredProgram): Promise<void> => close().then(() => start(program));
     const controls: Controls = {
@@ -112,7 +112,7 @@ export async function startBareBoard(options: BareBoardOptions, transmit: (text:
       onEffect: effects.onEffect,
       powerCycle: () => restart(true),
     };
-    return { ...controls, interpreter, setPortOpen, cycles, lag, receive, replaceProgram, close };
+    return { ...controls, interpreter, setPortOpen, cycles, processor, lag, receive, replaceProgram, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,4 +1,5 @@
 import type { Bench, Command, Report } from "../../../board/emulation/bench.ts";
+import type { Processor } from "./rp2040/processor.ts";
 
 export type InterpreterName = "espruino" | "node" | "rp2040";
 
@@ -16,6 +17,8 @@ export interface Machine {
   readonly setPortOpen?: (isOpen: boolean) => void;
   /** The processor's cycles so far, through every reset, if it counts them. Sleep and waiting for work take none. */
   readonly cycles?: () => number;
+  /** The emulated processor since its last reset, for measuring what runs on it. */
+  readonly processor?: () => Processor | undefined;
   /** Seconds by which it is behind its clock, if it can fall behind. */
   readonly lag?: () => number;
 }

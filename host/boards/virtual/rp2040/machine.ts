@@ -119,6 +119,7 @@ export function createChipMachine(
       act(({ usb }) => usb.setOpen(isOpen));
     },
     lag: () => (run ? Math.max(-untilWork(run), 0) : 0),
+    processor: () => run?.processor,
     cycles: () => earlierCycles + (run?.processor.cycles ?? 0),
   };
 }
