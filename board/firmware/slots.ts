@@ -51,6 +51,8 @@ declare global {
   /** The running slot's header, and what the flasher and the firmware leave there for each other. */
   var chipdevs: SlotHeader & {
     code: string;
+    /** The address of the program's machine code, if it has any. It is aligned to a word. */
+    machine: number;
     manifest(): string;
     /** The timer that restarts a halted program. */
     resume?: unknown;

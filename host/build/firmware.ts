@@ -92,10 +92,14 @@ export function compileFirmware(
     },
   };
 
-  function finish({ code, map }: Script): Firmware {
-    const hash = createHash("sha256").update(code).digest("base64url").slice(0, 16);
+  function finish(script: Script): Firmware {
+    const hash = createHash("sha256")
+      .update(script.code)
+      .update(script.machine ?? "")
+      .digest("base64url")
+      .slice(0, 16);
     const manifest = formatManifest(describeShare(share, settings, hash, mapTrace(network, program.statuses)));
-    return { code, map, node, network, manifest, id: crc32(manifest), queue: queueOf(network, settings) };
+    return { ...script, node, network, manifest, id: crc32(manifest), queue: queueOf(network, settings) };
   }
 
   return { bundle, finish };

@@ -14,6 +14,8 @@ export { BOOT_CODE };
 /** What is flashed. */
 export interface StoredProgram {
   readonly code: string;
+  /** Thumb code, whose address the script finds in `chipdevs.machine`. */
+  readonly machine?: Uint8Array | undefined;
   /** Kept beside the code, for the firmware to show to a host. */
   readonly manifest?: string | undefined;
 }
@@ -29,6 +31,7 @@ export const SPARE_BYTES = 2048;
 
 /** Some flash can be written only once in each word of this size, so a seal starts on a new one. */
 const WORD = 8;
+const OFFSET_DIGITS = 7;
 
 /** The same as the board's `E.CRC32`. */
 export function checksum(text: string): number {
@@ -50,10 +53,20 @@ function padded(text: string): string {
   return text.padEnd(Math.ceil(text.length / WORD) * WORD);
 }
 
-export function slotImage(header: SlotHeader, { code, manifest = "" }: StoredProgram): Image {
+/**
+ * Espruino stops reading at a NUL, and the machine code follows that. Its address is taken at each start, as Storage
+ * may have moved the file, and on a line of its own, so that the script keeps its columns.
+ */
+function withMachineCode(text: string, machine: Uint8Array): string {
+  const script = (offset: number): string =>
+    padded(`chipdevs.machine=E.getAddressOf(chipdevs.code,1)+${String(offset).padEnd(OFFSET_DIGITS)};\n${text}\0`);
+  return script(script(0).length) + Buffer.from(machine).toString("latin1");
+}
+
+export function slotImage(header: SlotHeader, { code, machine, manifest = "" }: StoredProgram): Image {
   // As a function's text, the manifest stays in flash.
   const text = utf8(`${code}\n;chipdevs.manifest=function(){return${literal(utf8(manifest))}}`);
-  const body = padded(JSON.stringify(header).padEnd(HEADER_SIZE) + text);
+  const body = padded(JSON.stringify(header).padEnd(HEADER_SIZE) + (machine ? withMachineCode(text, machine) : text));
   return { body, seal: String(checksum(body)).padStart(SEAL_SIZE) };
 }
 

@@ -89,7 +89,7 @@ async function store(
 async function startTrial(remote: Remote, header: SlotHeader, { body }: Image, milliseconds: number): Promise<void> {
   const script =
     `chipdevs=${JSON.stringify(header)};chipdevs.resume=setTimeout(load,${milliseconds});` +
-    `eval(${STORAGE}.read(chipdevs.slot,${HEADER_SIZE},${body.length - HEADER_SIZE}))`;
+    `eval(chipdevs.code=${STORAGE}.read(chipdevs.slot,${HEADER_SIZE},${body.length - HEADER_SIZE}))`;
   await storage.writeBody(remote, TRIAL_FILE, { body: script, seal: "" });
   // A little later, so that the reply can leave.
   await storage.perform(remote, `setTimeout(load,${REPLY_TIME},${literal(TRIAL_FILE)})`);

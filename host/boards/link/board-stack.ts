@@ -11,7 +11,7 @@ interface Frame {
   /** What the caller called it. */
   readonly name: string | undefined;
   readonly file: string;
-  /** Counted from 0. The firmware is one line. */
+  /** Counted from 0, and from the start of the firmware, which is one line. */
   readonly column: number;
 }
 
@@ -20,22 +20,23 @@ type Evidence = (node: AnyNode, at: number) => number;
 const WEAK = 1;
 const STRONG = 3;
 
-const FRAME = /^\s*at (?:(\S+) \()?.*?([^\s(]*):\d+:(\d+)\)?$/;
+const FRAME = /^\s*at (?:(\S+) \()?.*?([^\s(]*):(\d+):(\d+)\)?$/;
 const OWN_SOURCES = ["runtime", "board"].map((folder) => packageFile(`${folder}/`));
 
 /** The innermost place in the user's own files, as `file:line:column`. */
 export function locateOnBoard(stack: readonly string[], message: string, { code, map }: Script): string | undefined {
   const trace = new TraceMap(map);
   const frames = stack.flatMap((line): Frame[] => {
-    const [, name, file = "", column] = FRAME.exec(line) ?? [];
-    return column ? [{ name, file, column: Math.max(Number(column) - 1, 0) }] : [];
+    const [, name, file = "", row, column] = FRAME.exec(line) ?? [];
+    const header = row === "1" && SLOTS.some((slot) => slot === file) ? HEADER_SIZE : 0;
+    return column ? [{ name, file, column: Math.max(Number(column) - 1 - header, 0) }] : [];
   });
   for (const [depth, frame] of frames.entries()) {
     const columns =
       frame.file === ""
         ? placesOf(code, frame, depth === 0 ? threw(message) : called(frames[depth - 1]!.name))
-        : [frame.column - (SLOTS.some((slot) => slot === frame.file) ? HEADER_SIZE : 0)];
-    const places = columns.map((column) => originalPositionFor(trace, { line: 1, column: Math.max(column, 0) }));
+        : [frame.column];
+    const places = columns.map((column) => originalPositionFor(trace, { line: 1, column }));
     const { source, line, column } = places[0] ?? {};
     // No line is better than a wrong one.
     if (!source || places.some((place) => place.source !== source || place.line !== line)) continue;

@@ -10,7 +10,7 @@ export type Started = Pick<VirtualBoard, "address" | "controlAddress" | "interpr
 
 /** Starts a virtual board in a process of its own, which ends with this one. */
 export async function spawnVirtualBoard(options: Omit<VirtualBoardOptions, "clock"> = {}): Promise<VirtualBoard> {
-  const child = fork(packageFile("dist/host/boards/virtual/process.js"), { execArgv: [] });
+  const child = fork(packageFile("dist/host/boards/virtual/process.js"), { execArgv: [], serialization: "advanced" });
   const exited = once(child, "exit");
   child.send(options);
   const died = exited.then((): [Started] => [{ problem: "the virtual board's process ended as it started" }]);

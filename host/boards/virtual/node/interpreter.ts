@@ -9,11 +9,13 @@ import type { Attachments } from "../machine.ts";
 import { CRYPTO, FUNCTIONS, textOf, UTILITIES } from "./builtins.ts";
 import { createConsole } from "./console.ts";
 import { createEventLoop } from "./event-loop.ts";
+import { Native } from "./native/index.ts";
 import type { SimulatedStorage } from "./storage.ts";
 
 export interface Interpreter {
   /** Its hardware is to be installed here, before `boot`. */
   readonly globals: Globals;
+  readonly native: Native;
   /** Runs the boot code, or this file in its place. */
   readonly boot: (file?: string) => void;
   /** Runs a callback as the interpreter does: not once it has stopped, and with what it throws reported. */
@@ -30,6 +32,8 @@ export interface InterpreterOptions extends Pick<Attachments, "transmit" | "cras
   readonly watchdog: boolean;
   /** The program has called `load`. */
   readonly load: (file?: string) => void;
+  /** Machine code has crashed. Script that catches the crash still runs, and nothing that it does may count. */
+  readonly lockedUp: () => void;
 }
 
 const PORT = VIRTUAL_PROFILE.console.device;
@@ -37,11 +41,12 @@ const STUCK_AFTER = 5000;
 const RUN_CALLBACK = new Script("__callback()");
 
 export function createInterpreter(options: InterpreterOptions): Interpreter {
-  const { transmit, crashed, storage, clock, watchdog, load } = options;
+  const { transmit, crashed, storage, clock, watchdog, load, lockedUp } = options;
   // An ordinary global object, on which the firmware's variables are many times faster.
   const { DONT_CONTEXTIFY } = constants as unknown as { DONT_CONTEXTIFY: object };
   const globals = createContext(DONT_CONTEXTIFY) as Globals;
   const evaluate = (code: string): unknown => runInContext(code, globals);
+  const evaluateText = globals.eval as (code: string) => unknown;
   const loop = createEventLoop(clock, enter, evaluate);
   const port = Object.assign(new EventEmitter(), { write: (...data: unknown[]) => transmit(textOf(...data)) });
   const boardProcess = Object.assign(new EventEmitter(), {
@@ -84,6 +89,7 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
     try {
       callback();
     } catch (thrown) {
+      if (stopped) return;
       try {
         if (!boardProcess.emit("uncaughtException", thrown)) print("Uncaught", thrown);
       } catch (again) {
@@ -104,6 +110,8 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
     console: { log: print },
     print,
     load,
+    // Espruino takes a NUL for the end of the text.
+    eval: (code: string) => evaluateText(code.split("\0", 1)[0]!),
     getTime: clock.now,
     E: Object.assign(new EventEmitter(), UTILITIES, { setConsole }),
     Modules: {
@@ -122,6 +130,7 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
 
   return {
     globals,
+    native: new Native(globals, { crashed: lockedUp }),
     enter,
     stop,
     receive: (text) => enter(() => (consolePort === PORT ? type(text) : port.emit("data", text))),

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Bench } from "../../../../board/emulation/bench.ts";
+import type { Bench, Report } from "../../../../board/emulation/bench.ts";
 import { installHardware, type Hardware } from "../../../../board/emulation/hardware.ts";
 import type { Clock } from "../../../../runtime/realtime/program.ts";
 import { utf8 } from "../../../build/image.ts";
@@ -25,11 +25,31 @@ export function createNodeMachine(
   let hardware: Hardware;
   let idling: NodeJS.Timeout | undefined;
   let restart: unknown;
+  let isLockedUp = false;
+  let watchdogSeconds = 0;
+
+  function transmit(text: string): void {
+    if (!isLockedUp) attachments.transmit(text);
+  }
+
+  function report(event: Report): void {
+    if (event.kind === "kick") watchdogSeconds = event.seconds;
+    if (!isLockedUp) attachments.report(event);
+  }
+
+  /** As on a chip, the pins stay as they are until the watchdog fires. */
+  function lockedUp(): void {
+    isLockedUp = true;
+    stop();
+    clock.clearTimer(restart);
+    if (!watchdog && watchdogSeconds) restart = clock.setTimer(attachments.crashed, watchdogSeconds * 1000);
+  }
 
   function boot(file?: string): void {
     stop();
-    interpreter = createInterpreter({ ...attachments, storage, clock, watchdog, load });
-    hardware = installHardware(interpreter.globals, asBoardSees(attachments.bench), attachments.report);
+    isLockedUp = false;
+    interpreter = createInterpreter({ ...attachments, transmit, storage, clock, watchdog, load, lockedUp });
+    hardware = installHardware(interpreter.globals, asBoardSees(attachments.bench), report);
     if (watchdog) idling = setInterval(hardware.idle, IDLE_PERIOD);
     interpreter.boot(file);
   }
@@ -41,6 +61,7 @@ export function createNodeMachine(
   }
 
   function load(file?: string): void {
+    if (isLockedUp) return;
     clock.clearTimer(restart);
     restart = clock.setTimer(() => boot(file), 0);
   }
@@ -51,6 +72,7 @@ export function createNodeMachine(
     powerOn: () => boot(),
     powerOff() {
       clock.clearTimer(restart);
+      watchdogSeconds = 0;
       stop();
       return Promise.resolve();
     },

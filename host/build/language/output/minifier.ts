@@ -12,6 +12,8 @@ import { aliasBuiltIns, tune } from "./tuning.ts";
 export interface Script {
   readonly code: string;
   readonly map: EncodedSourceMap;
+  /** Thumb code, whose address the script finds in `chipdevs.machine`. */
+  readonly machine?: Uint8Array | undefined;
 }
 
 const COMPRESS: CompressOptions = {

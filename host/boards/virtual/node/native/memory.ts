@@ -1,0 +1,83 @@
+// All that machine code may touch on a Node interpreter. Each region has a megabyte of addresses to itself.
+/** What would stop a chip, or spoil memory that is not the program's. */
+export class Crash extends Error {
+  override name = "Crash";
+}
+
+interface Region {
+  readonly start: number;
+  readonly view: DataView;
+  readonly isWritable: boolean;
+}
+
+const REGION_BITS = 20;
+/** As on an RP2040, whose memory takes the same cycles at all of these addresses. */
+const FIRST_REGION = 0x100;
+const LAST_REGION = 0x3ff;
+/** Espruino aligns files and arrays to a word, and to no more. */
+const MISALIGNMENT = 4;
+
+export const hex = (address: number): string => `0x${(address >>> 0).toString(16)}`;
+
+export const regionNumber = (address: number): number => (address >>> REGION_BITS) - FIRST_REGION;
+
+/** Its methods for reading and writing are those that rp2040js's core asks of its chip. */
+export class Memory {
+  private readonly regions: Region[] = [];
+
+  /** The bytes are shared, not copied. */
+  map(bytes: Uint8Array, isWritable: boolean): Region {
+    const number = FIRST_REGION + this.regions.length;
+    if (number > LAST_REGION) throw new Error("too many addresses were taken");
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const region = { start: (number << REGION_BITS) + MISALIGNMENT, view, isWritable };
+    this.regions.push(region);
+    return region;
+  }
+
+  readUint8(address: number): number {
+    const { view, start } = this.find(address, 1, false);
+    return view.getUint8((address - start) | 0);
+  }
+
+  readUint16(address: number): number {
+    const { view, start } = this.find(address, 2, false);
+    return view.getUint16((address - start) | 0, true);
+  }
+
+  readUint32(address: number): number {
+    const { view, start } = this.find(address, 4, false);
+    return view.getUint32((address - start) | 0, true);
+  }
+
+  writeUint8(address: number, value: number): void {
+    const { view, start } = this.find(address, 1, true);
+    view.setUint8((address - start) | 0, value);
+  }
+
+  writeUint16(address: number, value: number): void {
+    const { view, start } = this.find(address, 2, true);
+    view.setUint16((address - start) | 0, value, true);
+  }
+
+  writeUint32(address: number, value: number): void {
+    const { view, start } = this.find(address, 4, true);
+    view.setUint32((address - start) | 0, value, true);
+  }
+
+  /** Up to a NUL. */
+  readText(address: number): string {
+    let text = "";
+    for (let byte; (byte = this.readUint8(address++));) text += String.fromCharCode(byte);
+    return text;
+  }
+
+  private find(address: number, size: number, writes: boolean): Region {
+    const region = this.regions[regionNumber(address)];
+    const offset = region ? (address - region.start) | 0 : -1;
+    const isInside = offset >= 0 && offset + size <= region!.view.byteLength && (region!.isWritable || !writes);
+    if (isInside && (address & (size - 1)) === 0) return region!;
+    const problem = isInside ? "which is not aligned" : "which is outside its memory";
+    throw new Crash(`it ${writes ? "wrote" : "read"} ${size} bytes at ${hex(address)}, ${problem}`);
+  }
+}
