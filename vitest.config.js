@@ -25,7 +25,7 @@ export default defineConfig({
     // The compiler reads these as text, so no import shows which tests depend on them.
     forceRerunTriggers: [
       ...configDefaults.forceRerunTriggers,
-      "**/board/{builtins,emulation,firmware}/**",
+      "**/board/{builtins,emulation,firmware,machine}/**",
       "**/runtime/protocol/**",
     ],
     tags: NEEDS.map(({ name, isMet }) => (isMet ? { name } : { name, skip: true })),

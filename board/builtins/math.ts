@@ -1,14 +1,11 @@
-export function round(x: number): number {
-  const above = Math.ceil(x);
-  return above - 0.5 > x ? above - 1 : above;
-}
+// `Math` for script. Machine code has its own, which is exact, but as script it would take several times the
+// instructions. So these are built on Espruino's `log` and `exp`, and may differ from Node in the last bits.
+import { sign } from "../machine/math/simple.ts";
+
+export { round, sign } from "../machine/math/simple.ts";
 
 export function trunc(x: number): number {
   return x < 0 ? Math.ceil(x) : Math.floor(x);
-}
-
-export function sign(x: number): number {
-  return x > 0 ? 1 : x < 0 ? -1 : x / 1;
 }
 
 const single = /* @__PURE__ */ new Float32Array(1);
