@@ -22,7 +22,7 @@ const LOSES_INPUT: FirmwareFault = {
 };
 
 const ESP = {
-  jit: false,
+  thumb: false,
   tcp: true,
   console: uartConsole("D1", "D3", 115_200),
   // Before this, a flasher's packet makes Espruino read through a null pointer, which only an ARM survives.
@@ -62,8 +62,9 @@ export const esp32: BoardProfile = {
   name: "esp32",
   title: "ESP32",
   id: "ESP32",
-  // The heap is sized at boot from what the radios leave, up to 16,383 blocks. This is a cautious floor.
+  // The heap is sized at boot from what the radios leave. This is a cautious floor.
   ramBlocks: 2300,
+  mostRamBlocks: 16_383,
   ramBlockBytes: 14,
   // It has 25,000 bytes, and its frames are taken to be half as large again.
   stackBytes: 16_000,

@@ -46,6 +46,11 @@ export function linkedThrough(profile: BoardProfile, port: string): BoardProfile
   return profile.otherConsole?.device === port ? { ...profile, console: profile.otherConsole } : profile;
 }
 
+/** The same board, with a heap that is known. */
+export function withHeap(profile: BoardProfile, ramBlocks = profile.ramBlocks): BoardProfile {
+  return ramBlocks === profile.ramBlocks ? profile : { ...profile, ramBlocks };
+}
+
 /** Whether a `process.env.VERSION`, such as "2v29.277", is new enough. */
 export function supportsFirmware(profile: Pick<BoardProfile, "minimumFirmware">, version: string): boolean {
   return release(version) >= release(profile.minimumFirmware);

@@ -17,7 +17,7 @@ const NRF52 = {
   receiveBuffer: 1024,
   transmitBuffer: 128,
   megahertz: 64,
-  jit: true,
+  thumb: true,
   watchdog: true,
   tcp: false,
   minimumFirmware: MINIMUM_FIRMWARE,

@@ -72,6 +72,8 @@ export interface BoardProfile {
   readonly id: string;
   /** The interpreter's heap. */
   readonly ramBlocks: number;
+  /** If the heap is sized at boot, the most that it can be. `ramBlocks` is then what is assumed until it is measured. */
+  readonly mostRamBlocks?: number;
   readonly ramBlockBytes: number;
   /** The processor's stack, in terms of the Cortex-M4 firmware's use of it. */
   readonly stackBytes: number;
@@ -80,7 +82,8 @@ export interface BoardProfile {
   readonly receiveBuffer: number;
   readonly transmitBuffer: number;
   readonly megahertz: number;
-  readonly jit: boolean;
+  /** Whether it is an ARM board, which can run Thumb code from Storage and from its heap. */
+  readonly thumb: boolean;
   readonly watchdog: boolean;
   /** Whether it reaches a network with no add-on, and has a hash to authenticate the link with. */
   readonly tcp: boolean;

@@ -24,7 +24,7 @@ export const rp2040: BoardProfile = {
   receiveBuffer: 4096,
   transmitBuffer: 256,
   megahertz: 133,
-  jit: false,
+  thumb: true,
   watchdog: true,
   tcp: false,
   console: USB_CONSOLE,

@@ -31,7 +31,7 @@ const MODULES = `${NETWORK_MODULES} tls crypto fs neopixel`;
 const STM32 = {
   ramBlockBytes: 13,
   receiveBuffer: 1024,
-  jit: true,
+  thumb: true,
   watchdog: true,
   console: USB_CONSOLE,
   otherConsole: uartConsole("B6", "B7", 9600),

@@ -14,7 +14,7 @@ export const virtual: BoardProfile = {
   receiveBuffer: 1024,
   transmitBuffer: 256,
   megahertz: 2000,
-  jit: false,
+  thumb: false,
   watchdog: false,
   tcp: true,
   console: USB_CONSOLE,

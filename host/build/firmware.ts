@@ -14,7 +14,13 @@ import type { Entrance, Share } from "../../runtime/network/share.ts";
 import { packageFile } from "../support/package-files.ts";
 import { bundleInBackground } from "./background-bundler.ts";
 import type { BundleOptions, GeneratedModule, Script } from "./bundle.ts";
-import { describeShare, formatManifest, LARGEST_PAYLOAD, type BuildSettings } from "../contracts/manifest.ts";
+import {
+  describeShare,
+  formatManifest,
+  LARGEST_PAYLOAD,
+  type BuildSettings,
+  type Form,
+} from "../contracts/manifest.ts";
 import { compileShare } from "./share-module.ts";
 import { mapTrace } from "../contracts/trace-map.ts";
 import { refuseGuesses } from "./when-lost.ts";
@@ -83,7 +89,6 @@ export function compileFirmware(
   const bundle = {
     entry: packageFile("board/firmware/main.ts"),
     roughTrigonometry: settings.roughTrigonometry,
-    jitRamBlocks: settings.jitRamBlocks,
     modules: {
       "chipdevs:transport": aliasOf(`board/firmware/transports/${transport}.ts`),
       "chipdevs:seal": aliasOf(`board/firmware/seals/${seal}.ts`),
@@ -105,6 +110,12 @@ export function compileFirmware(
   return { bundle, finish };
 }
 
+const FORM_ON_ARM: Form = "script";
+
+export function defaultForm(profile: BoardProfile | undefined): Form {
+  return profile?.thumb ? FORM_ON_ARM : "script";
+}
+
 function settingsOf(parts: Partition, options: FirmwareOptions): BuildSettings {
   const { profile, transport = "serial" } = options;
   return {
@@ -113,7 +124,7 @@ function settingsOf(parts: Partition, options: FirmwareOptions): BuildSettings {
     startDelay: options.startDelay ?? (parts.whole.atoms.some(latencyOf) ? START_DELAY_FOR_LATENCY : 0),
     roughTrigonometry: options.roughTrigonometry ?? profile?.roughTrigonometry ?? false,
     roughClock: options.roughClock ?? profile?.roughClock ?? false,
-    jitRamBlocks: options.jitRamBlocks ?? 0,
+    form: options.form ?? defaultForm(profile),
   };
 }
 

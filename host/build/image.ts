@@ -20,6 +20,10 @@ export interface StoredProgram {
   readonly manifest?: string | undefined;
 }
 
+export function programBytes({ code, machine }: StoredProgram): number {
+  return code.length + (machine?.length ?? 0);
+}
+
 /** A file that does nothing until its seal has been written, after the rest has been checked. */
 export interface Image {
   readonly body: string;

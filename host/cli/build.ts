@@ -1,7 +1,8 @@
 import { Command } from "commander";
+import { parseHeap } from "../support/text/addresses.ts";
 import type { BuildOptions } from "./commands/build.ts";
 import { prepareToCompile } from "./compiling.ts";
-import { modelArgument } from "./options.ts";
+import { modelArgument, scriptOption } from "./options.ts";
 
 const HELP = `
 Examples:
@@ -15,7 +16,8 @@ export const buildCommand = new Command("build")
   .option("--node <name>", "only this one of the model's boards")
   .option("--baud <rate>", "the serial port's baud rate, by default the board's own")
   .option("--wifi", "for a board that dials the host over Wi-Fi")
-  .option("--jit", "compile the steps to machine code, on a --board that has the JIT")
+  .option("--heap <blocks>", "the board's process.memory().total, by default what its kind has", parseHeap)
+  .addOption(scriptOption())
   .addHelpText("after", HELP)
   .action(async (file: string | undefined, options: BuildOptions) => {
     await prepareToCompile();

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import type { FlashModelOptions } from "./commands/flash.ts";
 import { prepareToCompile } from "./compiling.ts";
-import { modelArgument } from "./options.ts";
+import { modelArgument, scriptOption } from "./options.ts";
 
 const HELP = `
 The Wi-Fi password is asked for, or read from CHIPDEVS_WIFI_PASSWORD.
@@ -37,7 +37,7 @@ export const flashCommand = new Command("flash")
     ]),
   )
   .option("--erase", "first delete everything in the board's Storage, including the program to fall back on")
-  .option("--jit", "compile the steps to machine code, on a --board that has the JIT")
+  .addOption(scriptOption())
   .addHelpText("after", HELP)
   .action(async (file: string | undefined, options: FlashModelOptions) => {
     await prepareToCompile();

@@ -18,6 +18,10 @@ function withWeb(command: Command): Command {
     .option("--web-port <port>", "the same, on this port");
 }
 
+export function scriptOption(): Option {
+  return new Option("--script", "build script alone, for an ARM board that would get machine code");
+}
+
 /** For an option that can be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];

@@ -8,6 +8,9 @@ import type { Share } from "../../runtime/network/share.ts";
 import { channelsOf, type Channels } from "./channels.ts";
 import { isTraceMap, type TraceMap } from "./trace-map.ts";
 
+/** Whether all of a program is script, or as much as can be is machine code. */
+export type Form = "machine" | "script";
+
 /** Everything but the model that a build depends on, so that a host can build the same again. */
 export interface BuildSettings {
   readonly transport: "serial" | "wifi";
@@ -17,8 +20,8 @@ export interface BuildSettings {
   readonly startDelay: number;
   readonly roughTrigonometry: boolean;
   readonly roughClock: boolean;
-  /** The RAM that the JIT may fill with machine code. */
-  readonly jitRamBlocks: number;
+  /** Without one, it is script. */
+  readonly form?: Form;
 }
 
 export interface Manifest extends Channels {
@@ -82,6 +85,7 @@ export function parseManifest(text: string): Manifest {
       trace.types.every((type) => isShape(type)) &&
       isTraceMap(trace, atoms.length) &&
       ["serial", "wifi"].includes(settings.transport) &&
+      [undefined, "machine", "script"].includes(settings.form) &&
       [settings.window, settings.startDelay].every(Number.isFinite)
     ) {
       return manifest;

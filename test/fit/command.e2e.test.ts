@@ -56,3 +56,8 @@ it("a driver reads Storage on the board, and its module's exception is blamed on
   expect(stdout).toMatch(/free +\d{5,}/);
   expect(stdout + stderr).toMatch(/fault on unit: I2C timeout/);
 });
+
+it("chipdevs build can be told the heap", () => {
+  expect(chipdevs("build", "--board", "puckjs", "--heap", "4000").stdout).toMatch(/of 4,000 blocks/);
+  expect(chipdevs("build", "--board", "puckjs", "--heap", "200").stderr).toContain("190 can be used");
+});

@@ -94,13 +94,4 @@ describe("the workload", () => {
     const model = coupled(({ add }) => void add("broken", Broken, { on: "unit" }));
     expect(measureWorkloads(partsOf(model))).toContain("broken at 5 ms");
   });
-
-  it("gives the JIT only RAM that is spare, and only on a board that has it", async () => {
-    const build = (profile, jit) => buildFitting(partsOf(ticking({})), "unit", profile, "serial", jit);
-    const [plain, compiled] = [await build(puck, false), await build(puck, true)];
-    expect(plain.firmware.code).not.toContain('"jit"');
-    expect(compiled.firmware.code).toContain('"jit"');
-    expect(compiled.footprint.ramBlocks).toBeLessThan(puck.ramBlocks);
-    await expect(build({ ...puck, jit: false }, true)).rejects.toThrow("has no JIT");
-  });
 });

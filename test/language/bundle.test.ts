@@ -25,26 +25,9 @@ describe("a bundle of the executor", () => {
   });
 });
 
-const build = async (code: string, jitRamBlocks = 0) =>
-  (await bundle({ entry: "main", jitRamBlocks, modules: { main: usersModule(code) } })).code;
+const build = async (code: string) => (await bundle({ entry: "main", modules: { main: usersModule(code) } })).code;
 
 describe("the minifier", () => {
-  it("keeps a jit directive first in its function", async () => {
-    const code = await build(
-      `function f(a) { "jit"; if (a) { var b = 1; } return b; } print(f(getTime()), f(0));`,
-      100,
-    );
-    expect(code).toMatch(/function \w\(\w\)\{"jit";var /);
-  });
-
-  it.each([
-    ["that the JIT would get wrong", "return a + 3000000000", 100],
-    ["that the JIT lacks", "try { return a(); } catch { return 0; }", 100],
-    ["for which there is no RAM", "return a + 1", 2],
-  ])("takes the jit directive from code %s", async (_, body, blocks) => {
-    expect(await build(`globalThis.f = function (a) { "jit"; ${body} };`, blocks)).not.toContain("jit");
-  });
-
   it("makes a rare function where it is called, unless it has other uses", async () => {
     const code = await build(`
       function once(a) { "rare"; return a + 1111; }

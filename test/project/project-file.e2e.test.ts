@@ -22,6 +22,11 @@ describe("chipdevs.json", () => {
     });
   });
 
+  it("takes the settings of a build, and ignores the JIT's", (context) => {
+    const { boards } = read(context, withShed('"jit": true, "script": true, "heap": 4000'));
+    expect(boards.get("shed")).toEqual({ script: true, heap: 4000 });
+  });
+
   it.for([
     ["", /:1:1: this is not JSON/],
     ["[]", /:1:1: write this as/],
@@ -31,7 +36,8 @@ describe("chipdevs.json", () => {
     [withShed('"prot": "COM3"'), /:2:23: "prot" is not one of board, port/],
     [withShed('"board": "uno"'), /board: there is no board "uno"/],
     [withShed('"baud": 9.6'), /baud: "9.6" is not a baud rate/],
-    [withShed('"jit": "false"'), /jit: write true or false/],
+    [withShed('"script": "false"'), /script: write true or false/],
+    [withShed('"heap": "4k"'), /heap: "4k" is not the size of a heap/],
     [withShed('"wifi": "Home"'), /needs both "wifi" and "dial"/],
     [withShed('"port": "COM3" }, "tank": { "port": "COM3"'), /"shed" and "tank" are both on COM3/],
     [Buffer.from("\uFEFF{}", "utf16le"), /save it as UTF-8/],

@@ -7,7 +7,7 @@ import { leaveConsole, openConsole, restarted, type OpenConsole } from "./consol
 import { awaitBoard, NETWORK_TIMEOUT } from "./dial-in.ts";
 import { networkImage, slotImage, type StoredProgram } from "../../build/image.ts";
 import { greetingProblem, TAILORING_TIME, type FlashResult, type InstallOptions } from "./options.ts";
-import { recognise, withInstallAdvice } from "./recognise.ts";
+import { measure, recognise, withInstallAdvice } from "./recognise.ts";
 import { TransferError, type Remote } from "./remote.ts";
 import * as storage from "./storage.ts";
 import { startUploader } from "./uploader.ts";
@@ -100,7 +100,8 @@ async function install(
   const board = profileWithId(identity.board)!;
   if (!plan.program && options.tailor) {
     await storage.postponeResume(remote, TAILORING_TIME);
-    plan.program = await options.tailor(linkedThrough(profile, identity.port), identity.version);
+    const found = await measure(remote, board, identity.version);
+    plan.program = await options.tailor(linkedThrough(profile, identity.port), found);
   }
   await storage.postponeResume(remote);
   if (options.erase) await storage.eraseStorage(remote, board === VIRTUAL_PROFILE ? [HARDWARE_BOOT_FILE] : []);

@@ -4,12 +4,19 @@ import type { Connection } from "../transport/index.ts";
 import type { StoredProgram } from "../../build/image.ts";
 import type { Progress } from "./storage.ts";
 
+/** What a board says of itself as it is flashed. */
+export interface Measurements {
+  /** Its heap. A virtual board that stands in for another does not tell. */
+  readonly ramBlocks: number | undefined;
+  readonly runsMachineCode: boolean;
+}
+
 /** What is put on a board. It has been built and checked before any board is stopped for it. */
 export interface Program extends StoredProgram {
   /** Any other kind of board is refused. */
   readonly profile?: BoardProfile | undefined;
   /** Gives the program to use instead, once the kind of board is known. It may throw to refuse the board. */
-  readonly tailor?: ((profile: BoardProfile, version: string) => Promise<StoredProgram>) | undefined;
+  readonly tailor?: ((profile: BoardProfile, found: Measurements) => Promise<StoredProgram>) | undefined;
   /** Resolves once the new program has greeted the host, and rejects if another does or it has a fault. */
   readonly greeted: (connection: Connection, key?: string) => Promise<void>;
 }

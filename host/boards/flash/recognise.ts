@@ -10,6 +10,8 @@ import {
 import { UserError } from "../../../runtime/errors.ts";
 import { ConnectionError } from "../transport/index.ts";
 import type { Identity } from "../transport/probe.ts";
+import type { Measurements } from "./options.ts";
+import type { Remote } from "./remote.ts";
 
 /** The profile of a board that can be flashed. The virtual board stands in for any. */
 export function recognise(
@@ -41,6 +43,13 @@ export function recognise(
     );
   }
   return expected ?? found;
+}
+
+export async function measure(remote: Remote, board: BoardProfile, version: string): Promise<Measurements> {
+  // Of the virtual board's interpreters, only Node has an ARM core.
+  if (board === VIRTUAL_PROFILE) return { ramBlocks: undefined, runsMachineCode: version.endsWith(".node") };
+  const total = Number(await remote.evaluate("process.memory().total"));
+  return { ramBlocks: total > 0 ? total : undefined, runsMachineCode: board.thumb };
 }
 
 /** Adds how to install Espruino to the error that says that there is none. */

@@ -8,7 +8,7 @@ import type { Identity } from "../transport/probe.ts";
 import { awaitBoard, NETWORK_TIMEOUT, type DialIn } from "./dial-in.ts";
 import { literal, slotImage, type Image } from "../../build/image.ts";
 import { greetingProblem, type FlashResult, type InstallOptions } from "./options.ts";
-import { recognise } from "./recognise.ts";
+import { measure, recognise } from "./recognise.ts";
 import { STORAGE, type Remote } from "./remote.ts";
 import { signedRemote } from "./signed-remote.ts";
 import * as storage from "./storage.ts";
@@ -61,7 +61,9 @@ async function store(
       "generation:chipdevs.generation,port:chipdevs.port,console:chipdevs.console}",
   )) as Identity & SlotHeader;
   const profile = recognise(running, options.profile, "wifi");
-  const program = await (options.tailor?.(linkedThrough(profile, running.port), running.version) ?? options);
+  const board = profileWithId(running.board)!;
+  const found = await measure(remote, board, running.version);
+  const program = await (options.tailor?.(linkedThrough(profile, running.port), found) ?? options);
   const { slot, generation, previous } = await storage.chooseTarget(remote);
   if (running.generation === generation) {
     await storage.postponeResume(remote, REPLY_TIME);
@@ -80,7 +82,6 @@ async function store(
   const settings = `${STORAGE}.read(${literal(previous! + NETWORK_SUFFIX)})`;
   await storage.perform(remote, `${STORAGE}.write(${literal(slot + NETWORK_SUFFIX)},atob(btoa(${settings})))`);
   await storage.writeBody(remote, slot, image, options.onProgress);
-  const board = profileWithId(running.board)!;
   const result = { profile, board, version: running.version, bytes: image.body.length + image.seal.length };
   return { remote, result, header, image };
 }

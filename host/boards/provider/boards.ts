@@ -1,6 +1,7 @@
 // Every kind of board that a command uses: real ones by cable or Wi-Fi, and virtual ones that it starts.
 import { UserError } from "../../../runtime/errors.ts";
 import type { Clock } from "../../../runtime/realtime/program.ts";
+import { programBytes } from "../../build/image.ts";
 import type { FlashOptions, FlashResult, UpdateOptions } from "../flash/index.ts";
 import type { Program } from "../flash/options.ts";
 import { endpointAt, type Endpoint } from "../link/switchboard.ts";
@@ -80,7 +81,7 @@ export class VirtualBoards {
     const cabled = cabledBoard(controls.address);
     const title = INTERPRETER_TITLES[controls.interpreter];
     function install(program: Program): Promise<void> {
-      note?.(`Flashing ${program.code.length} bytes to the virtual board "${node}", which runs on ${title}`);
+      note?.(`Flashing ${programBytes(program)} bytes to the virtual board "${node}", which runs on ${title}`);
       return cabled.install(program);
     }
     return { ...cabled, install, virtual: { node, controls } };
@@ -98,7 +99,7 @@ export class VirtualBoards {
       },
       install: async (program) => {
         await controls.replaceProgram(program);
-        const bytes = program.code.length;
+        const bytes = programBytes(program);
         this.settings.note?.(`The virtual board "${node}" runs its ${bytes} bytes in Node, on a simulated clock`);
       },
     };

@@ -1,8 +1,7 @@
 // What users' code, and the Espruino modules that it carries, must leave to the firmware.
-import type * as ES from "estree";
 import type { BoardProfile, Link } from "../../../board/profiles/index.ts";
-import { isCall, isString, keyOf, walk, type Path } from "../language/tree.ts";
-import { textOf, type Listing } from "./listing.ts";
+import type { Mention } from "../language/mentions.ts";
+import type { Usage } from "./listing.ts";
 import { reservation, type Wire } from "./pins.ts";
 
 const MOVES_CLOCK =
@@ -32,50 +31,52 @@ const CANCELS = new Set(["clearTimeout", "clearInterval", "clearWatch"]);
 const PIN_FUNCTIONS = /^(Pin|OneWire|pinMode|(analog|digital)(Read|Write|Pulse))$/;
 const REACHES_PINS = /^(I2C|SPI|Serial)\d?$|^(setWatch|shiftOut|require)$/;
 
+/** Writing a file may compact Storage, and these built-ins may move the arrays in RAM. */
+const MOVING_MODULES = ["Storage", "Flash"];
+const MOVING_GLOBALS = ["E.defrag", "E.toFlatString", "E.setBootCode"];
+
+/** Espruino mends its own pointers when it moves memory, but not those of machine code. */
+export function movesMachineCode({ mentions }: Usage): string | undefined {
+  for (const { place, global = "", passed: [wanted] = [] } of mentions) {
+    const mover = global === "require" ? MOVING_MODULES.find((name) => name === wanted) : global;
+    if (mover && [...MOVING_MODULES, ...MOVING_GLOBALS].includes(mover)) {
+      return `${place} uses ${mover}, which can move machine code or its memory while it runs`;
+    }
+  }
+  return undefined;
+}
+
 /** @param wires Their pins are checked elsewhere. */
-export function driverProblems(
-  listings: readonly Listing[],
-  wires: readonly Wire[],
-  profile: BoardProfile,
-  link: Link,
-): string[] {
-  const modules = [...profile.modules, ...listings.flatMap(({ module }) => module?.name ?? [])];
+export function driverProblems(usage: Usage, wires: readonly Wire[], profile: BoardProfile, link: Link): string[] {
+  const modules = [...profile.modules, ...usage.modules];
   const problems = new Set<string>();
   /** Text that names a reserved pin. It is only text, unless the user's code can reach a pin at all. */
   const pinTexts = new Set<string>();
-  let reachesPins = listings.length > 1;
+  let reachesPins = usage.modules.length > 0;
 
   function pinProblem(pin: string): string | undefined {
     const reserved = reservation(pin, profile);
     return reserved && !wires.some((wire) => wire.pin === pin) ? `${reserved}; use another pin` : undefined;
   }
 
-  function globalProblem(name: string, passed: readonly ES.Node[] | undefined, listing: Listing): string | undefined {
+  function globalProblem(name: string, passed: Mention["passed"]): string | undefined {
     const [first] = passed ?? [];
     if (FORBIDDEN.has(name)) return `${name} ${FORBIDDEN.get(name)!}`;
-    if (CANCELS.has(name) && passed && !first) return `${name}() would cancel the firmware's too; give it an id`;
+    if (CANCELS.has(name) && passed?.length === 0) return `${name}() would cancel the firmware's too; give it an id`;
     if (carriesLink(name, profile, link)) return `${name} carries the link to the host; ${otherPort(name)}`;
-    if (PIN_FUNCTIONS.test(name) && first?.type === "Literal" && typeof first.value === "number")
-      return pinProblem(`D${first.value}`);
-    const wanted = name === "require" ? textOf(first, listing) : undefined;
-    if (wanted !== undefined && !modules.includes(wanted))
-      return `it has no module "${wanted}"; give its text to espruinoModule, or use one of ${profile.modules.join(", ")}`;
+    if (PIN_FUNCTIONS.test(name) && typeof first === "number") return pinProblem(`D${first}`);
+    if (name === "require" && typeof first === "string" && !modules.includes(first))
+      return `it has no module "${first}"; give its text to espruinoModule, or use one of ${profile.modules.join(", ")}`;
     return pinProblem(name);
   }
 
-  for (const listing of listings) {
-    walk(listing.program, (node, path) => {
-      const text = isString(node) ? pinProblem(node.value) : undefined;
-      if (text) pinTexts.add(`${listing.placeOf(node) ?? "a driver"}: ${text}`);
-      const method = node.type === "MemberExpression" ? (keyOf(node) ?? "") : "";
-      const harm = FORBIDDEN_METHODS.get(method);
-      const name = globalName(node, listing);
-      const place = name || harm ? listing.placeOf(node) : undefined;
-      if (!place) return;
-      reachesPins ||= [PIN_FUNCTIONS, REACHES_PINS].some((kind) => kind.test(name ?? ""));
-      const problem = harm ? `${method} ${harm}` : globalProblem(name!, argumentsOf(path), listing);
-      if (problem) problems.add(`${place}: ${problem}`);
-    });
+  for (const { place, global: name, member = "", pinText, passed } of usage.mentions) {
+    const text = pinText && pinProblem(pinText);
+    if (text) pinTexts.add(`${place}: ${text}`);
+    const harm = FORBIDDEN_METHODS.get(member);
+    reachesPins ||= [PIN_FUNCTIONS, REACHES_PINS].some((kind) => kind.test(name ?? ""));
+    const problem = harm ? `${member} ${harm}` : name && globalProblem(name, passed);
+    if (problem) problems.add(`${place}: ${problem}`);
   }
   return [...problems, ...(reachesPins ? pinTexts : [])];
 }
@@ -89,18 +90,4 @@ function carriesLink(name: string, { console, wifiPort }: BoardProfile, link: Li
 
 function otherPort(name: string): string {
   return name === "USB" ? "send through an output port" : "use another UART, or new Serial() on any free pins";
-}
-
-/** Such as "setTime" or "E.setConsole", also when it is reached through `global`. */
-function globalName(node: ES.Node, listing: Listing): string | undefined {
-  if (node.type === "Identifier") return listing.variableOf(node) ? undefined : node.name;
-  if (node.type !== "MemberExpression") return undefined;
-  const owner = globalName(node.object, listing);
-  const key = keyOf(node) ?? textOf(node.property, listing);
-  if (owner === undefined || key === undefined) return undefined;
-  return owner === "global" || owner === "globalThis" ? key : `${owner}.${key}`;
-}
-
-function argumentsOf({ key, parent }: Path): readonly ES.Node[] | undefined {
-  return key === "callee" && isCall(parent!.node) ? parent!.node.arguments : undefined;
 }

@@ -4,7 +4,7 @@ import { SLOTS } from "../../../board/firmware/slots.ts";
 import { RECORDED, ROOM } from "../../../runtime/protocol/trace.ts";
 import type { Firmware } from "../firmware.ts";
 import { dottedName, isFunction, isString, keyOf, ownerOf, parseProgram, walk, type Path } from "../language/tree.ts";
-import { slotImage, SPARE_BYTES } from "../image.ts";
+import { programBytes, slotImage, SPARE_BYTES } from "../image.ts";
 
 export interface Footprint {
   /** The program. */
@@ -57,7 +57,7 @@ export function footprintOf(firmware: Firmware, { ramBlockBytes }: Pick<BoardPro
     ramBlocks += blocksOf(node, path);
   });
   return {
-    bytes: code.length,
+    bytes: programBytes(firmware),
     storageBytes: SLOTS.length * (body.length + seal.length) + SPARE_BYTES,
     ramBlocks: Math.ceil(ramBlocks),
   };
@@ -84,7 +84,7 @@ function listBlocks({ callee, arguments: [first] }: ES.NewExpression, ramBlockBy
   return 3 + Math.ceil((length * bits) / 8 / ramBlockBytes);
 }
 
-export function usableRamBlocks({ ramBlocks }: BoardProfile): number {
+function usableRamBlocks({ ramBlocks }: BoardProfile): number {
   return Math.floor(ramBlocks * (1 - RESERVE));
 }
 
@@ -96,6 +96,7 @@ export function footprintProblems({ bytes, storageBytes, ramBlocks }: Footprint,
         `of Storage, which has ${profile.storageBytes}; move components to the host, or choose a larger board`,
     ramBlocks > usable &&
       `it needs about ${ramBlocks} blocks of RAM, and ${usable} can be used; ` +
+        (profile.mostRamBlocks ? "if the board has more, give its process.memory().total to --heap, or else " : "") +
         `keep long lists in typed arrays, move components to the host, or choose a larger board`,
   ].filter((problem) => problem !== false);
 }

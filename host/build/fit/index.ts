@@ -1,43 +1,71 @@
-import type { BoardProfile } from "../../../board/profiles/index.ts";
+import type { BoardProfile, Link } from "../../../board/profiles/index.ts";
 import { UserError } from "../../../runtime/errors.ts";
 import type { Partition } from "../../../runtime/network/partition.ts";
-import { buildShare, type Firmware } from "../firmware.ts";
-import type { BuildSettings } from "../../contracts/manifest.ts";
-import { driverProblems } from "./drivers.ts";
-import { footprintOf, footprintProblems, usableRamBlocks, type Footprint } from "./footprint.ts";
-import { listingsOf } from "./listing.ts";
+import type { Form } from "../../contracts/manifest.ts";
+import { buildShare, defaultForm, type Firmware } from "../firmware.ts";
+import { driverProblems, movesMachineCode } from "./drivers.ts";
+import { footprintOf, footprintProblems, type Footprint } from "./footprint.ts";
+import { listingsOf, usageOf, type Usage } from "./listing.ts";
 import { wiresOf } from "./pins.ts";
 import { misfit, wiringProblems } from "./problems.ts";
 import { deepestStack, stackProblems } from "./stack.ts";
+
+export interface Fitting {
+  readonly firmware: Firmware;
+  readonly footprint: Footprint;
+  readonly stackBytes: number;
+  /** Why it is script, on a board that could have had machine code. */
+  readonly whyScript?: string | undefined;
+}
+
+interface Attempt extends Fitting {
+  readonly usage: Usage;
+  readonly sizeProblems: readonly string[];
+}
 
 /** Builds a node's firmware. If this kind of board cannot wire or hold it, refuses with every reason at once. */
 export async function buildFitting(
   parts: Partition,
   node: string,
   profile: BoardProfile,
-  transport: BuildSettings["transport"],
-  jit = false,
-): Promise<{ firmware: Firmware; footprint: Footprint; stackBytes: number }> {
+  transport: Link,
+  form: Form = defaultForm(profile),
+): Promise<Fitting> {
   if (transport === "wifi" && !profile.tcp) throw new UserError(`the ${profile.title} has no Wi-Fi`);
-  if (jit && !profile.jit)
-    throw new UserError(`the ${profile.title} has no JIT; name a board that has one with --board`);
-  const firmware = await buildShare(parts, node, { profile, transport });
+  const attempt = async (tried: Form): Promise<Attempt> =>
+    measure(await buildShare(parts, node, { profile, transport, form: tried }), profile);
+  const { usage, sizeProblems, ...fitting } = await (form === "machine" ? preferMachineCode(attempt) : attempt(form));
+  const problems = [...misuses(fitting.firmware, profile, transport, usage), ...sizeProblems];
+  if (problems.length) throw misfit(node, profile, problems);
+  return fitting;
+}
+
+/** What a program does with pins, ports and built-ins that this board does not allow. */
+function misuses({ network }: Firmware, profile: BoardProfile, link: Link, usage: Usage): string[] {
+  return [...wiringProblems(network, profile), ...driverProblems(usage, wiresOf(network), profile, link)];
+}
+
+function measure(firmware: Firmware, profile: BoardProfile): Attempt {
   const footprint = footprintOf(firmware, profile);
   const listings = listingsOf(firmware);
   const stack = deepestStack(listings);
-  const problems = [
-    ...wiringProblems(firmware.network, profile),
-    ...driverProblems(listings, wiresOf(firmware.network), profile, transport),
-    ...footprintProblems(footprint, profile),
-    ...stackProblems(stack, profile),
-  ];
-  if (problems.length) throw misfit(node, profile, problems);
-  if (!jit) return { firmware, footprint, stackBytes: stack.bytes };
+  const sizeProblems = [...footprintProblems(footprint, profile), ...stackProblems(stack, profile)];
+  return { firmware, footprint, stackBytes: stack.bytes, usage: usageOf(firmware, listings), sizeProblems };
+}
 
-  // Half of what is spare, because machine code needs unbroken runs of blocks.
-  const jitRamBlocks = Math.floor((usableRamBlocks(profile) - footprint.ramBlocks) / 2);
-  const compiled = await buildShare(parts, node, { profile, transport, jitRamBlocks });
-  const sizes = footprintOf(compiled, profile);
-  const ramBlocks = sizes.ramBlocks + jitRamBlocks;
-  return { firmware: compiled, footprint: { ...sizes, ramBlocks }, stackBytes: stack.bytes };
+/** A model that a board can run only as script gets script. */
+async function preferMachineCode(attempt: (form: Form) => Promise<Attempt>): Promise<Attempt> {
+  let machine: Attempt;
+  try {
+    machine = await attempt("machine");
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...(await attempt("script")), whyScript: `it cannot be compiled to machine code: ${error.message}` };
+  }
+  const hazard = movesMachineCode(machine.usage);
+  const [tooLarge] = machine.sizeProblems;
+  if (hazard === undefined && tooLarge === undefined) return machine;
+  const whyScript = hazard ?? `as machine code, ${tooLarge!.split(";")[0]!}`;
+  const script = { ...(await attempt("script")), whyScript };
+  return hazard === undefined && script.sizeProblems.length > 0 ? machine : script;
 }

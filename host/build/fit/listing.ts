@@ -1,24 +1,33 @@
 // A program as it goes to the board, read back for the checks that depend on its very text.
 import { isAbsolute, relative } from "node:path";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import type { Variable } from "eslint-scope";
 import type * as ES from "estree";
 import type { Script } from "../bundle.ts";
+import { mentionsIn, textOf, variablesIn, type Code, type Mention } from "../language/mentions.ts";
 import { isOwnFile } from "../language/modules.ts";
-import { analyzeScopes } from "../language/names.ts";
-import { isCall, isString, keyOf, parseProgram, walk } from "../language/tree.ts";
+import { isCall, keyOf, parseProgram, walk } from "../language/tree.ts";
 
 /** The firmware, or one of the Espruino modules that it carries as text. */
-export interface Listing {
+export interface Listing extends Code {
   readonly code: string;
   /** Each variable has a name of its own here, as the flow of values needs. */
   readonly program: ES.Program;
   /** A module's name, and the call in the firmware that runs it. */
   readonly module?: { readonly name: string; readonly loader: ES.Node };
-  /** It gives nothing for a global. */
-  variableOf(identifier: ES.Node): Variable | undefined;
-  /** Where the user finds this, as `model.ts:12`. It gives nothing for this package's own code. */
-  placeOf(node: ES.Node): string | undefined;
+}
+
+/** What users' code asks of Espruino. */
+export interface Usage {
+  readonly mentions: readonly Mention[];
+  /** The modules that the firmware carries. */
+  readonly modules: readonly string[];
+}
+
+export function usageOf(script: Script, listings = listingsOf(script)): Usage {
+  return {
+    mentions: [...(script.mentions ?? []), ...listings.flatMap(mentionsIn)],
+    modules: listings.flatMap(({ module }) => module?.name ?? []),
+  };
 }
 
 /** The firmware comes first. */
@@ -34,14 +43,10 @@ export function listingsOf({ code, map }: Script): Listing[] {
 
 function read(owner: string, code: string, placeOf: Listing["placeOf"]): Listing {
   const program = parseProgram(code, { ranges: true, allowReturnOutsideFunction: true });
-  const variables = new Map<ES.Node, Variable>();
-  const declared = analyzeScopes(program)
-    .scopes.flatMap((scope) => scope.variables)
-    .filter(({ defs }) => defs.length > 0);
-  for (const [index, variable] of declared.entries()) {
-    for (const use of [...variable.identifiers, ...variable.references.map(({ identifier }) => identifier)]) {
-      variables.set(Object.assign(use, { name: `${variable.name} ${index} of ${owner}` }), variable);
-    }
+  const variables = variablesIn(program);
+  const numbers = new Map([...new Set(variables.values())].map((variable, index) => [variable, index]));
+  for (const [use, variable] of variables) {
+    Object.assign(use, { name: `${variable.name} ${numbers.get(variable)!} of ${owner}` });
   }
   return { code, program, placeOf, variableOf: (identifier) => variables.get(identifier) };
 }
@@ -62,12 +67,4 @@ function modulesIn(firmware: Listing): Listing[] {
     }
   });
   return modules;
-}
-
-/** The value of a string literal, or of a variable that is only ever given one. */
-export function textOf(node: ES.Node | null | undefined, listing: Listing): string | undefined {
-  if (isString(node)) return node.value;
-  const writes = node ? (listing.variableOf(node)?.references.filter((use) => use.isWrite()) ?? []) : [];
-  const given = writes.length === 1 ? writes[0]!.writeExpr : undefined;
-  return isString(given) ? given.value : undefined;
 }

@@ -9,6 +9,7 @@ export interface FitReport {
   readonly profile: BoardProfile;
   readonly footprint: Footprint;
   readonly stackBytes: number;
+  readonly whyScript?: string | undefined;
   /** Or why it is not known. */
   readonly load: Load | string;
   readonly baud: number | undefined;
@@ -25,7 +26,7 @@ export function formatReport(report: FitReport): string {
   const { node, profile, footprint, stackBytes, load, baud } = report;
   const { bytes, storageBytes, ramBlocks } = footprint;
   const figures = [
-    ["Program", `${count(bytes)} bytes`],
+    ["Program", `${count(bytes)} bytes${report.whyScript ? ` of script, because ${report.whyScript}` : ""}`],
     ["Storage", `${count(storageBytes)} of ${count(profile.storageBytes)} bytes, with the previous program kept`],
     ["RAM", `about ${count(ramBlocks)} of ${count(profile.ramBlocks)} blocks`],
     ["Stack", `about ${count(stackBytes)} of ${count(profile.stackBytes)} bytes`],

@@ -17,13 +17,11 @@ export interface TranslationOptions {
   readonly kept?: readonly string[];
   /** As in the board's profile. */
   readonly roughTrigonometry?: boolean | undefined;
-  /** The RAM that the JIT may fill with machine code. By default none. */
-  readonly jitRamBlocks?: number | undefined;
 }
 
 /** Turns modern JavaScript into a script that means the same on Espruino, or refuses it with its file and line. */
 export async function translate(program: Program, options: TranslationOptions): Promise<Script> {
-  const { kept = [], roughTrigonometry = false, jitRamBlocks = 0 } = options;
+  const { kept = [], roughTrigonometry = false } = options;
   const names = new Names();
   names.claim(program);
   refuseUnsupported(program);
@@ -37,5 +35,5 @@ export async function translate(program: Program, options: TranslationOptions): 
   mergeAssignments(program);
   await linkHelpers(program, names);
   sinkRareFunctions(program);
-  return minifyProgram(program, kept, jitRamBlocks);
+  return minifyProgram(program, kept);
 }

@@ -178,7 +178,7 @@ export function statementsOf(owner: AnyFunction | ES.Program): ES.Statement[] {
   return owner.body.body;
 }
 
-/** Puts statements at the start of a list, but after a directive such as "jit". */
+/** Puts statements at the start of a list, but after a directive such as "rare". */
 export function prepend(list: ES.Statement[], ...statements: ES.Statement[]): void {
   list.splice(list.filter((item) => "directive" in item).length, 0, ...statements);
 }

@@ -1,6 +1,5 @@
 // The `build` command.
-import { setImmediate } from "node:timers/promises";
-import { profileNamed } from "../../../board/profiles/index.ts";
+import { profileNamed, withHeap } from "../../../board/profiles/index.ts";
 import { partition, requireBoard } from "../../../runtime/network/partition.ts";
 import { buildFitting } from "../../build/fit/index.ts";
 import { limitingBaud, loadOf, loadProblems } from "../../build/fit/load.ts";
@@ -17,7 +16,8 @@ export interface BuildOptions {
   readonly node?: string;
   readonly baud?: string;
   readonly wifi?: boolean;
-  readonly jit?: boolean;
+  readonly script?: boolean;
+  readonly heap?: number;
 }
 
 export async function buildModel(named: string | undefined, options: BuildOptions): Promise<void> {
@@ -27,16 +27,14 @@ export async function buildModel(named: string | undefined, options: BuildOption
   requireBoard(parts.boards.keys(), options.node);
 
   const builds = nodes.map(async (node) => {
-    const { board = "virtual", baud: rate, wifi, jit } = { ...project.boards.get(node), ...options };
-    const profile = profileNamed(board);
+    const { board = "virtual", baud: rate, wifi, script, heap } = { ...project.boards.get(node), ...options };
+    const profile = withHeap(profileNamed(board), heap);
     const link = wifi ? "wifi" : "serial";
     const baud = limitingBaud(profile, link, parseBaud(rate));
-    return { node, profile, baud, ...(await buildFitting(parts, node, profile, link, jit)) };
+    return { node, profile, baud, ...(await buildFitting(parts, node, profile, link, script ? "script" : undefined)) };
   });
-  const usesJit = nodes.some((node) => options.jit ?? project.boards.get(node)?.jit);
-  const ended = Promise.allSettled(builds);
-  // Simulating can change what drivers have captured, so it follows the last compilation, and overlaps the bundling.
-  await (usesJit ? ended : setImmediate());
+  // Simulating can change what drivers have captured, so it follows the last compilation.
+  await Promise.allSettled(builds);
   const workloads = measureWorkloads(parts);
   for (const building of builds) {
     const { node, profile, baud, firmware, ...sizes } = await building;

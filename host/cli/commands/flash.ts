@@ -25,7 +25,8 @@ export interface FlashModelOptions {
   readonly update?: boolean;
   readonly console?: string;
   readonly erase?: boolean;
-  readonly jit?: boolean;
+  readonly script?: boolean;
+  readonly heap?: number;
 }
 
 const UNREACHABLE_HOSTS = ["0.0.0.0", "::"];
@@ -41,13 +42,18 @@ export async function flashModel(named: string | undefined, given: FlashModelOpt
     );
   }
   const options = { ...project.boards.get(node), ...given };
-  const built = await programFor(parts, node, options, () => Promise.resolve(measureWorkloads(parts)));
+  const built = await programFor(parts, node, options, () => workloadsOfCopy(project));
   const target = await boardFor(project, node, options);
   await target.install(built);
   const { profile, board, version, bytes, baud = DEFAULT_BAUD } = target.flashed!;
   const program = board === profile ? `"${node}"` : `"${node}", built for the ${profile.title},`;
   console.log(`${program} is running on the ${board.title} (Espruino ${version}): ${bytes} bytes.`);
+  if (built.whyScript) console.log(`It runs as script, because ${built.whyScript}.`);
   if (!CONSOLE_BAUDS.includes(baud)) console.log(`Give --baud ${baud} to run and monitor.`);
+}
+
+export async function workloadsOfCopy(project: Project): ReturnType<FitSettings["workloads"]> {
+  return measureWorkloads(partition((await loadProject(project)).network));
 }
 
 /** Builds and checks a node's program as the options ask. */
@@ -60,7 +66,14 @@ export function programFor(
   const link = dialAddress(options) ? "wifi" : "serial";
   const baud = parseBaud(options.baud);
   const profile = options.board === undefined ? undefined : profileNamed(options.board);
-  return fittedProgram(parts, node, { link, baud, profile, jit: options.jit === true, workloads });
+  return fittedProgram(parts, node, {
+    link,
+    baud,
+    profile,
+    script: options.script === true,
+    heap: options.heap,
+    workloads,
+  });
 }
 
 /** The real board that the options lead to. */

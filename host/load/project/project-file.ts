@@ -3,16 +3,17 @@ import { readFileSync } from "node:fs";
 import { parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser";
 import { profileNamed } from "../../../board/profiles/index.ts";
 import { messageOf, UserError } from "../../../runtime/errors.ts";
-import { parseBaud, parseTcp } from "../../support/text/addresses.ts";
+import { parseBaud, parseHeap, parseTcp } from "../../support/text/addresses.ts";
 
-/** Each means what the option of `chipdevs flash` does. */
+/** Each means what the option of `chipdevs flash` or `chipdevs build` does. */
 export interface BoardSettings {
   readonly board?: string | undefined;
   readonly port?: string | undefined;
   readonly baud?: string | undefined;
   readonly wifi?: string | undefined;
   readonly dial?: string | undefined;
-  readonly jit?: boolean | undefined;
+  readonly script?: boolean | undefined;
+  readonly heap?: number | undefined;
 }
 
 export interface ProjectFile {
@@ -31,11 +32,15 @@ const SETTINGS: { readonly [Name in keyof BoardSettings]-?: (node: Node) => Boar
     parseTcp(textOf(node));
     return textOf(node);
   },
-  jit(node) {
+  heap: (node) => parseHeap(node.type === "number" ? String(node.value) : textOf(node)),
+  script(node) {
     if (node.type === "boolean") return node.value as boolean;
     throw new Mistake(node, "write true or false, without quotes");
   },
 };
+
+/** Files of earlier releases may have these, which no longer mean anything. */
+const RETIRED_SETTINGS = ["jit"];
 
 class Mistake extends Error {
   constructor(
@@ -89,7 +94,7 @@ function interpret(root: Node): ProjectFile {
 
 function settingsIn(board: Node): BoardSettings {
   const settings: Record<string, unknown> = {};
-  for (const [name, node] of membersOf(board, Object.keys(SETTINGS))) {
+  for (const [name, node] of membersOf(board, Object.keys(SETTINGS), RETIRED_SETTINGS)) {
     try {
       settings[name] = SETTINGS[name as keyof BoardSettings](node);
     } catch (error) {
@@ -100,12 +105,13 @@ function settingsIn(board: Node): BoardSettings {
   return settings;
 }
 
-function membersOf(object: Node, known?: readonly string[]): Map<string, Node> {
+function membersOf(object: Node, known?: readonly string[], ignored: readonly string[] = []): Map<string, Node> {
   if (object.type !== "object") throw new Mistake(object, 'write this as { "name": value, … }');
   const members = new Map<string, Node>();
   for (const property of object.children!) {
     const [key, value] = property.children as [Node, Node];
     const name = key.value as string;
+    if (ignored.includes(name)) continue;
     if (members.has(name)) throw new Mistake(key, `"${name}" is given twice`);
     if (known && !known.includes(name)) throw new Mistake(key, `"${name}" is not one of ${known.join(", ")}`);
     members.set(name, value);

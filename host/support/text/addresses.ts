@@ -25,3 +25,8 @@ export function parseBaud(text: string | undefined): number | undefined {
   if (/^[1-9]\d{1,7}$/.test(text.trim())) return Number(text);
   throw new UserError(`"${text}" is not a baud rate; it is a whole number, such as 9600 or 115200`);
 }
+
+export function parseHeap(text: string): number {
+  if (/^[1-9]\d{2,5}$/.test(text)) return Number(text);
+  throw new UserError(`"${text}" is not the size of a heap; give the board's process.memory().total, such as 2300`);
+}

@@ -1,10 +1,11 @@
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import type { Program } from "estree";
 import { minify_sync as terser, type CompressOptions, type MinifyOptions } from "terser";
+import type { Span } from "../../machine/ir.ts";
+import type { Mention } from "../mentions.ts";
 import { rewrite } from "../tree.ts";
 import { checkScript } from "./allow-list.ts";
 import { hoistDeclarations } from "./hoisting.ts";
-import { rationJit } from "./jit.ts";
 import { repair } from "./repairs.ts";
 import { aliasBuiltIns, tune } from "./tuning.ts";
 
@@ -14,6 +15,21 @@ export interface Script {
   readonly map: EncodedSourceMap;
   /** Thumb code, whose address the script finds in `chipdevs.machine`. */
   readonly machine?: Uint8Array | undefined;
+  /** Both come with machine code. */
+  readonly layout?: MachineLayout | undefined;
+  readonly mentions?: readonly Mention[] | undefined;
+}
+
+/** What the machine code is made of. An owner is the place of a kind's first atom. */
+export interface MachineLayout {
+  readonly blockBytes: number;
+  readonly spans: readonly Span[];
+  /** Bytes of the block, by owner. */
+  readonly ram: Readonly<Record<string, number>>;
+  /** The most stack that an entry takes itself, and the most that is in use when one calls Espruino. */
+  readonly stack: { readonly deepest: number; readonly atCallOut: number };
+  /** The kinds that are left as script, each by its first atom, and the line that made it so. */
+  readonly scripted: readonly { atom: number; file: string; line: number; reason: string }[];
 }
 
 const COMPRESS: CompressOptions = {
@@ -44,7 +60,7 @@ function run(program: Program, options: MinifyOptions): Script & { ast: Program 
 }
 
 /** Compresses a lowered program, mends what Espruino would misread, shortens its names, and checks the result. */
-export function minifyProgram(program: Program, kept: readonly string[], jitRamBlocks: number): Script {
+export function minifyProgram(program: Program, kept: readonly string[]): Script {
   const { ast } = run(program, {
     compress: { ...COMPRESS, top_retain: [...kept] },
     mangle: false,
@@ -52,7 +68,6 @@ export function minifyProgram(program: Program, kept: readonly string[], jitRamB
   });
   rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path));
   hoistDeclarations(ast, aliasBuiltIns(ast));
-  rationJit(ast, jitRamBlocks);
   const { code, map } = run(ast, {
     compress: false,
     mangle: { eval: true, reserved: [...kept], nth_identifier: { get: shortName } },

@@ -90,9 +90,9 @@ export class Linker {
     return `${this.hoist("hint", "value", hintBody(sample, result))}(${argument})`;
   }
 
-  /** The text of one of the compiler's own functions. The bundler decides whether the JIT really gets it. */
+  /** The text of one of the compiler's own functions. */
   functionText(name: string, parameters: string, body: string): string {
-    return `function ${name}(${parameters}) {"jit";\n${body}\n}`;
+    return `function ${name}(${parameters}) {\n${body}\n}`;
   }
 
   declareFunction(name: string, parameters: string, body: string): string {

@@ -5,10 +5,8 @@ import { boardsOf, partition } from "../../../../runtime/network/partition.ts";
 import type { Board, VirtualBoards } from "../../../boards/provider/boards.ts";
 import { virtualProgram, type FitSettings, type RealTimeProgram } from "../../../boards/provider/programs.ts";
 import { THIS_COMPUTER, type Computer } from "../../../boards/transport/discovery.ts";
-import { measureWorkloads } from "../../../build/fit/workload.ts";
-import { loadProject } from "../../../load/project/load.ts";
 import type { Project } from "../../../load/project/project.ts";
-import { boardFor, programFor } from "../flash.ts";
+import { boardFor, programFor, workloadsOfCopy } from "../flash.ts";
 import { findHardware } from "../hardware.ts";
 
 /** A board, and the program that has been built for it but not yet installed. */
@@ -56,15 +54,13 @@ export class RealTargets {
     const project = this.withGiven(opened, nodes);
     const { ports, listen } = await findHardware(project, nodes, this.computer);
     let measuring: ReturnType<FitSettings["workloads"]> | undefined;
-    // Of a copy, as this model is about to run.
-    const workloads: FitSettings["workloads"] = () =>
-      (measuring ??= loadProject(project).then((copy) => measureWorkloads(partition(copy.network))));
+    const workloads: FitSettings["workloads"] = () => (measuring ??= workloadsOfCopy(project));
     const targets = await Promise.all(
       nodes.map(async (node) => {
-        const { board: kind, jit, baud, dial } = project.boards.get(node) ?? {};
+        const { board: kind, script, heap, baud, dial } = project.boards.get(node) ?? {};
         const port = ports.get(node);
         const place = port ?? `${dial!} (${node})`;
-        const options = { baud, jit, port, dial, update: !port };
+        const options = { baud, script, heap, port, dial, update: !port };
         const known = this.boards.get(place);
         const board = known && known.baud === baud ? known.board : await boardFor(project, node, options);
         this.boards.set(place, { board, baud });

@@ -1,7 +1,7 @@
 // The `doctor` command.
 import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
-import { profileNamed } from "../../../../board/profiles/index.ts";
+import { profileNamed, withHeap } from "../../../../board/profiles/index.ts";
 import { UserError } from "../../../../runtime/errors.ts";
 import { partition, type Partition } from "../../../../runtime/network/partition.ts";
 import { buildFitting } from "../../../build/fit/index.ts";
@@ -89,9 +89,15 @@ async function* guarded(subject: string, checks: () => Checks): Checks {
 }
 
 async function* checkFit(project: Project, parts: Partition, node: string): Checks {
-  const { board = "virtual", dial, jit } = project.boards.get(node) ?? {};
+  const { board = "virtual", dial, script, heap } = project.boards.get(node) ?? {};
   const profile = profileNamed(board);
-  await buildFitting(parts, node, profile, dial === undefined ? "serial" : "wifi", jit);
+  await buildFitting(
+    parts,
+    node,
+    withHeap(profile, heap),
+    dial === undefined ? "serial" : "wifi",
+    script ? "script" : undefined,
+  );
   yield good("fit", `"${node}" builds for the ${profile.title}`);
 }
 
