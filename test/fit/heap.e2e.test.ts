@@ -14,7 +14,7 @@ async function flashTo(context, total) {
   context.onTestFinished(board.close);
   await evaluateAt(
     board.address,
-    `process.env.BOARD="ESP32",process.env.VERSION="2v29",process.memory=()=>({total:${total}}),0`,
+    `process.env.BOARD="ESP32",process.env.VERSION="2v30",process.memory=()=>({total:${total}}),0`,
   );
   const parts = partition(flatten(ticking({ history: 1500 })));
   const settings = { profile: profileNamed("esp32"), link: "serial", workloads: async () => "not simulated" };
