@@ -15,21 +15,25 @@ export function isFloating(bytes: Uint8Array): boolean {
   return E.sum(bytes) === bytes.length * 0xff;
 }
 
-/** The remainders of the low nibbles, then of the high ones. It saves the interpreter a loop over bits. */
-function crcTable(shift: (crc: number) => number): Uint8Array {
-  return new Uint8Array(32).map((_, index) => {
-    let crc = index < 16 ? index : (index - 16) << 4;
-    for (let bit = 0; bit < 8; bit++) crc = shift(crc) & 0xff;
-    return crc;
-  });
+// Both checksums divide by x⁸ + x⁵ + x⁴ + 1, from opposite ends of the byte. A few shifts multiply by the inverse of
+// that, and give many bits of the quotient at once, which saves the interpreter a loop over them.
+
+/** The 1-Wire checksum, which is 0 for bytes that end in their own. */
+export function oneWireCrc(bytes: Iterable<number>): number {
+  let crc = 0;
+  for (const byte of bytes) {
+    crc ^= byte;
+    crc = (crc ^ (crc << 3) ^ (crc << 4) ^ (crc << 6)) & 0xff;
+    crc ^= (crc >> 4) ^ (crc >> 5);
+  }
+  return crc;
 }
 
-// Both divide by x⁸ + x⁵ + x⁴ + 1, from opposite ends of the byte.
-export const ONE_WIRE_CRC = crcTable((crc) => (crc >> 1) ^ (crc & 1 ? 0x8c : 0));
-export const SENSIRION_CRC = crcTable((crc) => (crc << 1) ^ (crc & 0x80 ? 0x31 : 0));
-
-export function crc8(table: Uint8Array, initial: number, bytes: Iterable<number>): number {
-  let crc = initial;
-  for (const byte of bytes) crc = table[(crc ^= byte) & 15]! ^ table[16 + (crc >> 4)]!;
-  return crc;
+/** The word at an index, or -1 if Sensirion's checksum after it is wrong. The quotient then has more than 16 bits. */
+export function checkedWordAt(bytes: Uint8Array, index: number): number {
+  const word = (bytes[index]! << 8) | bytes[index + 1]!;
+  let quotient = ((word ^ 0xff00) << 8) | bytes[index + 2]!;
+  quotient ^= (quotient << 4) ^ (quotient << 5) ^ (quotient << 8);
+  quotient ^= (quotient << 8) ^ (quotient << 10) ^ (quotient << 16);
+  return (quotient ^ (quotient << 16) ^ (quotient << 20)) & 0xff0000 ? -1 : word;
 }

@@ -53,7 +53,7 @@ export function writeI2c(chip: I2cChip, data: number | readonly number[]): void 
 
 /** Reads from the register given, or else whatever the chip has to say. */
 export function readI2c(chip: I2cChip, count: number, register?: number): Uint8Array {
-  if (register !== undefined) writeI2c(chip, register);
+  if (register !== undefined) chip.bus.writeTo(chip.address, register);
   return chip.bus.readFrom(chip.address, count);
 }
 

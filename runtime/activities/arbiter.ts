@@ -1,7 +1,7 @@
 // Shares buses between devices. A transfer is over before anything else can run, so a bus is reserved for
 // one step at a time, and is free while a chip converts.
-import type { Clock } from "../realtime/program.ts";
 import { failureOf, type Job } from "../model/activity.ts";
+import { failRun, startOf, type Later, type Run, type Work } from "./work.ts";
 
 export interface Claimant {
   /** Jobs with the same claim never overlap, as when they use one converter. */
@@ -22,71 +22,75 @@ export type InSteps = <Chip extends Claimant, Result>(
   steps: Steps<Chip, Result>,
 ) => ((job: Job<undefined, Result>) => () => void) & Stepped;
 
-interface Turn {
-  readonly job: Job<undefined, unknown>;
+type SteppedWork = Work & { readonly steps: Steps<Claimant, unknown> };
+
+interface Turn extends Run {
+  readonly work: SteppedWork;
   readonly chip: Claimant;
-  readonly steps: Steps<Claimant, unknown>;
-  taken: number;
-  /** Seconds on the clock. */
-  readyAt: number;
+  /** How many it has taken. */
+  step: number;
 }
 
 /** Of the steps that are ready, it runs the one whose job has the earliest deadline, and then gives way. */
-export function createArbiter<Timer>({ now, setTimer, clearTimer }: Clock<Timer>): InSteps {
+export function createArbiter(later: Later): InSteps {
   /** Not kept sorted: on Espruino, inserting into an array leaves work for the collector. */
-  const turns: Turn[] = [];
+  const ready: Turn[] = [];
   const claimed: Record<string, boolean> = {};
-  const alarm: { timer?: Timer | undefined } = {};
+  const busy = { turns: 0, isServing: false };
+  const works = new WeakMap<object, SteppedWork>();
 
-  function readyAt(turn: Turn): number {
-    return !turn.taken && claimed[turn.chip.claim] ? Infinity : turn.readyAt;
+  /** Not at once, because a more urgent job may start in this same instant. */
+  function enqueue(turn: Turn): void {
+    turn.step = 0;
+    busy.turns++;
+    later(wake, 0, turn);
+  }
+
+  /** Its wait is over, and so may be others', whose timers have yet to run. */
+  function wake(turn: Turn): void {
+    if (busy.turns === 1) take(turn);
+    else {
+      ready.push(turn);
+      serveSoon();
+    }
+  }
+
+  function serveSoon(): void {
+    if (!busy.isServing) later(serve, 0);
+    busy.isServing = true;
   }
 
   function serve(): void {
-    const time = now();
+    busy.isServing = false;
     let urgent: Turn | undefined;
-    for (const turn of turns) {
-      if (readyAt(turn) <= time && (!urgent || turn.job.deadline < urgent.job.deadline)) urgent = turn;
+    for (const turn of ready) {
+      if ((!urgent || turn.deadline < urgent.deadline) && (turn.step || turn.over || !claimed[turn.chip.claim]))
+        urgent = turn;
     }
-    if (urgent) take(urgent);
-    let next = Infinity;
-    for (const turn of turns) next = Math.min(next, readyAt(turn));
-    alarm.timer = next < Infinity ? setTimer(serve, (next - now()) * 1000) : undefined;
+    if (!urgent) return;
+    ready.splice(ready.indexOf(urgent), 1);
+    take(urgent);
+    if (ready.length) serveSoon();
   }
 
+  /** A cancelled job that has begun runs on, so that no chip is left halfway. Its outcome is then late, and dropped. */
   function take(turn: Turn): void {
-    const { job, chip, steps } = turn;
-    claimed[chip.claim] = true;
-    try {
-      const answer = steps[turn.taken++]!(chip);
-      if (turn.taken < steps.length) {
-        turn.readyAt = now() + (answer as number) / 1000;
-        return;
+    if (turn.step || !turn.over) {
+      try {
+        const answer = turn.work.steps[turn.step++]!(turn.chip);
+        claimed[turn.chip.claim] = turn.step < turn.work.steps.length;
+        if (claimed[turn.chip.claim]) return void later(wake, answer as number, turn);
+        turn.report(turn, false, answer);
+      } catch (thrown) {
+        claimed[turn.chip.claim] = false;
+        failRun(turn, failureOf(thrown));
       }
-      job.resolve(answer);
-    } catch (thrown) {
-      job.fail(failureOf(thrown));
     }
-    claimed[chip.claim] = false;
-    remove(turn);
+    busy.turns--;
   }
 
-  function remove(turn: Turn): void {
-    turns.splice(turns.indexOf(turn), 1);
-  }
-
-  function enqueue(job: Turn["job"], chip: Claimant, steps: Turn["steps"]): () => void {
-    const turn = { job, chip, steps, taken: 0, readyAt: now() };
-    turns.push(turn);
-    // Not at once, because a more urgent job may start in this same instant.
-    if (alarm.timer !== undefined) clearTimer(alarm.timer);
-    alarm.timer = setTimer(serve, 0);
-    // A job that has begun runs on, so that no chip is left halfway. Its outcome is then late, and dropped.
-    return () => {
-      if (!turn.taken) remove(turn);
-    };
-  }
-
-  return (chip, steps) =>
-    Object.assign((job: Job<undefined, never>) => enqueue(job as Turn["job"], chip, steps as Turn["steps"]), { steps });
+  return (chip, steps) => {
+    if (!works.has(steps)) works.set(steps, { begin: enqueue, steps: steps as SteppedWork["steps"] });
+    return Object.assign(startOf({ work: works.get(steps)!, chip }), { steps }) as never;
+  };
 }

@@ -1,51 +1,62 @@
 import type { Executor } from "../realtime/executor.ts";
-import type { Inlet } from "../realtime/program.ts";
 import type { Ticks } from "../time.ts";
-import { failureOf, type Failure, type Lasting } from "../model/activity.ts";
-import type { Driver } from "./task.ts";
+import type { Run, Work } from "./work.ts";
+
+/** A task is known by its place in the lists that `createDrivers` was given. */
+export interface Drivers {
+  readonly start: (task: number, argument: unknown, deadline: number) => void;
+  readonly stop: (task: number) => void;
+}
+
+interface TaskRun extends Run {
+  readonly task: number;
+}
+
+interface Outcome {
+  readonly run: TaskRun;
+  readonly isFailure: boolean;
+  readonly value: unknown;
+}
 
 /**
- * Runs the jobs of one lasting activity, one at a time. Whether an outcome is late is decided when its
+ * Runs the jobs of lasting activities, one at a time for each. Whether an outcome is late is decided when its
  * turn comes in model time, after any deadline or change of phase that came before it.
+ *
+ * @param works With `chips`, what `workOf` gives for each activity.
+ * @param onOutcome Takes a result, or the cause of a failure, into the model as an inlet does.
  */
-export function createDriver<Result>(
-  startJob: Lasting<unknown, Result>["start"],
-  streaming: boolean,
+export function createDrivers(
+  works: readonly Work[],
+  chips: readonly unknown[],
   executor: () => Executor,
-  onResult: Inlet<Result>,
-  onFailure: Inlet<Failure>,
-): Driver {
+  onOutcome: (task: number, isFailure: boolean, value: unknown, time: Ticks) => void,
+): Drivers {
   "rare";
-  let currentJob = 0;
-  let release: (() => void) | undefined;
+  const runs: (TaskRun | undefined)[] = [];
 
-  function stop(): void {
-    const releaseJob = release;
-    currentJob++;
-    release = undefined;
-    if (typeof releaseJob === "function") releaseJob();
+  function start(task: number, argument: unknown, deadline: number): void {
+    const run: TaskRun = { work: works[task]!, chip: chips[task], task, argument, deadline, report };
+    runs[task] = run;
+    run.work.begin(run);
   }
 
-  function deliver(outcome: { job: number; inlet: Inlet; value: unknown }, time: Ticks): void {
-    if (outcome.job !== currentJob) {
-      executor().health.lateOutcomes++;
-      return;
-    }
-    if (!streaming) stop();
-    outcome.inlet(outcome.value as never, time);
+  function stop(task: number): void {
+    const run = runs[task];
+    if (!run) return;
+    runs[task] = undefined;
+    run.over = true;
+    if (run.work.end) run.work.end(run);
   }
 
-  // The closures are not named here: on Espruino, a scope that held them would be a cycle for the collector.
-  function reporter(job: number, inlet: Inlet): (value: unknown, stamp?: number) => void {
-    return (value, stamp) => void executor().post(deliver, { job, inlet, value }, stamp);
+  function report(run: TaskRun, isFailure: boolean, value: unknown, stamp?: number): void {
+    executor().post(deliver, { run, isFailure, value }, stamp);
   }
 
-  function start(argument: unknown, deadline: number): void {
-    const fail = reporter(currentJob, onFailure);
-    try {
-      release = startJob({ argument, deadline, resolve: reporter(currentJob, onResult), fail });
-    } catch (thrown) {
-      fail(failureOf(thrown));
+  function deliver(outcome: Outcome, time: Ticks): void {
+    if (outcome.run.over) executor().health.lateOutcomes++;
+    else {
+      if (!works[outcome.run.task]!.streaming) stop(outcome.run.task);
+      onOutcome(outcome.run.task, outcome.isFailure, outcome.value, time);
     }
   }
 

@@ -1,6 +1,7 @@
 // Tries a device again when its reply is damaged, for as long as there is time.
-import { failureOf, type Failure, type Job, type Lasting } from "../model/activity.ts";
+import { failureOf, type Failure } from "../model/activity.ts";
 import type { Clock } from "../realtime/program.ts";
+import { calling, startOf, workOf, type Later, type Run, type Start, type Work } from "./work.ts";
 
 /** All times are in milliseconds. */
 export interface RetryPolicy {
@@ -33,65 +34,75 @@ export function performWithRetries<Result>(perform: (argument: undefined) => Res
   }
 }
 
-type Start<Result> = Lasting<undefined, Result>["start"];
-
 /** Makes a lasting activity's `start` from its first try and the further ones. */
 export type WithRetries = <Result>(first: Start<Result>, further: Start<Result>, policy: RetryPolicy) => Start<Result>;
 
-interface Run<Timer> {
-  readonly job: Job<undefined, unknown>;
-  readonly further: Start<unknown>;
-  readonly policy: RetryPolicy;
-  /** Seconds on the clock. */
-  readonly startedAt: number;
-  tries: number;
-  release?: (() => void) | undefined;
-  /** Set during a pause. */
-  timer?: Timer | undefined;
+/** It has no `end`, because a run takes on the work of its first try as it begins. */
+interface Plan extends Work, RetryPolicy {
+  readonly first: Work;
+  readonly further: Work;
+  retry(run: Run, cause: Failure): boolean;
 }
 
-export function createRetrier<Timer>({ now, setTimer, clearTimer }: Clock<Timer>): WithRetries {
-  function attempt(run: Run<Timer>, start: Start<unknown>): void {
-    const { argument, deadline, resolve } = run.job;
-    run.timer = undefined;
-    release(run);
-    run.tries++;
-    try {
-      run.release = start({ argument, deadline, resolve, fail: (cause) => retryOrFail(run, cause) });
-    } catch (thrown) {
-      retryOrFail(run, failureOf(thrown));
+/** Its `work` is that of the present try. */
+interface Tries extends Run {
+  plan: Plan;
+  /** Seconds on the clock. */
+  began: number;
+  /** How many have failed. */
+  tries?: number;
+  isPaused?: boolean;
+}
+
+export function createRetrier(now: Clock["now"], later: Later): WithRetries {
+  /** By the work of their first try. */
+  const plans = new WeakMap<Work, Plan[]>();
+
+  function begin(run: Tries): void {
+    run.began = now();
+    run.plan = run.work as Plan;
+    run.work = run.plan.first;
+    run.work.begin(run);
+  }
+
+  function retry(run: Tries, cause: Failure): boolean {
+    if (run.over) return false;
+    if (!run.isPaused) {
+      const { pause } = run.plan;
+      run.tries = (run.tries ?? 0) + 1;
+      run.isPaused = mayRetry(run.plan, cause, run.tries, (now() - run.began) * 1000);
+      if (run.isPaused) later(tryAgain, pause, run);
     }
+    return run.isPaused;
   }
 
-  function retryOrFail(run: Run<Timer>, cause: Failure): void {
-    if (run.timer !== undefined) return;
-    if (mayRetry(run.policy, cause, run.tries, (now() - run.startedAt) * 1000)) {
-      run.timer = setTimer(() => attempt(run, run.further), run.policy.pause);
-    } else run.job.fail(cause);
+  function tryAgain(run: Tries): void {
+    if (run.over) return;
+    if (run.work.end) run.work.end(run);
+    run.isPaused = false;
+    run.work = run.plan.further;
+    run.work.begin(run);
   }
 
-  function release(run: Run<Timer>): void {
-    const releaseTry = run.release;
-    run.release = undefined;
-    if (typeof releaseTry === "function") releaseTry();
+  /** Like activities share one plan. */
+  function planOf(first: Work, further: Work, policy: RetryPolicy): Plan {
+    const plan = { begin, retry, first, further, ...policy };
+    const known = plans.get(first) ?? [];
+    const same = known.find((other) => other.further === further && JSON.stringify(other) === JSON.stringify(plan));
+    if (!same) plans.set(first, [...known, plan]);
+    return same ?? plan;
   }
 
-  function begin(
-    job: Run<Timer>["job"],
-    first: Start<unknown>,
-    further: Start<unknown>,
-    policy: RetryPolicy,
-  ): () => void {
-    const run: Run<Timer> = { job, further, policy, startedAt: now(), tries: 0 };
-    attempt(run, first);
-    return () => {
-      if (run.timer !== undefined) clearTimer(run.timer);
-      run.tries = Infinity;
-      release(run);
+  return (first, further, policy) => {
+    const { chip } = workOf({ start: first });
+    // A run has one chip and one count of tries.
+    const tryOf = (start: Start<unknown>): Work => {
+      const own = workOf({ start });
+      return own.chip === chip && own.work.begin !== begin ? own.work : calling(start);
     };
-  }
-
-  // The first try's properties describe the work, as its steps do for the build's estimate of the load.
-  return (first, further, policy) =>
-    Object.assign((job: Job<undefined, never>) => begin(job as Run<Timer>["job"], first, further, policy), first);
+    const firstTry = tryOf(first);
+    const assignment = { work: planOf(firstTry, further === first ? firstTry : tryOf(further), policy), chip };
+    // The first try's other properties describe the work, as its steps do for the build's estimate of the load.
+    return Object.assign(startOf<never>(assignment), first, { assignment });
+  };
 }

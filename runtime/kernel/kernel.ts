@@ -1,5 +1,6 @@
-import { createDriver } from "../activities/driver.ts";
+import { createDrivers } from "../activities/driver.ts";
 import { realTask, TASK_OUTPUT, type Driver } from "../activities/task.ts";
+import { workOf } from "../activities/work.ts";
 import { twinTask } from "../activities/twin.ts";
 import { messageOf, ModelFault } from "../errors.ts";
 import type { AnyActivity } from "../model/activity.ts";
@@ -267,19 +268,19 @@ export class Kernel {
   }
 
   private createRealTask(task: Task, activity: AnyActivity, executor: () => Executor): Substitute {
-    const inletOf =
-      (output: number): Inlet<unknown> =>
-      (value, time) => {
-        const sender = this.engine.memory.sendersOf(indexOfAtom(this.network, task), task) + output;
-        const isEmpty = output === TASK_OUTPUT.result && !activity.result;
-        this.arrivals.push({ port: task.outputs[output]!, sender, value: isEmpty ? Boolean(value) : value });
-        this.step(time);
-      };
-    const [onResult, onFailure] = [inletOf(TASK_OUTPUT.result), inletOf(TASK_OUTPUT.failure)];
-    const driver =
-      "start" in activity
-        ? createDriver(activity.start, activity.streaming === true, executor, onResult, onFailure)
-        : undefined;
+    const onOutcome = (_place: number, isFailure: boolean, value: unknown, time: Ticks): void => {
+      const output = isFailure ? TASK_OUTPUT.failure : TASK_OUTPUT.result;
+      const sender = this.engine.memory.sendersOf(indexOfAtom(this.network, task), task) + output;
+      const isEmpty = !isFailure && !activity.result;
+      this.arrivals.push({ port: task.outputs[output]!, sender, value: isEmpty ? Boolean(value) : value });
+      this.step(time);
+    };
+    let driver: Driver | undefined;
+    if ("start" in activity) {
+      const { work, chip } = workOf(activity);
+      const { start, stop } = createDrivers([work], [chip], executor, onOutcome);
+      driver = { start: (argument, deadline) => start(0, argument, deadline), stop: () => stop(0) };
+    }
     this.realTasks.set(task, { activity, driver });
     return { model: realTask(activity, () => driver!), driver };
   }

@@ -17,7 +17,7 @@ describe("the arbiter", () => {
   /** Each job has a step before each of its waits, and one after the last. */
   function arbitrate() {
     const [clock, log] = [new TestClock(), []];
-    const inSteps = createArbiter(clock);
+    const inSteps = createArbiter((action, wait, turn) => clock.setTimer(() => action(turn), wait));
     const note = (what) => log.push(`${Math.round((clock.now() - 1000) * 1000)} ${what}`);
     const start = (name, deadline, waits = [], claim = name) => {
       const step = (wait) => () => (note(name), wait instanceof Error ? assertFails(wait) : wait);

@@ -9,8 +9,8 @@ let timerCount = 0;
 
 globals.E = E;
 globals.getTime = () => now;
-globals.setTimeout = (action, milliseconds) => {
-  timers.push(action);
+globals.setTimeout = (action, milliseconds, argument) => {
+  timers.push(() => action(argument));
   times.push(now + Math.max(milliseconds, 0.01) / 1000);
   ids.push(++timerCount);
   return timerCount;

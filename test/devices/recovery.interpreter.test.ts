@@ -95,6 +95,20 @@ describe("a damaged reply", () => {
     });
   });
 
+  test("is tried again when a user's driver calls steps with a job of its own, or retries on another chip", async () => {
+    const failTwice = (chip) => (++chip.tries < 3 ? fail("checksum") : chip.tries);
+    const steps = chipdevs.inSteps({ claim: "a", tries: 0 }, [() => 5, failTwice]);
+    const own = (driver) => [sensor({ ports: ["value"], typical: 0, driver: () => driver }), {}];
+    const run = await rigOf({
+      wrapped: own({ start: (job) => steps({ ...job, resolve: (value) => job.resolve(10 * value) }) }),
+      other: own({
+        start: chipdevs.inSteps({ claim: "b", tries: 0 }, [failTwice]),
+        retry: { start: chipdevs.inSteps({ claim: "c", tries: 7 }, [failTwice]) },
+      }),
+    });
+    expect(await run("start(); until(999);")).toEqual({ wrapped_value: [[35, 30]], other_value: [[10, 8]] });
+  });
+
   test("leaves nothing for the collector", { tags: "espruino-linux" }, async () => {
     const run = await rigOf({ it: [SHT3x, I2C] });
     const log = await run(

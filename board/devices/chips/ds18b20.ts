@@ -2,7 +2,7 @@ import { fail } from "../../../runtime/model/activity.ts";
 import type { Claimant } from "../../../runtime/activities/arbiter.ts";
 import { choose, insist } from "../../../runtime/model/checks.ts";
 import { required } from "../../../runtime/model/params.ts";
-import { crc8, isFloating, ONE_WIRE_CRC } from "../bytes.ts";
+import { isFloating, oneWireCrc } from "../bytes.ts";
 import { sensor } from "../sensor.ts";
 import { inSteps } from "../steps.ts";
 import { quantise } from "../twins/quantity.ts";
@@ -19,61 +19,62 @@ const POWER_ON_READING = 0x550;
 const POWER_ON_BYTE_6 = 0x0c;
 
 interface Probe extends Claimant {
-  readonly address: string | undefined;
-  readonly configuration: number;
-  readonly duration: number;
-  bus: OneWire;
+  readonly pin: string;
+  readonly address?: string;
+  /** Its configuration byte, which holds the resolution. */
+  readonly mode: number;
+  bus?: OneWire;
 }
 
 /** The presence pulse is easily missed, so it is ignored: an absent chip shows in what is read. */
-function command(probe: Probe, data: number | readonly number[]): void {
-  if (probe.address) probe.bus.select(probe.address);
+function command(probe: Probe, data: number | readonly number[]): OneWire {
+  const bus = (probe.bus ??= new OneWire(probe.pin));
+  if (probe.address) bus.select(probe.address);
   else {
-    probe.bus.reset();
-    probe.bus.skip();
+    bus.reset();
+    bus.skip();
   }
-  probe.bus.write(data);
+  bus.write(data);
+  return bus;
 }
 
 /** A chip ignores a command that was damaged, and leaves the line high. So silence is answered by sending it again. */
 function ask(probe: Probe, question: number, count: number): Uint8Array {
-  command(probe, question);
-  const answer = probe.bus.read(count);
-  if (!isFloating(answer)) return answer;
-  command(probe, question);
-  return probe.bus.read(count);
+  const answer = command(probe, question).read(count);
+  return isFloating(answer) ? command(probe, question).read(count) : answer;
 }
 
 const isMarked = (probe: Probe, pad: Uint8Array): boolean =>
-  pad[2] === MARK_HIGH && pad[3] === MARK_LOW && pad[4] === probe.configuration;
+  pad[2] === MARK_HIGH && pad[3] === MARK_LOW && pad[4] === probe.mode;
 
 /** So that a loss of power between samples costs no reading. A write is not checked, so none is made without need. */
 function configure(probe: Probe): number {
-  command(probe, READ_SCRATCHPAD);
-  if (!isMarked(probe, probe.bus.read(5))) command(probe, [WRITE_SCRATCHPAD, MARK_HIGH, MARK_LOW, probe.configuration]);
+  if (!isMarked(probe, command(probe, READ_SCRATCHPAD).read(5)))
+    command(probe, [WRITE_SCRATCHPAD, MARK_HIGH, MARK_LOW, probe.mode]);
   return 0;
 }
+
+/** Milliseconds that a conversion takes. */
+const durationOf = (mode: number): number => 750 / (8 >> (mode >> 5));
 
 /** A chip answers with zeros while it converts. Had it missed the command, its last temperature would pass as new. */
 function convert(probe: Probe): number {
   ask(probe, CONVERT, 1);
-  return probe.duration;
+  return durationOf(probe.mode);
 }
 
 /** Below 12 bits, the lowest are undefined. */
-const celsiusOf = (sixteenths: number, configuration: number): number =>
-  (sixteenths & ~(7 >> (configuration >> 5))) / 16;
+const celsiusOf = (sixteenths: number, mode: number): number => (sixteenths & ~(7 >> (mode >> 5))) / 16;
 
 function collect(probe: Probe): number {
   const pad = ask(probe, READ_SCRATCHPAD, 9);
-  if (isFloating(pad)) fail("disconnected");
-  if (crc8(ONE_WIRE_CRC, 0, pad)) fail("checksum");
+  if (oneWireCrc(pad)) fail(isFloating(pad) ? "disconnected" : "checksum");
   // A line that is held low reads as zeros, which pass the checksum.
   if (!pad[4]) fail("error");
   if (!isMarked(probe, pad)) fail("unready");
   const sixteenths = ((pad[1]! << 24) >> 16) | pad[0]!;
   if (sixteenths === POWER_ON_READING && pad[6] === POWER_ON_BYTE_6) fail("unready");
-  return celsiusOf(sixteenths, probe.configuration);
+  return celsiusOf(sixteenths, probe.mode);
 }
 
 const STEPS = [configure, convert, collect] as const;
@@ -90,17 +91,16 @@ export const DS18B20 = sensor({
     const isAddress = address === undefined || /^[\da-f]{16}$/.test(address);
     insist("address", written, isAddress, "16 hexadecimal digits, as OneWire.search() gives them");
     const code = choose("resolution", resolution, [9, 10, 11, 12]);
-    const duration = 750 / (8 >> code);
-    const configuration = (code << 5) | 0x1f;
-    const probe = { claim: pin + (address ?? ""), address, configuration, duration } as Probe;
+    const mode = (code << 5) | 0x1f;
+    const duration = durationOf(mode);
+    const probe: Probe = { claim: pin + (address ?? ""), pin, mode, ...(address && { address }) };
     return {
       wiring: onePin("DS18B20", pin, "one-wire", address ? { address } : {}),
-      setup: () => (probe.bus = new OneWire(pin)),
       start: inSteps(probe, STEPS),
       duration,
       shortestPeriod: duration + 50,
       retry: { start: inSteps(probe, STEPS_TO_RETRY), duration: 0 },
-      instrument: { read: (celsius) => celsiusOf(quantise(celsius * 16, -2048, 2047), configuration) },
+      instrument: { read: (celsius) => celsiusOf(quantise(celsius * 16, -2048, 2047), mode) },
     };
   },
 });

@@ -1,6 +1,6 @@
 import { fail } from "../../../runtime/model/activity.ts";
 import { choose } from "../../../runtime/model/checks.ts";
-import { isFloating, signedAt, unclipped } from "../bytes.ts";
+import { isFloating, unclipped } from "../bytes.ts";
 import { confirm, I2C_PINS, i2cDriver, readI2c, RETRY_UNCONFIRMED, writeI2c, type I2cChip } from "../i2c.ts";
 import { sensor } from "../sensor.ts";
 import { quantise } from "../twins/quantity.ts";
@@ -44,19 +44,19 @@ function wake(chip: Chip): number {
 const COUNTS_PER_CELSIUS = 340;
 const CELSIUS_AT_ZERO = 36.53;
 
-const countsAt = (data: Uint8Array, index: number): number => unclipped(signedAt(data, index));
-
 function collect(chip: Chip): Motion {
-  const data = readI2c(chip, 14, DATA);
+  // Reversed, its big-endian words are little-endian ones, with the last first.
+  const counts = new Int16Array(readI2c(chip, 14, DATA).reverse().buffer);
   confirm(chip, POWER, AWAKE_ON_GYROSCOPE_CLOCK);
+  if (counts.indexOf(0x7fff) >= 0 || counts.indexOf(-0x8000) >= 0) fail("range");
   return {
-    ax: countsAt(data, 0) / chip.countsPerG,
-    ay: countsAt(data, 2) / chip.countsPerG,
-    az: countsAt(data, 4) / chip.countsPerG,
-    gx: countsAt(data, 8) / chip.countsPerDegree,
-    gy: countsAt(data, 10) / chip.countsPerDegree,
-    gz: countsAt(data, 12) / chip.countsPerDegree,
-    celsius: countsAt(data, 6) / COUNTS_PER_CELSIUS + CELSIUS_AT_ZERO,
+    ax: counts[6]! / chip.countsPerG,
+    ay: counts[5]! / chip.countsPerG,
+    az: counts[4]! / chip.countsPerG,
+    gx: counts[2]! / chip.countsPerDegree,
+    gy: counts[1]! / chip.countsPerDegree,
+    gz: counts[0]! / chip.countsPerDegree,
+    celsius: counts[3]! / COUNTS_PER_CELSIUS + CELSIUS_AT_ZERO,
   };
 }
 

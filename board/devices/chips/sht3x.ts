@@ -1,5 +1,5 @@
 import { fail } from "../../../runtime/model/activity.ts";
-import { crc8, isFloating, SENSIRION_CRC, unsignedAt } from "../bytes.ts";
+import { checkedWordAt, isFloating } from "../bytes.ts";
 import { I2C_PINS, i2cDriver, readI2c, writeI2c, type I2cChip } from "../i2c.ts";
 import { sensor } from "../sensor.ts";
 import { quantise } from "../twins/quantity.ts";
@@ -13,11 +13,6 @@ function measure(chip: I2cChip): number {
   return DURATION;
 }
 
-function fractionAt(reply: Uint8Array, index: number): number {
-  if (crc8(SENSIRION_CRC, 0xff, reply.subarray(index, index + 3))) fail("checksum");
-  return unsignedAt(reply, index) / 0xffff;
-}
-
 type Air = Record<"celsius" | "humidity", number>;
 
 /** Each is a fraction of its scale. */
@@ -26,8 +21,10 @@ const airOf = (warmth: number, moisture: number): Air => ({ celsius: 175 * warmt
 /** A chip that has been reset has no measurement, and does not answer. */
 function collect(chip: I2cChip): Air {
   const reply = readI2c(chip, 6);
-  if (isFloating(reply)) fail("disconnected");
-  return airOf(fractionAt(reply, 0), fractionAt(reply, 3));
+  const warmth = checkedWordAt(reply, 0);
+  const moisture = checkedWordAt(reply, 3);
+  if (warmth < 0 || moisture < 0) fail(isFloating(reply) ? "disconnected" : "checksum");
+  return airOf(warmth / 0xffff, moisture / 0xffff);
 }
 
 const STEPS = [measure, collect] as const;

@@ -1,4 +1,4 @@
-import { crc8, ONE_WIRE_CRC } from "../../devices/bytes.ts";
+import { oneWireCrc } from "../../devices/bytes.ts";
 import { quantise } from "../../devices/twins/quantity.ts";
 import { MATCH_ROM, romOf, SKIP_ROM } from "../buses.ts";
 import { joinBus } from "./chip.ts";
@@ -37,7 +37,7 @@ export const ds18b20: Emulator = ({ pins, settings }, circuit) => {
       },
       read() {
         if (command()[0] === 0x44 && isConverting()) return [0];
-        return command()[0] === 0xbe ? pad.concat([crc8(ONE_WIRE_CRC, 0, pad)]) : [];
+        return command()[0] === 0xbe ? pad.concat([oneWireCrc(pad)]) : [];
       },
     };
   });

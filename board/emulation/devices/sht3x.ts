@@ -1,11 +1,15 @@
-import { crc8, SENSIRION_CRC } from "../../devices/bytes.ts";
 import { quantise } from "../../devices/twins/quantity.ts";
 import { i2cPlace, joinBus } from "./chip.ts";
 import { bigEndian, type Emulator } from "./emulator.ts";
 
 function checkedWord(fraction: number): number[] {
   const bytes = bigEndian(quantise(fraction * 0xffff, 0, 0xffff));
-  return bytes.concat([crc8(SENSIRION_CRC, 0xff, bytes)]);
+  let crc = 0xff;
+  for (const byte of bytes) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = (crc << 1) ^ (crc & 0x80 ? 0x131 : 0);
+  }
+  return bytes.concat([crc]);
 }
 
 /** A measurement can be read once. */

@@ -1,3 +1,5 @@
+import { workOf } from "../../../runtime/activities/work.ts";
+import type { Lasting } from "../../../runtime/model/activity.ts";
 import { isTask, type Network, type Port } from "../../../runtime/network/network.ts";
 import { packageFile } from "../../support/package-files.ts";
 import type { GeneratedModule } from "../bundle.ts";
@@ -45,7 +47,7 @@ export function compileProgram(
   survey(module);
   module.agenda.enrol(module.plan);
   const exports = new Program(module).exports();
-  const imports = `import { createDriver as $createDriver } from ${literal(packageFile("runtime/activities/driver.ts"))};`;
+  const imports = `import { createDrivers as $createDrivers } from ${literal(packageFile("runtime/activities/driver.ts"))};`;
   const text = [imports, options.preamble ?? "", linker.toString(), exports].join("\n");
   return { ...linker.origins.toModule(text), statuses: module.plan.atoms.map(statusLayout) };
 }
@@ -65,7 +67,7 @@ class Program {
     const { now } = agenda;
     // In this order, the budget goes to what runs most often.
     const soloSteps = agenda.scheduled.map((atom) => this.soloStep(atom));
-    const drivers = plan.atoms.map((atom) => this.driver(atom));
+    const drivers = this.drivers(plan.atoms.filter(({ driver }) => driver));
     const inlets = plan.network.inlets.map((port) => this.inlet(port));
     linker.run(agenda.declare(general.step, soloSteps, plan.atoms.length));
 
@@ -80,7 +82,7 @@ class Program {
       export function start($time, $executor) {
         "rare";
         ${now} = $time;
-        ${drivers.join("")}${setups.join("")}
+        ${drivers}${setups.join("")}
         makeSafe();
         ${starts.join("")}
         ${agenda.scan}();
@@ -144,12 +146,20 @@ class Program {
     return fused?.text;
   }
 
-  private driver(task: AtomPlan): string {
-    const { activity } = task;
-    if (!task.driver || !activity || !("start" in activity)) return "";
-    const [result, failure] = outcomePorts(task);
-    const inlets = [this.inlet(result!, activity.streaming !== true), this.inlet(failure!)];
-    return `${task.driver} = $createDriver(${this.module.linker.link(activity.start)}, ${activity.streaming === true}, $executor, ${inlets.join(", ")});`;
+  private drivers(tasks: readonly AtomPlan[]): string {
+    if (!tasks[0]) return "";
+    const { linker } = this.module;
+    const assignments = tasks.map(({ activity }) => workOf(activity as Lasting<never, unknown>));
+    const lists = (["work", "chip"] as const).map(
+      (part) => `[${assignments.map((it) => linker.link(it[part])).join()}]`,
+    );
+    const cases = tasks.map((task, place) => {
+      const [result, failure] = outcomePorts(task);
+      const onResult = this.inlet(result!, !assignments[place]!.work.streaming);
+      return `if ($task === ${place}) $isFailure ? ${this.inlet(failure!)}($value, $time) : ${onResult}($value, $time);`;
+    });
+    const onOutcome = linker.hoist("outcome", "$task, $isFailure, $value, $time", cases.join(" else "));
+    return `${tasks[0].driver!.all} = $createDrivers(${lists.join()}, $executor, ${onOutcome});`;
   }
 
   private safeState({ atom: { activity } }: AtomPlan): string {

@@ -131,5 +131,8 @@ export class Holding {
 
 function stopDriver(task: AtomPlan): string[] {
   if (!task.lasts) return [];
-  return [`${task.field("running").text} = false`, ...(task.driver ? [`${task.driver}.stop()`] : [])];
+  return [
+    `${task.field("running").text} = false`,
+    ...(task.driver ? [`${task.driver.all}.stop(${task.driver.place})`] : []),
+  ];
 }

@@ -1,4 +1,5 @@
-import { realTask } from "../../../../runtime/activities/task.ts";
+import type { Drivers } from "../../../../runtime/activities/driver.ts";
+import { realTask, type Driver } from "../../../../runtime/activities/task.ts";
 import type { AnyActivity } from "../../../../runtime/model/activity.ts";
 import type { AtomicModel } from "../../../../runtime/model/atomic.ts";
 import { PASSIVE } from "../../../../runtime/model/context.ts";
@@ -37,8 +38,8 @@ export interface Guard {
 export class AtomPlan {
   readonly model: AtomicModel;
   readonly usage: Usage;
-  /** The variable that holds a lasting activity's driver. */
-  readonly driver: string | undefined;
+  /** For a lasting activity: the variable that holds all the drivers, and its own place among them. */
+  readonly driver: { readonly all: string; readonly place: number } | undefined;
   readonly activity: AnyActivity | undefined;
   /** The statement, if any, that sets the level which was last asked of a guarded activity. */
   readonly resumption: string;
@@ -52,6 +53,7 @@ export class AtomPlan {
     private readonly linker: Linker,
     guard: Guard | undefined,
     twins: boolean,
+    takePlace: () => number,
   ) {
     const real = twins ? undefined : atom.activity;
     const wanted = real?.isLevel && guard?.fails ? linker.variable(`${atom.name}_wanted`, undefined) : undefined;
@@ -61,9 +63,12 @@ export class AtomPlan {
         ? `if (${wanted} !== undefined) ${linker.link(real.perform)}(${wanted});`
         : "";
     this.activity = activity;
-    const driver = { start: (): void => undefined, stop: (): void => undefined };
-    this.driver = activity && "start" in activity ? linker.variable(`${atom.name}_driver`, undefined) : undefined;
-    if (this.driver) for (const [name, part] of Object.entries(driver)) linker.alias(part, `${this.driver}.${name}`);
+    this.driver = activity && "start" in activity ? { all: linker.shared("drivers"), place: takePlace() } : undefined;
+    const { all, place = 0 } = this.driver ?? {};
+    const start: Drivers["start"] = () => undefined;
+    const stop: Drivers["stop"] = () => undefined;
+    if (all) for (const [name, part] of Object.entries({ start, stop })) linker.alias(part, `${all}.${name}`);
+    const driver: Driver = { start: (argument, deadline) => start(place, argument, deadline), stop: () => stop(place) };
     this.model = activity ? realTask(activity, () => driver) : atom.model;
     this.state = this.model.createState(atom.params) as Record<string, unknown>;
     const isPlain =
@@ -177,7 +182,10 @@ export class Plan {
     guardOf: (atom: Atom) => Guard | undefined = () => undefined,
     twins = false,
   ) {
-    this.atoms = network.atoms.map((atom, index) => new AtomPlan(atom, index, linker, guardOf(atom), twins));
+    let drivers = 0;
+    this.atoms = network.atoms.map(
+      (atom, index) => new AtomPlan(atom, index, linker, guardOf(atom), twins, () => drivers++),
+    );
     this.byAtom = new Map(this.atoms.map((plan) => [plan.atom, plan]));
   }
 
