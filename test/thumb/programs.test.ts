@@ -5,7 +5,7 @@ import { Interpreter } from "./interpreter.ts";
 import { CALL_OUTS, Random, randomProgram, type Shape } from "./random.ts";
 
 /** Calls each entry a few times, and gives all that can be seen from outside. Some calls to C enter again. */
-function observe(runner: Core | Interpreter, program: ReturnType<typeof randomProgram>, afterEach = (_entry) => {}) {
+function observe(runner: Core | Interpreter, program: ReturnType<typeof randomProgram>, afterEach?: (entry) => void) {
   const random = new Random(1);
   const seen: unknown[] = [];
   let isInside = false;
@@ -22,7 +22,7 @@ function observe(runner: Core | Interpreter, program: ReturnType<typeof randomPr
   };
   for (const entry of [program.setup, ...program.entries, ...program.entries]) {
     seen.push(runner.call(entry, random.word(), random.below(4), random.below(300)));
-    afterEach(entry);
+    afterEach?.(entry);
   }
   for (const data of program.shared) {
     const [view, place] =

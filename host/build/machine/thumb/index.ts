@@ -10,6 +10,7 @@ import { initialiser } from "./initial.ts";
 import { enter, ENTRY_FRAME, entryStub } from "./library/entry.ts";
 import { Library } from "./library/index.ts";
 import { link } from "./link/index.ts";
+import { outline } from "./link/outline.ts";
 import { stackMeter } from "./link/stack.ts";
 import { optimise } from "./optimise/index.ts";
 import { ANCHORS, CONSTANTS, Places } from "./places.ts";
@@ -36,10 +37,11 @@ export function compileToThumb(program: Program): MachineCode {
     const label = new Label();
     return { routine, label, items: [labelItem(label), ...stub] };
   });
+  const compiled = outline([...sections.values()]);
   for (const { routine, items } of entries) sections.get(roots.get(routine)!)!.items.unshift(...items);
 
   const code = [
-    ...sections.values(),
+    ...compiled,
     ...library.sections(),
     library.section("enter", enter(setAnchors(), places.inBlock.get(innermost)!)),
     ...(initialise ? [initialise] : []),

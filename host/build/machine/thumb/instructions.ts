@@ -147,3 +147,12 @@ export function stackGrowth(code: number): number {
 export const isReturn = (code: number): boolean => (code & 0xff00) === 0xbd00 || (code & 0xff87) === 0x4700;
 
 export const isCallByRegister = (code: number): boolean => (code & 0xff87) === 0x4780;
+
+/** Whether an instruction reads sp or reaches memory by it, other than to push or pop. */
+export const usesStack = (code: number): boolean =>
+  (code & 0xf000) === 0x9000 || (code & 0xf800) === 0xa800 || (code & 0xfc78) === (0x4400 | (SP << 3));
+
+export const movesLink = (code: number): boolean => code === move(LR, 0) || code === move(0, LR);
+
+/** What a routine pushes if it has only lr to save. r7 never changes, and keeps the stack aligned. */
+export const SMALLEST_FRAME = (1 << R7) | (1 << LR);

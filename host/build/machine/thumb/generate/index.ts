@@ -14,8 +14,6 @@ import { type Run, Writer } from "./write.ts";
 /** A routine with more instructions than this may need `bl` to jump within itself. */
 const MOST_WITHOUT_LINK = 200;
 
-const USES_LINK = thumb.move(thumb.LR, 0);
-
 /** Its callees must have their signatures. It gets its own. */
 export function generate(procedure: Procedure, signatures: Signatures): Section {
   const frame = new Frame();
@@ -60,7 +58,8 @@ export function generate(procedure: Procedure, signatures: Signatures): Section 
 
 const changesLink = (step: Step): boolean =>
   step instanceof Item &&
-  (step.kind === "call" || (step.kind === "plain" && (step.value === USES_LINK || thumb.isCallByRegister(step.value))));
+  (step.kind === "call" ||
+    (step.kind === "plain" && (thumb.movesLink(step.value) || thumb.isCallByRegister(step.value))));
 
 function endsInCall({ ending, steps }: Run<Step>): boolean {
   const last = steps.at(-1);

@@ -148,7 +148,10 @@ export class Machine {
     const near = anchors.findLast(({ address }) => isByte(value - address.value));
     const anchor = near ?? anchors[0]!;
     const offset = value - anchor.address.value;
-    if (offset === 0) return this.emit(thumb.move(register, anchor.register));
+    if (offset === 0) {
+      this.emit(thumb.move(register, anchor.register));
+      return;
+    }
     this.load(register, wordNode(offset));
     this.emit(thumb.anyRegisters("add", register, anchor.register));
   }

@@ -53,15 +53,22 @@ export function moveAll(machine: Machine, moves: readonly Move[], kept: number):
 
 function perform(machine: Machine, { value, from, to }: Move): void {
   if (typeof to === "number" && (typeof from === "number" || to !== thumb.IP)) {
-    if (from === undefined) return machine.load(to, value);
+    if (from === undefined) {
+      machine.load(to, value);
+      return;
+    }
     if (typeof from === "number") machine.emit(thumb.move(to, from));
     else machine.access("ldr", to, from);
-    return machine.set(to, value);
+    machine.set(to, value);
+    return;
   }
   const finish = (register: number): void =>
     typeof to === "number" ? machine.emit(thumb.move(to, register)) : machine.access("str", register, to);
   const holder = from ?? machine.find(value);
-  if (typeof holder === "number" && holder !== thumb.IP) return finish(holder);
+  if (typeof holder === "number" && holder !== thumb.IP) {
+    finish(holder);
+    return;
+  }
 
   // It has to pass through a register. If none is free, r0 waits in lr.
   const isCrowded = (ALL_REGISTERS & ~machine.busy) === 0;

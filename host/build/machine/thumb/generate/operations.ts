@@ -93,7 +93,10 @@ function writeImmediate(machine: Machine, operation: string, d: number, n: numbe
   if (isShift(operation)) machine.emit(thumb.shift(MNEMONICS[operation], d, n, value));
   else if (operation === "^") machine.emit(thumb.twoRegisters("mvns", d, n));
   else if (operation === "+") {
-    if (d !== n && Math.abs(value) <= 7) return machine.emit(thumb.addSmall(d, n, value));
+    if (d !== n && Math.abs(value) <= 7) {
+      machine.emit(thumb.addSmall(d, n, value));
+      return;
+    }
     if (d !== n) machine.emit(thumb.move(d, n));
     machine.addByte(d, value);
   } else if (value === 0xff || value === 0xffff)

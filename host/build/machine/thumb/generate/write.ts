@@ -90,7 +90,10 @@ export class Writer {
     const { machine } = this;
     machine.busy = this.occupied[moment]!;
     machine.protect(node.args);
-    if (node.operation === "setCatcher") return machine.emit(thumb.move(CATCHER, machine.obtain(node.args[0]!)));
+    if (node.operation === "setCatcher") {
+      machine.emit(thumb.move(CATCHER, machine.obtain(node.args[0]!)));
+      return;
+    }
 
     const home = machine.homeOf(node);
     const liveAfter = this.occupied[moment + WRITES]!;
@@ -197,8 +200,10 @@ export class Writer {
     machine.protect(exit.args);
     switch (exit.kind) {
       case "jump":
-      case "guard":
-        return this.end(run, "jump", [this.writeEdge(exit.edges[0]!)]);
+      case "guard": {
+        this.end(run, "jump", [this.writeEdge(exit.edges[0]!)]);
+        return;
+      }
       case "branch": {
         let condition = conditionOf(exit);
         const { compared } = machine;
@@ -208,12 +213,13 @@ export class Writer {
             machine.compared = exit;
           } else condition = writeComparison(machine, exit);
         }
-        return this.end(
+        this.end(
           run,
           "branch",
           exit.edges.map((edge) => this.writeEdge(edge)),
           condition,
         );
+        return;
       }
       case "switch": {
         const key = machine.obtain(exit.args[0]!);
@@ -222,24 +228,33 @@ export class Writer {
         machine.set(register, undefined);
         machine.compared = undefined;
         const runs = exit.edges.map((edge) => this.writeEdge(edge));
-        const table: Run<Step>[] = [];
+        const table: (Run<Step> | undefined)[] = [];
         exit.keys!.forEach((keys, index) => keys.forEach((each) => (table[each] = runs[index]!)));
-        return this.end(
+        this.end(
           run,
           "table",
-          Array.from(table, (each) => each ?? runs[0]),
+          Array.from(table, (each) => each ?? runs[0]!),
           register,
         );
+        return;
       }
       case "return":
         this.send(exit.args, usualPositions(exit.args.length), "incoming", 0);
-        return this.end(run, "return");
+        {
+          this.end(run, "return");
+          return;
+        }
       case "throw":
       case "abandon":
         machine.add(Object.assign(call(this.signatures.library.label(exit.kind)), { isFinal: true }));
-        return this.end(run, "stop");
-      case "unreachable":
-        return this.end(run, "stop");
+        {
+          this.end(run, "stop");
+          return;
+        }
+      case "unreachable": {
+        this.end(run, "stop");
+        return;
+      }
     }
   }
 }

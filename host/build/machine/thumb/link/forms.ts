@@ -3,7 +3,7 @@
 import type { Item } from "../code.ts";
 import * as thumb from "../instructions.ts";
 
-const { ALWAYS, LR, PC, R7 } = thumb;
+const { ALWAYS, PC, SMALLEST_FRAME } = thumb;
 
 /** `b` or `bl` at an address, if it reaches. */
 function jumpFrom(at: number, target: number, isLong: boolean): number[] | undefined {
@@ -46,7 +46,7 @@ export function encodeForm(item: Item, form: number, at: number): number[] | und
   if (item.kind === "landing") return skipped(ALWAYS, at, target, form > 0);
   if (item.kind === "tailCall") {
     if (form === 0) return jumpFrom(at, target, false);
-    return [thumb.push((1 << R7) | (1 << LR)), ...thumb.bl(target - at - 6), thumb.pop((1 << R7) | (1 << PC))];
+    return [thumb.push(SMALLEST_FRAME), ...thumb.bl(target - at - 6), thumb.pop(SMALLEST_FRAME | (1 << PC))];
   }
   if (item.value === ALWAYS) return jumpFrom(at, target, form > 0);
   if (form > 0) return skipped(thumb.opposite(item.value), at, target, form > 1);

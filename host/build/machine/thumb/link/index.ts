@@ -37,9 +37,9 @@ export function link(code: readonly Section[], data: readonly Section[]): { byte
   const jumps = placed.filter(({ item }) => ["branch", "tailCall", "landing", "table"].includes(item.kind));
   let pools: Pool[];
   let end: number;
-  for (let grew = true; ;) {
+  for (;;) {
     ({ pools, end } = layOut(placed));
-    grew = false;
+    let grew = false;
     for (const each of jumps) {
       if (encodeForm(each.item, each.form, each.address)) continue;
       each.form++;

@@ -11,7 +11,6 @@ import {
   helperNode,
   LESS,
   Node,
-  type Operator,
   Procedure,
   survey,
   UNORDERED,
@@ -139,29 +138,43 @@ class Translator {
 
   private translateInstruction(instruction: ir.Instruction, handler: ir.Block | undefined): void {
     switch (instruction.kind) {
-      case "move":
-        return this.assign(instruction.to, this.read(instruction.from));
-      case "pair":
-        return this.assign(instruction.to, this.readAll([instruction.low, instruction.high]));
+      case "move": {
+        this.assign(instruction.to, this.read(instruction.from));
+        return;
+      }
+      case "pair": {
+        this.assign(instruction.to, this.readAll([instruction.low, instruction.high]));
+        return;
+      }
       case "binary": {
         const { to, operator } = instruction;
         const args = this.readAll([instruction.left, instruction.right]);
         if (to.width === "double") {
-          return this.assign(to, this.add(helperNode(DOUBLE_HELPERS[operator as ir.DoubleOperator], args, 2)).results);
+          this.assign(to, this.add(helperNode(DOUBLE_HELPERS[operator as ir.DoubleOperator], args, 2)).results);
+          return;
         }
-        if (operator !== "/" && operator !== "%")
-          return this.assign(to, [this.add(new Node(operator as Operator, args))]);
-        return this.assign(to, this.add(helperNode("divideWords", args, 2)).results, operator === "/" ? 0 : 1);
+        if (operator !== "/" && operator !== "%") {
+          this.assign(to, [this.add(new Node(operator, args))]);
+          return;
+        }
+        this.assign(to, this.add(helperNode("divideWords", args, 2)).results, operator === "/" ? 0 : 1);
+        return;
       }
       case "unary": {
         const { to, operator } = instruction;
         const args = this.read(instruction.operand);
-        if (operator === "low" || operator === "high") return this.assign(to, args, operator === "low" ? 0 : 1);
-        return this.assign(to, this.add(helperNode(operator, args, wordsIn(to.width))).results);
+        if (operator === "low" || operator === "high") {
+          this.assign(to, args, operator === "low" ? 0 : 1);
+          return;
+        }
+        this.assign(to, this.add(helperNode(operator, args, wordsIn(to.width))).results);
+        return;
       }
       case "load":
-      case "store":
-        return this.translateAccess(instruction);
+      case "store": {
+        this.translateAccess(instruction);
+        return;
+      }
       case "call": {
         const call = new Node("call", this.readAll(instruction.args));
         call.callee = this.procedureOf(instruction.callee);
@@ -171,7 +184,8 @@ class Translator {
           this.end(new Exit("guard", [], [new Edge(this.block, rest), this.edgeTo(handler)]));
           this.block = rest;
         }
-        return this.assignAll(instruction.to, call.results);
+        this.assignAll(instruction.to, call.results);
+        return;
       }
       case "callOut": {
         const args: Node[] = [];
@@ -181,7 +195,8 @@ class Translator {
           args.push(...this.read(arg));
         }
         const call = new Node("callOut", [...args, ...this.read(instruction.target)]);
-        return this.assignAll(instruction.to, this.add(withResults(call, 2)).results);
+        this.assignAll(instruction.to, this.add(withResults(call, 2)).results);
+        return;
       }
     }
   }
