@@ -5,33 +5,51 @@ import { HELD_BY } from "../../runtime/network/safeguard.ts";
 import type { OutputChannels, Share } from "../../runtime/network/share.ts";
 import { packageFile } from "../support/package-files.ts";
 import { Codecs } from "./codecs.ts";
-import { compileProgram } from "./program/index.ts";
-import type { Guard } from "./program/schedule/plan.ts";
+import {
+  compileProgram,
+  isNativeType,
+  type CompiledProgram,
+  type Guard,
+  type ProgramOptions,
+  type Vary,
+} from "./program/index.ts";
+import { literal } from "./program/source-text.ts";
 import { tapsOf } from "../contracts/taps.ts";
 
 const source = (file: string): string => JSON.stringify(packageFile(`board/firmware/link/${file}.ts`));
 
 /** @param pieceLength The most characters of a payload in one frame. */
-export function compileShare(share: Share, pieceLength: number): ReturnType<typeof compileProgram> {
+export function compileShare(
+  share: Share,
+  pieceLength: number,
+  options: Pick<ProgramOptions, "machine" | "copies"> = {},
+): CompiledProgram {
   const { network, entrances, sendings, jointOutlets } = share;
   const codecs = new Codecs([...network.inlets, ...network.outlets].map(({ type }) => type));
-  const guards = new LinkGuards(share);
+  const guards = new LinkGuards(share, options.machine !== undefined);
+  /** The link is machine code, so script that has filled the buffer leaves the rest to one of these. */
+  const senders = new Map<number, string>();
 
-  function outlet(channel: number, value: string, time: string): string {
+  function outlet(channel: number, value: string, time: string, vary: Vary): string {
+    const { type } = network.outlets[channel]!;
+    const { fill, payload } = codecs.encoder(type, value, time);
+    if (!options.machine || isNativeType(type))
+      return `${guards.onReport(channel, value, vary)} ${fill} ${sending(channel, payload, vary)}`;
+    senders.set(channel, `function sendOn${channel}() { "native"; ${sending(channel, payload, literal)} }`);
+    return `${fill} sendOn${channel}();`;
+  }
+
+  function sending(channel: number, encoded: string, vary: Vary): string {
     const port = network.outlets[channel]!;
-    const { fill, payload: encoded } = codecs.encoder(port.type, value, time);
-    const payload = sendings[channel] === "queued" ? encoded : `keepPayload(${channel}, ${encoded})`;
-    const record = `",${channel}," + ${payload}`;
-    const pieces = `inPieces(${channel}, ${payload}, ${pieceLength})`;
+    const payload = sendings[channel] === "queued" ? encoded : `keepPayload(${vary(channel)}, ${encoded})`;
     const isWhole = payloadLength(port.type) <= pieceLength;
+    const records = isWhole
+      ? `${vary(`,${channel},`)} + ${payload}`
+      : `inPieces(${vary(channel)}, ${payload}, ${pieceLength})`;
+    if (sendings[channel] === "latest")
+      return `deferRecords(${isWhole ? `[${records}]` : records}, ${vary(channel)}); pumpRecords();`;
     const send = jointOutlets.has(port) ? "gatherRecord" : "sendRecord";
-    const sending =
-      sendings[channel] === "latest"
-        ? `deferRecords(${isWhole ? `[${record}]` : pieces}, ${channel}); pumpRecords();`
-        : isWhole
-          ? `${send}(${record});`
-          : `${pieces}.forEach(${send});`;
-    return `${guards.onReport(channel, value)} ${fill} ${sending}`;
+    return isWhole ? `${send}(${records});` : `${records}.forEach(${send});`;
   }
 
   const decoders = entrances.map(({ inlet }, channel) => {
@@ -40,7 +58,7 @@ export function compileShare(share: Share, pieceLength: number): ReturnType<type
   });
   const cases = decoders.map((code, inlet) => (code === decoders.at(-1) ? "" : `if (inlet === ${inlet}) { ${code} }`));
   // The preamble comes first, so it must already hold whatever the outlets will use.
-  network.outlets.forEach((_, channel) => outlet(channel, "", ""));
+  network.outlets.forEach((_, channel) => outlet(channel, "", "", literal));
   const preamble = [
     `import { send as sendRecord, pump as pumpRecords } from ${source("outgoing")};`,
     `import { defer as deferRecords } from ${source("deferred")};`,
@@ -49,13 +67,16 @@ export function compileShare(share: Share, pieceLength: number): ReturnType<type
     `import { inPieces } from ${source("pieces")};`,
     codecs.declarations(),
     guards.declarations(),
+    ...senders.values(),
     `export function decode(inlet) { ${cases.join(" ")} ${decoders.at(-1) ?? ""} }`,
   ].join("\n");
   const slots = new Map(tapsOf(network).map(({ port }, index) => [port, network.atoms.length + index]));
   return compileProgram(network, {
+    ...options,
     preamble,
     outlet,
     guard: (task) => guards.of(task),
+    linksLost: "linksLost",
     joinsInlets: entrances.some(({ isJoint, isControl }) => isJoint || isControl),
     beforeStep: jointOutlets.size > 0 ? "gatheredRecords[0] && sendGathered();" : "",
     slotOf: (port) => slots.get(port),
@@ -69,41 +90,39 @@ export function compileShare(share: Share, pieceLength: number): ReturnType<type
 class LinkGuards {
   private readonly outputs: readonly OutputChannels[];
 
-  constructor(private readonly share: Share) {
+  constructor(
+    private readonly share: Share,
+    private readonly isForMachine: boolean,
+  ) {
     this.outputs = share.outputs.filter(({ link }) => link !== undefined);
   }
 
   declarations(): string {
-    return this.outputs.map((it) => `let ${this.flagOf(it)} = ${it.output.startsLost};`).join("\n");
+    if (this.outputs.length === 0) return "";
+    const tasks = `${JSON.stringify(this.outputs.map(({ output }) => output.device.tasks.map((task) => indexOfAtom(this.share.network, task))))}[link]`;
+    const directive = this.isForMachine ? '"script";' : "";
+    return `const linksLost = new Uint8Array([${this.outputs.map(({ output }) => Number(output.startsLost)).join()}]);
+      function holdOutput(link) { ${directive} linksLost[link] = 1; makeSafe(${tasks}); }
+      function resumeOutput(link) { ${directive} resume(${tasks}); }`;
   }
 
   of(task: Atom): Guard | undefined {
     const guarded = this.outputs.find(({ output }) => output.device === task.parent);
     if (!guarded || !task.activity?.makeSafe) return undefined;
     // A safeguard tells its output, but a model of the user's own can learn it only from a failure.
-    return { isLost: this.flagOf(guarded), fails: !guarded.output.device.model.actuates };
+    return { link: this.outputs.indexOf(guarded), fails: !guarded.output.device.model.actuates };
   }
 
   onArrival(channel: number, state: string): string {
-    const guarded = this.outputs.find(({ link }) => link === channel);
-    return guarded
-      ? `if (${state} !== "up") { ${this.flagOf(guarded)} = true; makeSafe(${this.tasksOf(guarded)}); }`
-      : "";
+    const link = this.outputs.findIndex((guarded) => guarded.link === channel);
+    return link < 0 ? "" : `if (${state} !== "up") holdOutput(${link});`;
   }
 
-  onReport(channel: number, heldBy: string): string {
+  onReport(channel: number, heldBy: string, vary: Vary): string {
     const guarded = this.outputs.find(({ holds }) => holds === channel);
     if (!guarded) return "";
-    const [flag, tasks] = [this.flagOf(guarded), this.tasksOf(guarded)];
-    const resuming = guarded.output.device.model.actuates ? "" : `else resume(${tasks});`;
-    return `if (${flag} = (${heldBy} & ${HELD_BY.link}) > 0) makeSafe(${tasks}); ${resuming}`;
-  }
-
-  private flagOf(guarded: OutputChannels): string {
-    return `linkLost${this.outputs.indexOf(guarded)}`;
-  }
-
-  private tasksOf({ output }: OutputChannels): string {
-    return JSON.stringify(output.device.tasks.map((task) => indexOfAtom(this.share.network, task)));
+    const link = vary(this.outputs.indexOf(guarded));
+    const resuming = guarded.output.device.model.actuates ? "" : `resumeOutput(${link});`;
+    return `if (${heldBy} & ${HELD_BY.link}) holdOutput(${link}); else { linksLost[${link}] = 0; ${resuming} }`;
   }
 }

@@ -14,10 +14,14 @@ import { compileShare } from "./share-module.ts";
  */
 export function refuseGuesses(share: Share, statuses?: readonly StatusLayout[]): void {
   const { network, outputs } = share;
+  let exact: readonly StatusLayout[] | undefined;
   const hasTimer = (atom: Atom): boolean => {
     if (latencyOf(atom) !== undefined || atom.model.actuates) return false;
-    statuses ??= compileShare(share, Infinity).statuses;
-    return statuses[indexOfAtom(network, atom)]!.timed === true;
+    const index = indexOfAtom(network, atom);
+    if (statuses && !statuses[index]!.timed) return false;
+    // Shared code has a timer if any of its instances needs one.
+    exact ??= compileShare(share, Infinity, { copies: true }).statuses;
+    return exact[index]!.timed === true;
   };
   const problems = outputs.flatMap(({ output }) => {
     if (output.isDeclared || output.remoteCommands.length === 0) return [];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { activity, atomic, bag, f64 } from "chipdevs";
+import { activity, atomic, bag, coupled, f64 } from "chipdevs";
 import { runGenerated, runOnKernel } from "../support/compiled.ts";
 
 const ticking = (parts) =>
@@ -392,4 +392,16 @@ test.for(Object.entries(STYLES))("a handler with %s means the same once compiled
   const simulated = runOnKernel(ticking(parts), { until: 4 });
   expect(simulated.fault).toBeUndefined();
   expect(runGenerated(ticking(parts), { until: 4 })).toEqual(simulated);
+});
+
+test.for(Object.entries(STYLES))("a handler with %s means the same where two components share it", ([, parts]) => {
+  const pair = () => {
+    const Ticking = ticking(parts);
+    return coupled({ outputs: { out: f64 } }, ({ add, connect, outputs }) => {
+      for (const name of ["a", "b"]) connect(add(name, Ticking).out, outputs.out);
+    });
+  };
+  const simulated = runOnKernel(pair(), { until: 4 });
+  expect(runGenerated(pair(), { until: 4 })).toEqual(simulated);
+  expect(runGenerated(pair(), { until: 4 }, { scripted: new Set() })).toEqual(simulated);
 });

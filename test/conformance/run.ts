@@ -1,4 +1,4 @@
-// Prints a case's results as JSON: npm run -s conformance -- [--board | --jit | --split SEED] CASE.json
+// Prints a case's results as JSON: npm run -s conformance -- [--board | --split SEED] CASE.json
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command } from "commander";
@@ -11,7 +11,6 @@ import { simulateCase } from "./simulate.ts";
 const command = new Command("conformance")
   .argument("<case>", "a file in the format of test/conformance/cases")
   .option("--board", "compile it, and run it on espruino-linux")
-  .option("--jit", "compile it, and run it with the JIT on espruino-arm")
   .option("--split <seed>", "place the atomics at random on the host and two virtual boards, and run them in lock-step")
   .parse();
 
@@ -19,13 +18,13 @@ try {
   // npm runs a script in the package's folder, wherever it was typed.
   const file = resolve(process.env.INIT_CWD ?? ".", command.args[0]!);
   const testCase = { inputs: [], ...JSON.parse(new TextDecoder().decode(readFileSync(file))) } as Case;
-  const { board, jit, split } = command.opts();
+  const { board, split } = command.opts();
   if (board && !hasEspruino) throw new Error("--board needs espruino-linux on PATH");
   if (split !== undefined) {
     if (!/^-?\d+$/.test(split)) throw new Error(`--split takes a whole number as its seed, not "${split}"`);
     const { runCaseSplit } = await import("./split.ts");
     console.log(JSON.stringify(await runCaseSplit(testCase, Number(split))));
-  } else console.log(JSON.stringify(board || jit ? await runCaseOnBoard(testCase, jit) : simulateCase(testCase)));
+  } else console.log(JSON.stringify(board ? await runCaseOnBoard(testCase) : simulateCase(testCase)));
 } catch (error) {
   command.error(`error: ${command.args[0]}: ${messageOf(error)}`);
 }

@@ -3,15 +3,18 @@ import { runInNewContext } from "node:vm";
 import { transformSync } from "esbuild";
 import type { Model } from "chipdevs";
 import { bundle } from "../../host/build/bundle.ts";
-import { compileProgram } from "../../host/build/program/index.ts";
+import { compileProgram, type ProgramOptions } from "../../host/build/program/index.ts";
+import { packageFile } from "../../host/support/package-files.ts";
 import { ModelFault } from "../../runtime/errors.ts";
 import { Kernel } from "../../runtime/kernel/kernel.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { isTask, pathOf, type Network } from "../../runtime/network/network.ts";
 import { FAULTS } from "../../runtime/realtime/faults.ts";
 import { toMilliseconds, toTicks } from "../../runtime/time.ts";
-import { runOnEspruinoArm } from "./espruino-arm.ts";
 import { runOnEspruino } from "./espruino.ts";
+
+/** Asks for the module that machine code is made from, which is script too. */
+type Machine = ProgramOptions["machine"];
 
 export interface Scenario {
   readonly until: number;
@@ -105,21 +108,33 @@ export function runOnKernel(model: Model, scenario: Scenario): Trace {
   return finish(network, trace, steps, (index) => kernel.statusOf(network.atoms[index]!) as never);
 }
 
-function harness(network: Network, scenario: Scenario) {
+/** The tracer's modules, in whose place the harness takes each status as it is. */
+const TRACING = {
+  [packageFile("board/firmware/tracing.ts")]: { code: "export var isTracing = false; export function tap() {}" },
+  [packageFile("board/firmware/trace-values.ts")]: {
+    code: 'export function encode(status) { globalThis.status = status; return "taken"; }',
+  },
+};
+
+function harness(network: Network, scenario: Scenario, machine: Machine) {
   const program = compileProgram(network, {
+    machine,
     slotOf: () => undefined,
     preamble: "export var steps = 0; var step = 0, instant = -1;",
     beforeStep: "steps++; step = globalThis.now() === instant ? step + 1 : 0; instant = globalThis.now();",
     outlet: (index, value, time) => `globalThis.report(["output", step, ${time}, ${index}, ${value}]);`,
   });
   const times = ticksOf(network, scenario);
+  const statuses = network.atoms.map((atom, index) =>
+    isTask(atom) ? 0 : `() => statusOf(${index}) && globalThis.status`,
+  );
   const main = `
-    import { advance, faultOf, inlets, probe, start, steps } from "program";
+    import { advance, faultOf, inlets, ${machine ? "statusOf, stepTime" : "probe"}, start, steps } from "program";
     ${drive} ${plain}
     const words = new Uint32Array(2), cell = new Float64Array(words.buffer);
     const toBits = (number) => ((cell[0] = number), [words[0], words[1]]);
     globalThis.report = (row) => print(JSON.stringify(plain(row, toBits)));
-    const { statuses, now } = probe();
+    const { statuses, now } = ${machine ? `{ statuses: [${statuses}], now: stepTime }` : "probe()"};
     globalThis.now = now;
     // In a list, JSON would turn undefined into null.
     const byPlace = (cells) => cells.reduce((all, cell, place) => ((all[place] = cell), all), {});
@@ -166,34 +181,28 @@ function readTrace(network: Network, layouts, printed: string): Trace {
   return finish(network, trace, steps, (index) => readStatus(layouts[index], statuses[index]) as never);
 }
 
-/** Half of what the ARM firmware's 5,450 blocks leave, as a real build takes. */
-const jitRamBlocks = ({ atoms }: Network) => (4500 - 55 * atoms.length) / 2;
-
-/** Through the whole build, on the real interpreter: its Linux build, or with the JIT its ARM firmware. */
-export async function runOnBoard(model: Model, scenario: Scenario, jit = false): Promise<Trace> {
+/** Through the whole build, on the real interpreter. */
+export async function runOnBoard(model: Model, scenario: Scenario, machine?: Machine): Promise<Trace> {
   const network = flatten(model);
-  const { program, main } = harness(network, scenario);
-  const { code } = await bundle({
-    entry: "main",
-    jitRamBlocks: jit ? jitRamBlocks(network) : 0,
-    modules: { program, main: { code: main } },
-  });
-  return readTrace(network, program.statuses, await (jit ? runOnEspruinoArm : runOnEspruino)(code));
+  const { program, main } = harness(network, scenario, machine);
+  const { code } = await bundle({ entry: "main", modules: { ...TRACING, program, main: { code: main } } });
+  return readTrace(network, program.statuses, await runOnEspruino(code));
 }
 
 /** The generated module as it stands, which is quick enough to try on hundreds of models. */
-export function runGenerated(model: Model, scenario: Scenario): Trace {
+export function runGenerated(model: Model, scenario: Scenario, machine?: Machine): Trace {
   const network = flatten(model);
-  const { program, main } = harness(network, scenario);
+  const { program, main } = harness(network, scenario, machine);
   const lines: string[] = [];
   const globals = {
     print: (line: string) => lines.push(line),
     E: { clip: (value: number, min: number, max: number) => Math.min(Math.max(value, min), max) },
   };
   const script = (code: string) => transformSync(code, { format: "cjs" }).code;
-  runInNewContext(
-    `var module = {}, require = () => module.exports; { ${script(program.code)} } { ${script(main)} }`,
-    globals,
+  const modules = Object.entries({ ...(machine && TRACING), program, main: { code: main } }).map(
+    ([name, { code }]) =>
+      `(function (module) { ${script(code)}; loaded[${JSON.stringify(name)}] = module.exports; })({});`,
   );
+  runInNewContext(`var loaded = {}, require = (name) => loaded[name]; ${modules.join("")}`, globals);
   return readTrace(network, program.statuses, lines.join("\n"));
 }

@@ -2,7 +2,7 @@
 // for tracing but not for inspection. The clock is made up, and jumps from timer to timer.
 import type { Model } from "chipdevs";
 import { bundle } from "../../host/build/bundle.ts";
-import { compileProgram } from "../../host/build/program/index.ts";
+import { compileProgram, type ProgramOptions } from "../../host/build/program/index.ts";
 import { tapsOf } from "../../host/contracts/taps.ts";
 import { packageFile } from "../../host/support/package-files.ts";
 import { Kernel } from "../../runtime/kernel/kernel.ts";
@@ -86,18 +86,22 @@ export function runKernelInTime(model: Model, milliseconds: number): Outcome {
   return outcome(lines);
 }
 
-export async function runBoardInTime(model: Model, milliseconds: number): Promise<Outcome> {
+export async function runBoardInTime(
+  model: Model,
+  milliseconds: number,
+  machine?: ProgramOptions["machine"],
+): Promise<Outcome> {
   const network = flatten(model);
   const slots = new Map(tapsOf(network).map(({ port }, index) => [port, network.atoms.length + index]));
   const program = compileProgram(network, {
     outlet: (port, value, time) => `globalThis.report(${time}, ${port}, ${value});`,
-    slotOf: (port) => slots.get(port),
+    ...(machine ? { machine } : { slotOf: (port) => slots.get(port) }),
   });
   const main = `
     import { startExecutor } from ${JSON.stringify(packageFile("runtime/realtime/executor.ts"))};
-    import { advance, faultOf, probe, start } from "program";
+    import { advance, faultOf, ${machine ? "" : "probe,"} start } from "program";
     ${run} ${message}
-    globalThis.probe = probe;
+    ${machine ? "" : "globalThis.probe = probe;"}
     globalThis.report = (time, port, value) => print(message(time, port, value));
     const paths = ${JSON.stringify(network.atoms.map(pathOf))};
     const onFault = () => print("fault", paths[faultOf().atom], message(faultOf().time, 0, 0));

@@ -15,6 +15,7 @@ export class Reflection {
   private readonly variables = new Map<unknown, Variable>();
   private readonly freeReferences = new Map<unknown, Reference>();
   private readonly anchor: { line: number; column: number };
+  private knownIdentity: string | undefined;
 
   constructor(
     readonly fn: AnyFunction,
@@ -53,6 +54,15 @@ export class Reflection {
     return scope && { value: scope[name] };
   }
 
+  capturedValues(): unknown[] {
+    return [...this.freeReferences.values()].map(({ identifier }) => this.captured(identifier.name)?.value);
+  }
+
+  /** The same for all the closures that one piece of source has made. */
+  get identity(): string {
+    return (this.knownIdentity ??= JSON.stringify(this.originOf(this.node)) + this.source);
+  }
+
   originOf(node: AnyNode): Origin | undefined {
     const { start, locate } = this.internals;
     const { line, column } = getLineInfo(this.source, node.start);
@@ -74,6 +84,17 @@ export function reflect(fn: AnyFunction): Reflection | undefined {
     reflections.set(fn, internals && new Reflection(fn, internals));
   }
   return reflections.get(fn);
+}
+
+/** The functions read back, if they are all closures of one source. */
+export function reflectAlike(values: readonly unknown[]): Reflection[] | undefined {
+  const all = values.map((value) => (typeof value === "function" ? reflect(value as AnyFunction) : undefined));
+  return all.every((it): it is Reflection => it !== undefined && it.identity === all[0]!.identity) ? all : undefined;
+}
+
+/** What tells a value from those that need other code. */
+export function sourceOf(value: unknown): unknown {
+  return (typeof value === "function" && reflect(value as AnyFunction)?.identity) || value;
 }
 
 /** Whether a variable keeps the value that it is declared with. */

@@ -16,17 +16,19 @@ import {
   type Value,
   type Virtual,
 } from "../specialise/values.ts";
-import { Holding, type Hold } from "./holding.ts";
+import type { Hold } from "./agenda.ts";
+import { Holding } from "./holding.ts";
 import type { Module } from "./module.ts";
 import { narrowedInPlace, typed } from "./narrowing.ts";
-import type { AtomPlan } from "./plan.ts";
+import type { Kind } from "./kind.ts";
 
 /** Where the messages on an input are, in the step that is being generated. */
 export type Messages =
   | { readonly kind: "none" }
   /** Only the last is kept. With no `count`, there is certainly one. */
   | { readonly kind: "last"; readonly value: string; readonly count?: string }
-  | { readonly kind: "list"; readonly list: string };
+  /** With a `count`, the list has a fixed length, and only that many of its items are messages. */
+  | { readonly kind: "list"; readonly list: string; readonly count?: string };
 
 type Send = (port: Port, value: Value, caller: Caller) => string[];
 
@@ -46,17 +48,20 @@ function byName<Item extends { readonly name: string }>(items: readonly Item[], 
 }
 
 /** Each is folded, except that a tunable one is its tuner's state. */
-function parameters({ plan, linker }: Module, { atom }: AtomPlan): Virtual {
-  const tuners = plan.atoms.filter((other) => other.atom.parent === atom && tunableOf(other.atom));
+function parameters({ plan, linker }: Module, { atom, atoms, instances }: Kind): Virtual {
+  const tuners = plan.kinds.filter((other) => other.atom.parent === atom && tunableOf(other.atom));
   const member = (name: string): Value =>
-    tuners.find((tuner) => tuner.atom.name === name)?.field("value") ?? constant(atom.params[name]);
+    tuners.find((tuner) => tuner.atom.name === name)?.field("value") ??
+    instances.known(atoms.map(({ params }) => params[name]));
   const field = (name: string): string => `${propertyKey(name)}: ${linker.textOf(member(name))}`;
   const materialise = (): Value =>
-    tuners.length > 0 ? code(`({ ${Object.keys(atom.params).map(field).join(", ")} })`) : constant(atom.params);
+    tuners.length > 0
+      ? code(`({ ${Object.keys(atom.params).map(field).join(", ")} })`)
+      : instances.known(atoms.map(({ params }) => params));
   return { kind: "virtual", name: "m.params", member, materialise };
 }
 
-function situation(module: Module, plan: AtomPlan): Members {
+function situation(module: Module, plan: Kind): Members {
   const { agenda } = module;
   return {
     params: () => parameters(module, plan),
@@ -74,7 +79,7 @@ function situation(module: Module, plan: AtomPlan): Members {
   };
 }
 
-export function outputContext(module: Module, plan: AtomPlan, send: Send): Virtual {
+export function outputContext(module: Module, plan: Kind, send: Send): Virtual {
   const output = (port: Port): Value =>
     namespace(`m.outputs.${port.name}`, {
       send: () =>
@@ -95,7 +100,7 @@ export function outputContext(module: Module, plan: AtomPlan, send: Send): Virtu
   });
 }
 
-export function transitionContext(module: Module, plan: AtomPlan, transition: Transition): Virtual {
+export function transitionContext(module: Module, plan: Kind, transition: Transition): Virtual {
   const { hold, remaining, messages } = transition;
   const { inputs, tasks } = plan.atom;
   const declared = inputs.slice(0, plan.model.inputs.length);
@@ -142,12 +147,14 @@ function orPassive({ linker }: Module, phase: Value): Value {
   return code(`(${linker.textOf(phase)} ?? ${literal(PASSIVE)})`);
 }
 
-function bag(module: Module, plan: AtomPlan, input: Port, messages: Messages): Virtual {
+function bag(module: Module, plan: Kind, input: Port, messages: Messages): Virtual {
   const { agenda, linker } = module;
   const name = `the bag ${input.name}`;
   const missing = agenda.fault(plan, MISSING_MESSAGE);
   const count =
-    messages.kind === "list" ? `${messages.list}.length` : messages.kind === "last" ? messages.count : undefined;
+    messages.kind === "none"
+      ? undefined
+      : (messages.count ?? (messages.kind === "list" ? `${messages.list}.length` : undefined));
   const size =
     count === undefined
       ? constant(messages.kind === "none" ? 0 : 1)
@@ -168,19 +175,24 @@ function bag(module: Module, plan: AtomPlan, input: Port, messages: Messages): V
         ? code(item("0"), messages.kind === "last" ? { variable: "fixed", boolean: input.type.kind === "bool" } : {})
         : code(`(${count} ? ${item(`${count} - 1`)} : ${missing})`),
     at: () =>
-      method(`${name}.at`, ([index = UNDEFINED]) => {
+      method(`${name}.at`, ([index = UNDEFINED], caller) => {
         useItems();
         const text = linker.textOf(index);
         if (messages.kind !== "list")
           return code(`(${text} === 0 && ${linker.textOf(size)} ? ${item("0")} : ${missing})`);
-        return code(`(${messages.list}[${text}] ?? ${missing})`);
+        if (!messages.count) return code(`(${messages.list}[${text}] ?? ${missing})`);
+        const place = caller.temporary();
+        return code(
+          `((${place} = ${text}) < ${messages.count} ? ${messages.list}[${place}] ?? ${missing} : ${missing})`,
+        );
       }),
   };
   return namespace(name, members, {
     items() {
       useItems();
       const one = `[${item("0")}]`;
-      if (messages.kind === "list") return { size, item, list: `${messages.list}.slice()` };
+      if (messages.kind === "list")
+        return { size, item, list: `${messages.list}.slice(${messages.count ? `0, ${messages.count}` : ""})` };
       if (messages.kind === "none") return { size, item, list: "[]" };
       return { size, item, list: count ? `(${count} ? ${one} : [])` : one };
     },

@@ -1,9 +1,10 @@
 // An imminent atom's output, and the way of its messages to receivers that can take them at once.
 import type { Port } from "../../../../runtime/network/network.ts";
+import { literal } from "../source-text.ts";
 import type { Messages } from "./context.ts";
 import { Handlers, sentCount, statement } from "./handlers.ts";
 import type { Module } from "./module.ts";
-import type { AtomPlan } from "./plan.ts";
+import type { Kind } from "./kind.ts";
 import { tap } from "./probe.ts";
 
 /** A port's one message. Without a `count`, it has certainly been sent. */
@@ -15,14 +16,16 @@ export interface Sent {
 /** The messages that one step brings to a receiver, by input. */
 export type Arrivals = ReadonlyMap<Port, Sent>;
 
-/** Whether no two paths from these ports meet in one bag. */
+/** Whether no two paths from these ports meet in one bag, and every receiver has its code to itself. */
 export function isDirect({ plan }: Module, sources: readonly Port[]): boolean {
+  if (sources.some((source) => plan.receivers(source).some(({ owner }) => plan.of(owner).isShared))) return false;
   const ends = sources.flatMap((source) => [...plan.receivers(source), ...plan.outlets(source)]);
   return new Set(ends).size === ends.length;
 }
 
 /** Whether each message of the atom is alone on its port and in its bags, so that variables can carry them. */
-export function sendsDirectly(module: Module, { usage }: AtomPlan): boolean {
+export function sendsDirectly(module: Module, { usage, isShared }: Kind): boolean {
+  if (isShared) return false;
   const ports = [...usage.sends.keys()];
   // Outlets may meet in a bag on another node, so their messages must leave in the order sent.
   if (module.options.lockStep && ports.filter((port) => module.plan.outlets(port).length > 0).length > 1) return false;
@@ -33,7 +36,7 @@ export function sendsDirectly(module: Module, { usage }: AtomPlan): boolean {
  * The output function of an atom that sends directly. A message that is a field of its state is not
  * copied, so it must be routed before the atom's own transition. Any other is kept until the next output.
  */
-export function directOutput(module: Module, atom: AtomPlan): { text: string; sent: ReadonlyMap<Port, Sent> } {
+export function directOutput(module: Module, atom: Kind): { text: string; sent: ReadonlyMap<Port, Sent> } {
   const { linker } = module;
   const { usage } = atom;
   const sent = new Map<Port, Sent>();
@@ -60,14 +63,14 @@ export function directOutput(module: Module, atom: AtomPlan): { text: string; se
 export function route(
   module: Module,
   sent: ReadonlyMap<Port, Sent>,
-  receive: (receiver: AtomPlan, arrivals: Arrivals) => string,
+  receive: (receiver: Kind, arrivals: Arrivals) => string,
 ): string {
   const { plan, options, agenda } = module;
-  const receivers = new Map<AtomPlan, Map<Port, Sent>>();
+  const receivers = new Map<Kind, Map<Port, Sent>>();
   let text = "";
   for (const [port, message] of sent) {
-    const tapping = statement(tap(module, port, message.value));
-    const outlets = plan.outlets(port).map((index) => options.outlet(index, message.value, agenda.now));
+    const tapping = statement(tap(module, [port], message.value, String));
+    const outlets = plan.outlets(port).map((index) => options.outlet(index, message.value, agenda.now, literal));
     text += ifSent([message], tapping + outlets.join("\n"));
     for (const input of plan.receivers(port)) {
       const receiver = plan.of(input.owner);

@@ -7,9 +7,9 @@ import type { Pasted } from "../specialise/rewrite.ts";
 import type { Due, Effects } from "../specialise/values.ts";
 import { bagsOf, directOutput, ifSent, isCertain, isDirect, route, sendsDirectly, type Sent } from "./firing.ts";
 import { Handlers } from "./handlers.ts";
-import type { Hold } from "./holding.ts";
-import type { Module } from "./module.ts";
-import type { AtomPlan } from "./plan.ts";
+import type { Hold } from "./agenda.ts";
+import type { ScriptModule } from "./script-agenda.ts";
+import type { Kind } from "./kind.ts";
 
 /** What is known of an atom at one point of the code. */
 interface Outlook {
@@ -32,7 +32,7 @@ const UNCHANGED: Outlook = { due: new Set(["unchanged"]) };
 const IMPLIED: Outlook = { due: new Set(["now"]), implied: true };
 
 /** The body of a function for an instant in which only `atom` is due, unless it would weigh more than `budget`. */
-export function fuseSoloStep(module: Module, atom: AtomPlan, budget: number): Fused | undefined {
+export function fuseSoloStep(module: ScriptModule, atom: Kind, budget: number): Fused | undefined {
   const instant = new Instant(module, budget);
   if (!instant.canRunInTurn([atom])) return undefined;
   const fused = instant.fromAtom(atom);
@@ -41,34 +41,34 @@ export function fuseSoloStep(module: Module, atom: AtomPlan, budget: number): Fu
 }
 
 /** The same for an instant that starts with `value` on `source`. */
-export function fuseInlet(module: Module, source: Port, value: string, budget: number): Fused | undefined {
+export function fuseInlet(module: ScriptModule, source: Port, value: string, budget: number): Fused | undefined {
   return isDirect(module, [source]) ? new Instant(module, budget).fromInlet(source, value) : undefined;
 }
 
 class Instant {
-  private outlooks = new Map<AtomPlan, Outlook>();
-  private readonly fired = new Set<AtomPlan>();
+  private outlooks = new Map<Kind, Outlook>();
+  private readonly fired = new Set<Kind>();
   /** Atoms whose latest handler has one place that schedules them, which runs once at most. */
-  private readonly heldOnce = new Set<AtomPlan>();
+  private readonly heldOnce = new Set<Kind>();
   private weight = 0;
   private splitWeight = 0;
   private branchDepth = 0;
 
   constructor(
-    private readonly module: Module,
+    private readonly module: ScriptModule,
     private readonly budget: number,
     /** The atom that is expected to be the only one scheduled. Scheduling another spoils the agenda's bound. */
-    private readonly usual?: AtomPlan,
+    private readonly usual?: Kind,
   ) {}
 
-  seldomSchedulesOthers(atom: AtomPlan): boolean {
+  seldomSchedulesOthers(atom: Kind): boolean {
     const others = this.scheduled().filter(([other]) => other !== atom);
     return (
       this.outlook(atom).due.has("later") && others.length > 0 && others.every(([, { due }]) => due.has("unchanged"))
     );
   }
 
-  fromAtom(atom: AtomPlan): Fused | undefined {
+  fromAtom(atom: Kind): Fused | undefined {
     this.outlooks.set(atom, IMPLIED);
     const text = this.steps("");
     const { agenda } = this.module;
@@ -83,7 +83,7 @@ class Instant {
   }
 
   /** Whether one step of these atoms equals running them one after another, each with its receivers. */
-  canRunInTurn(atoms: readonly AtomPlan[]): boolean {
+  canRunInTurn(atoms: readonly Kind[]): boolean {
     const { module } = this;
     const { plan } = module;
     const touched = new Set<Atom>();
@@ -97,12 +97,12 @@ class Instant {
     });
   }
 
-  private scheduled(): [AtomPlan, Outlook][] {
+  private scheduled(): [Kind, Outlook][] {
     return [...this.outlooks].filter(([, { due }]) => due.has("now") || due.has("later"));
   }
 
   /** The expression that gives an atom its time in the agenda. */
-  private enter(atom: AtomPlan, time: string): string {
+  private enter(atom: Kind, time: string): string {
     const { agenda } = this.module;
     const isUnusual = this.usual !== undefined && atom !== this.usual && time !== agenda.never;
     return `${isUnusual ? `${agenda.bound} = 0, ` : ""}${agenda.timeOf(atom)!} = ${time}`;
@@ -113,13 +113,13 @@ class Instant {
     return weight <= this.budget ? { text, weight } : undefined;
   }
 
-  private outlook(atom: AtomPlan): Outlook {
+  private outlook(atom: Kind): Outlook {
     return this.outlooks.get(atom) ?? UNCHANGED;
   }
 
   /** Adds the rest of the instant to the text of the step before it. */
   private steps(before: string): string {
-    const due = this.module.plan.atoms
+    const due = this.module.plan.kinds
       .filter((atom) => this.outlook(atom).due.has("now"))
       .sort((a, b) => Number(b.isTask) - Number(a.isTask));
     if (due.length === 0) return before;
@@ -139,7 +139,7 @@ class Instant {
   }
 
   /** Everything that follows hangs on this one atom, so inside its guard it is certain. */
-  private stepsIfDue(atom: AtomPlan, before: string): string {
+  private stepsIfDue(atom: Kind, before: string): string {
     const skipped = new Map(this.outlooks).set(atom, { due: without(this.outlook(atom).due, "now") });
     const guard = this.guard(atom)!;
     // If the step before ends by raising the flag, the rest can stand in its place.
@@ -170,14 +170,14 @@ class Instant {
   }
 
   /** An atom that only reacts is due by a flag, which is cheaper than its place in the agenda. */
-  private guard(atom: AtomPlan): string | undefined {
+  private guard(atom: Kind): string | undefined {
     const { agenda } = this.module;
     if (this.outlook(atom).implied) return undefined;
     return atom.isTimed ? `${agenda.timeOf(atom)!} === ${agenda.now}` : atom.variable("flag");
   }
 
   /** Tells the agenda that an atom is due now, if it is. */
-  private record(atom: AtomPlan): string {
+  private record(atom: Kind): string {
     const { agenda } = this.module;
     const guard = this.guard(atom);
     const recording = `${this.enter(atom, agenda.now)};`;
@@ -185,7 +185,7 @@ class Instant {
   }
 
   /** An atom's output, its receivers' external transitions, and its internal one. */
-  private fire(atom: AtomPlan, certain: boolean): string {
+  private fire(atom: Kind, certain: boolean): string {
     const flag = atom.isTimed ? undefined : this.guard(atom);
     this.fired.add(atom);
     this.outlooks.set(atom, { due: without(this.outlook(atom).due, "now") });

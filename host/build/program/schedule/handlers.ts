@@ -1,14 +1,14 @@
 // Each of an atom's functions as statements, for whichever kind of step is being generated.
-import type { Handler } from "../../../../runtime/model/atomic.ts";
 import { pathOf, type Port } from "../../../../runtime/network/network.ts";
 import { FULL_BAG } from "../../../../runtime/realtime/faults.ts";
 import { TICKS_PER_MS } from "../../../../runtime/time.ts";
 import { pasteHandler, type Pasted } from "../specialise/rewrite.ts";
 import { code, constant, Effects, ONCE, type Caller, type Value } from "../specialise/values.ts";
 import { outputContext, transitionContext, type Messages, type Transition } from "./context.ts";
-import type { Hold } from "./holding.ts";
+import type { Hold } from "./agenda.ts";
+import type { HandlerName } from "./families.ts";
 import type { Module } from "./module.ts";
-import type { AtomPlan } from "./plan.ts";
+import type { Kind } from "./kind.ts";
 import { tapTask } from "./probe.ts";
 
 /** The expressions that send a narrowed value. `counting` must follow its evaluation, which may throw. */
@@ -19,14 +19,14 @@ export function statement(expression: string): string {
 }
 
 /** The variable that counts a port's messages in this step. */
-export function sentCount({ linker }: Module, { atom }: AtomPlan, port: Port): string {
+export function sentCount({ linker }: Module, { atom }: Kind, port: Port): string {
   return linker.shared(`sent${atom.outputs.indexOf(port)}`);
 }
 
 export class Handlers {
   constructor(
     private readonly module: Module,
-    private readonly plan: AtomPlan,
+    private readonly plan: Kind,
   ) {}
 
   /** `counts` asks for `sentCount` to be kept for every port that may stay silent. */
@@ -39,11 +39,11 @@ export class Handlers {
       if (!counted.includes(port)) return "";
       const sent = sentCount(module, plan, port);
       return plan.usage.sends.get(port)!.mayOverflow
-        ? `++${sent} > ${port.capacity} && ${module.agenda.fault(plan, FULL_BAG)}`
+        ? `${plan.instances.isNative ? `(${sent} = ${sent} + 1 | 0)` : `++${sent}`} > ${port.capacity} && ${module.agenda.fault(plan, FULL_BAG)}`
         : `${sent} = 1`;
     };
     const { text, effects } = this.paste(
-      plan.model.output,
+      "output",
       outputContext(module, plan, (port, value, caller) => send(port, value, count(port), caller)),
     );
     const tapping = statement(tapTask(module, plan));
@@ -52,17 +52,17 @@ export class Handlers {
   }
 
   start(hold: Hold): Pasted {
-    const { text, effects } = this.transition(this.plan.model.start, { hold, remaining: () => constant(Infinity) });
+    const { text, effects } = this.transition("start", { hold, remaining: () => constant(Infinity) });
     return { text: this.restartClock() + text, effects };
   }
 
   internal(hold: Hold): Pasted {
-    return this.expire(this.plan.model.internal, hold);
+    return this.expire("internal", hold);
   }
 
   /** For a model that has its own confluent function. */
   confluent(hold: Hold, messages: (input: Port) => Messages): Pasted {
-    return this.expire(this.plan.model.confluent, hold, messages);
+    return this.expire("confluent", hold, messages);
   }
 
   external(hold: Hold, messages: (input: Port) => Messages): Pasted {
@@ -70,23 +70,34 @@ export class Handlers {
     const { agenda } = this.module;
     let opening = "";
     const remaining = (): Value => {
-      const time = agenda.timeOf(plan);
-      const left = plan.variable("remaining");
-      opening = `${left} = (${time ?? agenda.never} - ${agenda.now}) / ${TICKS_PER_MS};`;
-      return code(left, { variable: "fixed" });
+      const { linker, isNative } = plan.instances;
+      const time = agenda.timeOf(plan) ?? agenda.never;
+      const until = (due: string): string => `(${due} - ${agenda.now}) / ${TICKS_PER_MS}`;
+      const kept = linker.shared(isNative ? "due" : "remaining");
+      // In machine code the division is what costs, so it is left until the value is used.
+      opening = `${kept} = ${isNative ? time : until(time)};`;
+      return isNative ? code(`(${until(kept)})`, { numeric: true }) : code(kept, { variable: "fixed" });
     };
-    const { text, effects } = this.transition(plan.model.external, { hold, messages, remaining });
+    const { text, effects } = this.transition("external", { hold, messages, remaining });
     return { text: opening + text + this.restartClock(), effects };
   }
 
   /** A transition at the end of the time advance, after which the atom is due only if it says so. */
-  private expire(handler: Handler | undefined, hold: Hold, messages?: (input: Port) => Messages): Pasted {
+  private expire(handler: HandlerName, hold: Hold, messages?: (input: Port) => Messages): Pasted {
     const { module, plan } = this;
-    const { text, effects } = this.transition(handler, { hold, messages, remaining: () => constant(0) });
+    const paste = (holding: Hold): Pasted =>
+      this.transition(handler, { hold: holding, messages, remaining: () => constant(0) });
+    const staysIdle = ({ atom, due }: Effects["holds"][number]): boolean =>
+      atom !== plan.atom || String(due) === "never";
+    const isSettled = module.agenda.clearsOnTurn && paste(() => "").effects.holds.every(staysIdle);
+    const { text, effects } = paste((kind, due, time) => (isSettled && kind === plan ? "" : hold(kind, due, time)));
     const alwaysHolds = effects.holds.some(({ atom, site }) => atom === plan.atom && site.certain);
     if (!alwaysHolds) effects.holds.unshift({ atom: plan.atom, due: ["never"], site: ONCE });
     return {
-      text: (alwaysHolds ? "" : statement(hold(plan, ["never"], module.agenda.never))) + text + this.restartClock(),
+      text:
+        (alwaysHolds || module.agenda.clearsOnTurn ? "" : statement(hold(plan, ["never"], module.agenda.never))) +
+        text +
+        this.restartClock(),
       effects,
     };
   }
@@ -95,15 +106,18 @@ export class Handlers {
   private checkSelfContained({ deferral, writes }: Effects): void {
     if (deferral) throw deferral;
     const { writers } = this.module.plan;
-    for (const [object, refuse] of writes) {
-      const other = writers.get(object) ?? this.plan;
-      // A typed array is taken for scratch space.
-      if (other !== this.plan && !ArrayBuffer.isView(object)) {
-        throw refuse(
-          `${pathOf(this.plan.atom)} and ${pathOf(other.atom)} both change this object; components share only messages, so keep it in m.state`,
-        );
+    for (const { objects, refuse } of writes) {
+      for (const [instance, atom] of this.plan.atoms.entries()) {
+        const object = objects[instance];
+        const other = writers.get(object) ?? atom;
+        // A typed array is taken for scratch space.
+        if (other !== atom && !ArrayBuffer.isView(object)) {
+          throw refuse(
+            `${pathOf(atom)} and ${pathOf(other)} both change this object; components share only messages, so keep it in m.state`,
+          );
+        }
+        writers.set(object, atom);
       }
-      writers.set(object, this.plan);
     }
   }
 
@@ -111,15 +125,27 @@ export class Handlers {
     return this.plan.usage.elapsed ? `${this.plan.lastTransition} = ${this.module.agenda.now};` : "";
   }
 
-  private transition(handler: Handler | undefined, transition: Transition): Pasted {
+  private transition(handler: HandlerName, transition: Transition): Pasted {
     return this.paste(handler, transitionContext(this.module, this.plan, transition));
   }
 
-  private paste(handler: Handler | undefined, context: Value): Pasted {
-    if (!handler) return { text: "", effects: new Effects() };
+  private paste(name: HandlerName, context: Value): Pasted {
+    const { instances, isTask, isShared, directive } = this.plan;
+    const handlers = this.plan.handlers(name);
+    if (handlers.length === 0) return { text: "", effects: new Effects() };
     const blame = this.module.agenda.blame(this.plan);
-    const { text, effects } = pasteHandler(handler, context, this.module.linker, this.plan.isTask ? undefined : blame);
-    if (!this.plan.isTask) this.checkSelfContained(effects);
-    return { text: `${effects.mayThrow ? `${blame};` : ""}${text}\n`, effects };
+    return instances.attempt(() => {
+      // A check that blames as it fails is a function of its own, which knows of no instance.
+      const blameInCheck = isTask ? undefined : isShared ? "" : blame;
+      const { text, effects } = pasteHandler(
+        handlers,
+        context,
+        instances,
+        blameInCheck,
+        instances.isNative ? directive : "",
+      );
+      if (!isTask) this.checkSelfContained(effects);
+      return { text: `${effects.mayThrow || isShared ? statement(blame) : ""}${text}\n`, effects };
+    });
   }
 }

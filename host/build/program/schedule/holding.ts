@@ -13,12 +13,10 @@ import {
   type Due,
   type Value,
 } from "../specialise/values.ts";
+import type { Hold } from "./agenda.ts";
 import type { Module } from "./module.ts";
 import { narrowed } from "./narrowing.ts";
-import type { AtomPlan } from "./plan.ts";
-
-/** The expression, if one is needed, that makes an atom due at `time`. */
-export type Hold = (atom: AtomPlan, due: readonly Due[], time: string) => string;
+import type { Kind } from "./kind.ts";
 
 interface Delay {
   /** Safe to read more than once. */
@@ -32,7 +30,7 @@ export class Holding {
 
   constructor(
     private readonly module: Module,
-    private readonly owner: AtomPlan,
+    private readonly owner: Kind,
     private readonly hold: Hold,
     private readonly caller: Caller,
   ) {}
@@ -80,12 +78,12 @@ export class Holding {
     this.schedule(requested, start);
   }
 
-  private cancel(task: AtomPlan, site: Caller["site"]): string[] {
+  private cancel(task: Kind, site: Caller["site"]): string[] {
     this.caller.effects.holds.push({ atom: task.atom, due: ["never"], site });
     return [this.hold(task, ["never"], this.module.agenda.never), ...stopDriver(task)].filter(Boolean);
   }
 
-  private schedule(atom: AtomPlan, { due, time }: Delay, phase?: unknown): void {
+  private schedule(atom: Kind, { due, time }: Delay, phase?: unknown): void {
     this.caller.effects.holds.push({ atom: atom.atom, due, site: this.caller.site, phase });
     this.parts.push(this.hold(atom, due, time));
   }
@@ -93,26 +91,24 @@ export class Holding {
   /** Checks that a duration is from 0 to `most`, and works out when it ends. */
   private delay(milliseconds: Value, fault: number, most: Value = constant(Infinity)): Delay {
     const { linker, agenda } = this.module;
-    const known = milliseconds.kind === "constant" ? (milliseconds.value as number) : undefined;
-    const limit = most.kind === "constant" ? (most.value as number) : undefined;
-    const text = linker.textOf(milliseconds);
+    const { instances } = this.owner;
+    const [known, limits] = [milliseconds, most].map((value) => instances.valuesOf(value) as number[] | undefined);
+    const isValid = known?.every((value) => value >= 0);
+    const isWithin =
+      limits?.every((limit) => limit === Infinity) ||
+      known?.every((value, at) => value === 0 || value <= (limits?.[at] ?? NaN));
+    const text = (): string => linker.textOf(milliseconds);
     const checks = [
-      ...(known !== undefined && known >= 0 ? [] : [`${text} >= 0`]),
-      ...(limit === Infinity || known === 0 || known! <= limit! ? [] : [`${text} <= ${linker.textOf(most)}`]),
+      ...(isValid ? [] : [`${text()} >= 0`]),
+      ...(isWithin ? [] : [`${text()} <= ${linker.textOf(most)}`]),
     ];
     if (checks.length > 0) this.parts.push(`${GENERATED}${checks.join(" && ")} || ${agenda.fault(this.owner, fault)}`);
-    if (known === undefined || !(known >= 0)) {
-      return {
-        milliseconds,
-        due: ["now", "later", "never"],
-        time: `${GENERATED}${agenda.now} + Math.floor(${text} * ${TICKS_PER_MS} + 0.5)`,
-      };
-    }
-    const ticks = toTicks(known);
-    if (ticks === 0) return { milliseconds, due: ["now"], time: agenda.now };
-    return ticks === Infinity
-      ? { milliseconds, due: ["never"], time: agenda.never }
-      : { milliseconds, due: ["later"], time: `${agenda.now} + ${ticks}` };
+    if (!isValid) return { milliseconds, due: ["now", "later", "never"], time: GENERATED + agenda.after(text()) };
+    const ticks = known!.map(toTicks);
+    const due = [...new Set(ticks.map((count): Due => (count === 0 ? "now" : count === Infinity ? "never" : "later")))];
+    if (due.length > 1 || due[0] === "later")
+      return { milliseconds, due, time: `${agenda.now} + ${instances.textOf(ticks)}` };
+    return { milliseconds, due, time: due[0] === "now" ? agenda.now : agenda.never };
   }
 
   /** Evaluates the arguments, in order and before anything changes, into values that can be read again. */
@@ -129,10 +125,9 @@ export class Holding {
   }
 }
 
-function stopDriver(task: AtomPlan): string[] {
+function stopDriver(task: Kind): string[] {
   if (!task.lasts) return [];
-  return [
-    `${task.field("running").text} = false`,
-    ...(task.driver ? [`${task.driver.all}.stop(${task.driver.place})`] : []),
-  ];
+  const running = task.field("running").text;
+  // Stopping takes a call of script, and a driver runs only while its task does.
+  return [...(task.hasDriver ? [`${running} && ${task.driverCall("stop")}`] : []), `${running} = false`];
 }

@@ -1,31 +1,22 @@
-import type { Atom, Port } from "../../../../runtime/network/network.ts";
+import type { ProgramOptions } from "../options.ts";
 import type { Linker } from "../specialise/linker.ts";
 import type { Agenda } from "./agenda.ts";
-import type { Guard, Plan } from "./plan.ts";
-
-export interface ProgramOptions {
-  /** Text for the top of the module, such as imports. */
-  readonly preamble?: string;
-  /** The statements that hand over a message on `network.outlets[index]`. `value` may be read more than once. */
-  readonly outlet: (index: number, value: string, time: string) => string;
-  readonly guard?: (task: Atom) => Guard | undefined;
-  /** Gives the inlets a third argument, `more`, with which the step waits for the next inlet. */
-  readonly joinsInlets?: boolean;
-  /** Statements that run as each step begins. */
-  readonly beforeStep?: string;
-  /** Makes the program traceable, and exports `probe`. It gives the slot of each tapped port, the inlets in a row. */
-  readonly slotOf?: ((port: Port) => number | undefined) | undefined;
-  /**
-   * Lets a coordinator run the halves of each step: `beginStep(time)`, then the inlets, then `endStep()`.
-   * That is logical time, so every activity is its twin. `inspect(index)` gives an atom's phase, state and next time.
-   */
-  readonly lockStep?: boolean;
-}
+import type { Plan } from "./plan.ts";
 
 /** The module that is being generated. */
-export interface Module {
+export interface Module<Scheduler extends Agenda = Agenda> {
   readonly linker: Linker;
   readonly plan: Plan;
-  readonly agenda: Agenda;
+  readonly agenda: Scheduler;
   readonly options: ProgramOptions;
+}
+
+/** What script and machine code each write in their own way. */
+export interface Parts {
+  /** Statements of `start`: those that make the drivers, and those that run the start handlers. */
+  readonly drivers: string;
+  readonly starts: string;
+  readonly inlets: readonly string[];
+  /** `advance`, and whatever else the options ask for. */
+  readonly exports: string;
 }

@@ -1,5 +1,5 @@
 import { failure, failures } from "../../../../runtime/model/activity.ts";
-import type { Shape } from "../../../../runtime/model/port-types.ts";
+import { f64, u16, type Shape } from "../../../../runtime/model/port-types.ts";
 import { checkScalar, narrow, narrowItems, narrowMember, narrowText } from "../../../../runtime/model/values.ts";
 import { GENERATED, literal, property, propertyKey } from "../source-text.ts";
 import type { Linker } from "../specialise/linker.ts";
@@ -10,8 +10,8 @@ const FLOAT_CELL = new Float32Array(1);
 const NUMBER = "Number()";
 const BOOLEAN = "Boolean()";
 
-/** Stands for the values of a type, in a hint. */
-function sampleOf(type: Shape): string {
+/** Stands for the values of a type, in a hint. Machine code has to be told an array's length, by every item. */
+export function sampleOf(type: Shape, listsItems = false): string {
   switch (type.kind) {
     case "bool":
       return BOOLEAN;
@@ -24,9 +24,11 @@ function sampleOf(type: Shape): string {
     case "text":
       return "String()";
     case "array":
-      return `Object.freeze([${sampleOf(type.item)}])`;
+      return `Object.freeze([${new Array<string>(listsItems ? type.length : 1).fill(sampleOf(type.item, listsItems)).join(", ")}])`;
     case "record": {
-      const fields = Object.entries(type.fields).map(([name, field]) => `${propertyKey(name)}: ${sampleOf(field)}`);
+      const fields = Object.entries(type.fields).map(
+        ([name, field]) => `${propertyKey(name)}: ${sampleOf(field, listsItems)}`,
+      );
       return `Object.freeze({ ${fields.join(", ")} })`;
     }
   }
@@ -40,8 +42,11 @@ export function blankOf(type: Shape): unknown {
 
 /** Tells the bundler that an expression is of this type already. It costs nothing on the board. */
 export function typed(type: Shape, expression: string, linker: Linker): string {
-  return linker.hint(sampleOf(type), "value", expression);
+  return linker.hint(sampleOf(type, linker.isForMachine), "value", expression);
 }
+
+export const typedNumber = (expression: string, linker: Linker): string => typed(f64, expression, linker);
+export const typedIndex = (expression: string, linker: Linker): string => typed(u16, expression, linker);
 
 /** The same as `narrowed`, but a number in a variable is checked apart, so that it can be sent with no copy. */
 export function narrowedInPlace(type: Shape, value: Value, linker: Linker, effects: Effects): [check: string, Value] {

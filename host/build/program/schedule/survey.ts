@@ -1,42 +1,41 @@
 import type { Port } from "../../../../runtime/network/network.ts";
-import { TASK_OUTPUT } from "../../../../runtime/activities/task.ts";
 import { PASSIVE } from "../../../../runtime/model/context.ts";
+import { outcomePorts } from "./activities.ts";
 import type { Messages } from "./context.ts";
 import { Handlers } from "./handlers.ts";
 import type { Module } from "./module.ts";
-import type { AtomPlan } from "./plan.ts";
-
-/** The ports on which a driver reports, if the atom has one. */
-export function outcomePorts({ atom, driver }: AtomPlan): Port[] {
-  return driver ? [atom.outputs[TASK_OUTPUT.result]!, atom.outputs[TASK_OUTPUT.failure]!] : [];
-}
+import type { Kind } from "./kind.ts";
 
 /** Rewrites every handler once, keeping not the text but what it uses. Outputs go first: they decide which inputs matter. */
 export function survey(module: Module): void {
   const { plan, options } = module;
-  for (const inlet of plan.network.inlets) plan.feed(inlet, options.lockStep ? inlet.capacity : 1);
-  for (const atom of plan.atoms.filter(({ isTask }) => isTask)) surveyOutput(module, atom);
-  for (const atom of plan.atoms.filter(({ isTask }) => !isTask)) {
+  for (const inlet of plan.network.inlets) plan.feed([inlet], options.lockStep ? inlet.capacity : 1);
+  for (const atom of plan.kinds.filter(({ isTask }) => isTask)) surveyOutput(module, atom);
+  for (const atom of plan.kinds.filter(({ isTask }) => !isTask)) {
     // One that hears only its own activities can go the other way round, so that its output knows its phases.
     if (atom.hearsOnlyTasks) surveyTransitions(module, atom);
     surveyOutput(module, atom);
   }
-  for (const atom of plan.atoms) surveyTransitions(module, atom);
+  for (const atom of plan.kinds) surveyTransitions(module, atom);
 }
 
-function surveyOutput(module: Module, atom: AtomPlan): void {
+function surveyOutput(module: Module, atom: Kind): void {
   const { sends, assigns } = new Handlers(module, atom).output(() => []).effects;
   atom.usage.outputAssigns = assigns;
   for (const port of new Set(sends.map((send) => send.port))) {
     const sites = sends.filter((send) => send.port === port).map(({ site }) => site);
     const most = sites.some(({ repeated }) => repeated) ? Infinity : sites.length;
-    atom.usage.sends.set(port, { certain: sites.some(({ certain }) => certain), mayOverflow: most > port.capacity });
-    module.plan.feed(port, Math.min(most, port.capacity));
+    atom.usage.sends.set(port, {
+      certain: sites.some(({ certain }) => certain),
+      mayOverflow: most > port.capacity,
+      places: sites.length,
+    });
+    module.plan.feed(atom.portsLike(port), Math.min(most, port.capacity));
   }
-  for (const port of outcomePorts(atom)) module.plan.feed(port, 1);
+  for (const port of outcomePorts(atom)) module.plan.feed(atom.portsLike(port), 1);
 }
 
-function surveyTransitions(module: Module, atom: AtomPlan): void {
+function surveyTransitions(module: Module, atom: Kind): void {
   const { plan, options } = module;
   const handlers = new Handlers(module, atom);
   const hold = (): string => "";

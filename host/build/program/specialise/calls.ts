@@ -1,7 +1,15 @@
 // Calls to functions that are known at compile time.
 import type { AnyNode, Function as FunctionNode } from "acorn";
-import { isFixed, reflect, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
-import { contains, isClosure, isFunction, isNamedField, statementsOf, withoutReturns } from "../reflect/syntax.ts";
+import { isFixed, reflectAlike, sourceOf, type Reflection } from "../reflect/reflection.ts";
+import {
+  childrenOf,
+  contains,
+  isClosure,
+  isFunction,
+  isNamedField,
+  statementsOf,
+  withoutReturns,
+} from "../reflect/syntax.ts";
 import { property } from "../source-text.ts";
 import type { Frame } from "./frame.ts";
 import { code, constant, memberOf, Unsupported, type Value } from "./values.ts";
@@ -14,14 +22,17 @@ const HELPER_LIMIT = 600;
 /** Pastes or specialises the function if that pays or is needed. Gives nothing if a plain call will do. */
 export function callKnown(
   caller: Frame,
-  callee: unknown,
+  callee: Value,
   args: readonly Value[],
   isStatement: boolean,
 ): Value | undefined {
-  if (caller.linker.aliased.has(callee)) return undefined;
-  const reflection = typeof callee === "function" ? reflect(callee as AnyFunction) : undefined;
-  if (!reflection || !isFunction(reflection.node)) return undefined;
+  const functions = caller.instances.valuesOf(callee);
+  const closures = functions && reflectAlike(functions);
   const virtual = args.find((arg) => arg.kind === "virtual");
+  // Different functions can be called from one place, but each would need its own copy of the context.
+  if (functions && !closures && virtual) caller.instances.agreed(functions.map(sourceOf));
+  const reflection = closures?.[0];
+  if (!reflection || !isFunction(reflection.node)) return undefined;
   if (caller.isWithin(reflection)) {
     if (virtual && !virtual.materialise)
       throw new Unsupported(`a function that is given ${virtual.name} cannot call itself`);
@@ -34,14 +45,20 @@ export function callKnown(
   const expression = pairs && pastable(caller, reflection, pairs);
   if (!expression) {
     const rest = reflection.node.params.findIndex(({ type }) => type === "RestElement");
-    if (!virtual || (rest >= 0 && args.slice(rest).some(({ kind }) => kind === "virtual"))) return undefined;
-    return (
-      (isStatement ? pasteStatements(caller, reflection, args) : undefined) ?? specialise(caller, reflection, args)
-    );
+    if (rest >= 0 && args.slice(rest).some(isBound)) return undefined;
+    if (virtual)
+      return (isStatement ? pasteStatements(caller, closures, args) : undefined) ?? specialise(caller, closures, args);
+    const differs = [callee, ...args].some(isBound);
+    return differs && canStandAlone(reflection.node) ? specialise(caller, closures, args) : undefined;
   }
-  const frame = caller.enter(reflection);
+  const frame = caller.enter(closures);
   for (const [parameter, value] of pairs) frame.substitute(parameter, value);
   return frame.evaluate(expression);
+}
+
+/** An argument that is not passed, since the function's code depends on it: the context, or each instance's closure. */
+function isBound(arg: Value | undefined): arg is Value {
+  return arg?.kind === "virtual" || (arg?.kind === "code" && arg.values !== undefined && !!reflectAlike(arg.values));
 }
 
 type Pair = readonly [parameter: AnyNode, value: Value];
@@ -113,25 +130,28 @@ function pastable(caller: Frame, reflection: Reflection, pairs: readonly Pair[])
 }
 
 function needsOwnScope(node: AnyNode & FunctionNode): boolean {
-  return contains(
-    node,
-    (inner) =>
-      isClosure(inner) ||
-      inner.type === "ThisExpression" ||
-      (inner.type === "Identifier" &&
-        inner !== node.id &&
-        (inner.name === "arguments" || inner.name === node.id?.name)),
-  );
+  return contains(node, isClosure) || !canStandAlone(node);
+}
+
+/** Whether its body means the same in another function. */
+function canStandAlone(node: AnyNode & FunctionNode): boolean {
+  const isTied = (inner: AnyNode): boolean =>
+    inner.type === "ThisExpression" ||
+    (inner.type === "Identifier" &&
+      inner !== node.id &&
+      (inner.name === "arguments" || inner.name === node.id?.name)) ||
+    childrenOf(inner).some(isTied);
+  return !node.async && !node.generator && !isTied(node);
 }
 
 /** The body of a helper whose result is not used, as statements of the handler that calls it. */
-function pasteStatements(caller: Frame, reflection: Reflection, args: readonly Value[]): Value | undefined {
-  const { node } = reflection;
+function pasteStatements(caller: Frame, closures: readonly Reflection[], args: readonly Value[]): Value | undefined {
+  const { node } = closures[0]!;
   if (!caller.sharesLocals || !isFunction(node) || node.async || node.generator || node.expression) return undefined;
   const body = withoutReturns(statementsOf(node.body));
   const isPlain = args.length <= node.params.length && node.params.every(({ type }) => type !== "RestElement");
   if (!body || !isPlain || node.end - node.start > HELPER_LIMIT || needsOwnScope(node)) return undefined;
-  const frame = caller.enter(reflection, true);
+  const frame = caller.enter(closures, true);
   const opening = node.params.map((parameter, index) =>
     frame.bindParameter(parameter, args[index] ?? constant(undefined)),
   );
@@ -139,19 +159,21 @@ function pasteStatements(caller: Frame, reflection: Reflection, args: readonly V
   return text ? code(text) : constant(undefined);
 }
 
-/** Makes a copy of the function for these virtual arguments, and calls it with the others. */
-function specialise(caller: Frame, reflection: Reflection, args: readonly Value[]): Value {
+/** Makes a copy of the function for the arguments that are bound, and calls it with the others. */
+function specialise(caller: Frame, closures: readonly Reflection[], args: readonly Value[]): Value {
+  const reflection = closures[0]!;
   const node = reflection.node as Extract<Reflection["node"], { params: unknown }>;
   if (node.async || node.generator) throw reflection.refuse(node, "Espruino has no async functions or generators");
-  const frame = caller.enter(reflection);
+  const frame = caller.enter(closures);
   const parameters = [];
   let opening = "";
   for (const [index, parameter] of node.params.entries()) {
-    if (args[index]?.kind === "virtual") opening += frame.bindParameter(parameter, args[index]);
+    const arg = args[index];
+    if (isBound(arg)) opening += frame.bindParameter(parameter, arg);
     else parameters.push(frame.rewrite(parameter));
   }
   const body = node.expression ? `return ${frame.rewrite(node.body)};` : frame.statements(statementsOf(node.body));
-  const name = caller.linker.hoist("helper", parameters.join(", "), opening + body);
-  const passed = args.filter((arg) => arg.kind !== "virtual");
-  return code(`${name}(${passed.map(caller.text).join(", ")})`);
+  const name = caller.instances.declare("helper", parameters, opening + body);
+  const passed = args.filter((arg): boolean => !isBound(arg));
+  return code(`${name}(${caller.instances.arguments(passed.map(caller.text))})`);
 }

@@ -2,9 +2,18 @@ import type { AnyNode, CallExpression, Identifier, MemberExpression, ObjectExpre
 import { isFunction, isNamedField, isPath } from "../reflect/syntax.ts";
 import { property, propertyKey } from "../source-text.ts";
 import { callKnown } from "./calls.ts";
-import { BINARY, COMPARISON, GLOBAL_CONSTANTS, isFixedMember, mayThrowOnRead, OPPOSITE, UNARY } from "./folding.ts";
+import {
+  BINARY,
+  COMPARISON,
+  DECIDES,
+  GLOBAL_CONSTANTS,
+  isFixedMember,
+  mayThrowOnRead,
+  OPPOSITE,
+  UNARY,
+} from "./folding.ts";
 import type { Frame } from "./frame.ts";
-import { asList, code, constant, isPrimitive, memberOf, Unsupported, type Value } from "./values.ts";
+import { asList, code, constant, isPrimitive, memberOf, Unsupported, type Code, type Value } from "./values.ts";
 
 const DEFERRING = /^(?:setTimeout|setInterval|Promise)$/;
 
@@ -15,7 +24,7 @@ const GIVES_NUMBER = /^(?:Math\.|analogRead|digitalRead|getTime)/;
 
 /** Works out as much of an expression as is known, and gives code for the rest. */
 export function evaluate(frame: Frame, node: AnyNode): Value {
-  const { text } = frame;
+  const { text, instances } = frame;
   switch (node.type) {
     case "Literal":
       return node.regex || node.bigint ? code(frame.copy(node)) : constant(node.value);
@@ -41,7 +50,8 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
       }
       const operand = frame.evaluate(node.argument);
       const fold = UNARY[node.operator];
-      if (fold && operand.kind === "constant") return constant(fold(operand.value as number));
+      const operands = instances.valuesOf(operand) as number[] | undefined;
+      if (fold && operands) return instances.known(operands.map(fold));
       if (fold && operand.kind === "virtual" && node.operator === "!") return constant(false);
       return code(`(${frame.mark(node)}${node.operator} ${text(operand)})`, {
         boolean: node.operator === "!",
@@ -52,14 +62,9 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
     case "BinaryExpression": {
       const [left, right] = [frame.evaluate(node.left), frame.evaluate(node.right)];
       const fold = BINARY[node.operator];
-      if (
-        fold &&
-        left.kind === "constant" &&
-        right.kind === "constant" &&
-        [left.value, right.value].every(isPrimitive)
-      ) {
-        return constant(fold(left.value as number, right.value as number));
-      }
+      const [lefts, rights] = [left, right].map((side) => instances.valuesOf(side) as number[] | undefined);
+      if (fold && lefts?.every(isPrimitive) && rights?.every(isPrimitive))
+        return instances.known(lefts.map((value, at) => fold(value, rights[at]!)));
       frame.effects.mayThrow ||= node.operator === "in" || node.operator === "instanceof";
       const most = left.kind === "code" && node.operator === ">" ? left.most : undefined;
       if (right.kind === "constant" && most! <= (right.value as number)) return constant(false);
@@ -74,22 +79,22 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
 
     case "LogicalExpression": {
       const left = frame.evaluate(node.left);
-      if (left.kind === "constant") {
-        const decided = {
-          "&&": !left.value,
-          "||": Boolean(left.value),
-          "??": left.value !== undefined && left.value !== null,
-        };
-        return decided[node.operator] ? left : frame.evaluate(node.right);
-      }
+      const lefts = instances.valuesOf(left);
+      const decides = DECIDES[node.operator];
+      if (lefts?.every(decides)) return left;
+      if (lefts && !lefts.some(decides)) return frame.evaluate(node.right);
       const right = frame.perhaps(() => frame.evaluate(node.right));
+      const rights = instances.valuesOf(right);
+      if (lefts && rights) return instances.known(lefts.map((value, at) => (decides(value) ? value : rights[at])));
       return code(`(${text(left)} ${node.operator} ${text(right)})`, { boolean: isBoolean(left) && isBoolean(right) });
     }
 
     case "ConditionalExpression": {
-      const test = frame.evaluate(node.test);
+      const test = frame.condition(frame.evaluate(node.test));
       if (test.kind === "constant") return frame.evaluate(test.value ? node.consequent : node.alternate);
       const branches = frame.perhaps(() => [node.consequent, node.alternate].map(frame.evaluate));
+      const [tests, yes, no] = [test, ...branches].map((value) => instances.valuesOf(value));
+      if (tests && yes && no) return instances.known(tests.map((holds, at) => (holds ? yes : no)[at]));
       return code(`(${text(test)} ? ${branches.map(text).join(" : ")})`, {
         boolean: branches.every(isBoolean),
         numeric: branches.every(isNumber),
@@ -121,13 +126,14 @@ function checkAssignable(frame: Frame, target: AnyNode): void {
   let base = target;
   while (base.type === "MemberExpression") base = base.object;
   const root = base !== target && base.type === "Identifier" ? frame.evaluate(base) : undefined;
-  if (root?.kind === "constant")
-    frame.effects.writes.set(root.value, (problem) => frame.reflection.refuse(target, problem));
+  const objects = root && frame.instances.valuesOf(root);
+  if (objects) frame.effects.writes.push({ objects, refuse: (problem) => frame.reflection.refuse(target, problem) });
   if (target.type !== "MemberExpression" || target.computed) return;
   const owner = target.object;
-  if (!isPath(owner) || frame.evaluate(owner).kind === "code") return;
+  const isComputed = (value: Value): value is Code => value.kind === "code" && !value.values;
+  if (!isPath(owner) || isComputed(frame.evaluate(owner))) return;
   const value = frame.evaluate(target);
-  if (value.kind !== "code" || (frame.evaluate(owner).kind === "virtual" && value.variable !== "state")) {
+  if (!isComputed(value) || (frame.evaluate(owner).kind === "virtual" && value.variable !== "state")) {
     throw new Unsupported("this is read-only: a handler changes m.state, and schedules with holdIn or passivate");
   }
 }
@@ -150,8 +156,8 @@ function identifier(frame: Frame, node: Identifier): Value {
       `this changes "${node.name}", which is declared outside the function; keep it in m.state, or in an object of its own: const kept = { ${node.name} }`,
     );
   }
-  const captured = reference && reflection.captured(node.name);
-  if (captured) return constant(captured.value);
+  const captured = reference && frame.captured(node.name);
+  if (captured) return captured;
   if (reference && Object.hasOwn(GLOBAL_CONSTANTS, node.name)) return constant(GLOBAL_CONSTANTS[node.name]);
   if (reference && DEFERRING.test(node.name)) {
     frame.effects.deferral ??= frame.reflection.refuse(
@@ -165,24 +171,27 @@ function identifier(frame: Frame, node: Identifier): Value {
 function member(frame: Frame, node: MemberExpression): Value {
   let object = frame.evaluate(node.object);
   const key = node.computed ? frame.evaluate(node.property) : constant((node.property as Identifier).name);
-  const name = key.kind === "constant" && isPrimitive(key.value) ? String(key.value) : undefined;
+  const { instances } = frame;
+  const keys = instances.valuesOf(key);
+  const names = keys?.every(isPrimitive) ? keys.map(String) : undefined;
+  const name = key.kind === "constant" ? names?.[0] : undefined;
   if (node.property.type === "PrivateIdentifier") throw new Unsupported("Espruino has no #private members");
   if (object.kind === "virtual") {
-    if (name !== undefined) return memberOf(object, name);
+    if (names) return memberOf(object, instances.agreed(names));
     if (!object.materialise)
       throw new Unsupported(`the member of ${object.name} must be known when the model is compiled`);
     object = object.materialise();
   }
-  if (object.kind === "constant" && name !== undefined && isFixedMember(object.value, name))
-    return constant(object.value[name]);
+  const objects = instances.valuesOf(object);
+  if (names && objects?.every((value, at) => isFixedMember(value, names[at]!)))
+    return instances.known(objects.map((value, at) => value[names[at]!]));
   if (object.kind === "constant" && node.optional && (object.value ?? undefined) === undefined) {
     // Left as code, because the rest of the chain must be skipped too.
     object = code("(void 0)");
   }
-  frame.effects.mayThrow ||=
-    object.kind === "constant"
-      ? mayThrowOnRead(object.value, name)
-      : object.kind === "code" && !object.list && !isHarmless(frame, node.object);
+  frame.effects.mayThrow ||= objects
+    ? objects.some((value) => mayThrowOnRead(value, name))
+    : object.kind === "code" && !object.list && !isHarmless(frame, node.object);
   const base =
     object.kind === "constant" && typeof object.value === "number" ? `(${frame.text(object)})` : frame.text(object);
   const access = node.computed || name === undefined ? `[${frame.text(key)}]` : property("", name);
@@ -207,7 +216,7 @@ export function call(frame: Frame, node: CallExpression, isStatement = false): V
     if (!callee.call || spreads) throw new Unsupported(`${callee.name} cannot be called like this`);
     return callee.call(args, frame);
   }
-  const known = callee.kind === "constant" && !spreads ? callKnown(frame, callee.value, args, isStatement) : undefined;
+  const known = spreads ? undefined : callKnown(frame, callee, args, isStatement);
   if (known) return known;
   frame.effects.mayThrow ||= !isHarmless(frame, node.callee);
   return code(

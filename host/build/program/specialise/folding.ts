@@ -26,6 +26,13 @@ export const UNARY: Readonly<Record<string, ((operand: number) => unknown) | und
   void: () => undefined,
 };
 
+/** Whether the left operand is the result. */
+export const DECIDES: Readonly<Record<"&&" | "||" | "??", (left: unknown) => boolean>> = {
+  "&&": (left) => !left,
+  "||": Boolean,
+  "??": (left) => left !== undefined && left !== null,
+};
+
 export const COMPARISON = /^(?:[<>]=?|[!=]==?|in|instanceof)$/;
 
 /** Orderings are missing because NaN fails both of a pair. */

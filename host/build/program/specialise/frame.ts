@@ -2,6 +2,7 @@ import type { AnyNode } from "acorn";
 import { isChangedByClosure, isFixed, type Reflection, type Variable } from "../reflect/reflection.ts";
 import { childrenOf, hasReturn, isClosure, isExpression, isNamedField, isVar } from "../reflect/syntax.ts";
 import { copied } from "../source-text.ts";
+import type { Instances } from "./instances.ts";
 import type { Linker } from "./linker.ts";
 import {
   code,
@@ -26,6 +27,8 @@ export interface Rules {
 
 /** One function while it is being rewritten: what its variables stand for, and how sure the current place is to run. */
 export class Frame implements Caller {
+  readonly reflection: Reflection;
+  readonly linker: Linker;
   site: Site;
   effects: Effects;
   /** Whether its context can raise a fault, which a `catch` would take. */
@@ -36,15 +39,20 @@ export class Frame implements Caller {
   private readonly vars: string[] = [];
   private place: { readonly node: AnyNode; temporaries: number };
 
-  /** @param sharesLocals Whether its variables become the module's temporaries. */
+  /**
+   * @param closures The function as each instance has it, or the one that they all have.
+   * @param sharesLocals Whether its variables become the module's temporaries.
+   */
   constructor(
-    readonly reflection: Reflection,
-    readonly linker: Linker,
+    readonly closures: readonly Reflection[],
+    readonly instances: Instances,
     private readonly rules: Rules,
     readonly sharesLocals: boolean,
     private readonly caller?: Frame,
   ) {
-    this.place = { node: reflection.node, temporaries: 0 };
+    this.reflection = closures[0]!;
+    this.linker = instances.linker;
+    this.place = { node: this.reflection.node, temporaries: 0 };
     this.site = caller?.site ?? ONCE;
     this.effects = caller?.effects ?? new Effects();
   }
@@ -58,7 +66,7 @@ export class Frame implements Caller {
 
   /** @param user What it is for. By default that is told by the place in the source. */
   readonly temporary = (user: unknown = `${this.mark(this.place.node)}${this.place.temporaries++}`): string =>
-    this.linker.temporary(this.effects.temporaries++, user);
+    this.instances.temporary(this.effects.temporaries++, user);
 
   statements(nodes: readonly AnyNode[]): string {
     const texts = nodes.map((node) => {
@@ -95,8 +103,20 @@ export class Frame implements Caller {
   }
 
   /** The frame of a function that is called from here. */
-  enter(reflection: Reflection, sharesLocals = false): Frame {
-    return new Frame(reflection, this.linker, this.rules, sharesLocals, this);
+  enter(closures: readonly Reflection[], sharesLocals = false): Frame {
+    return new Frame(closures, this.instances, this.rules, sharesLocals, this);
+  }
+
+  /** Gives nothing for a global. */
+  captured(name: string): Value | undefined {
+    const found = this.closures.map((closure) => closure.captured(name));
+    return this.instances.agreed(found.map(Boolean)) ? this.instances.known(found.map((it) => it!.value)) : undefined;
+  }
+
+  /** A value as a condition, which is a constant if all the instances agree on it. */
+  condition(value: Value): Value {
+    const values = this.instances.valuesOf(value);
+    return values ? this.instances.known(values.map(Boolean)) : value;
   }
 
   isWithin(reflection: Reflection): boolean {

@@ -1,8 +1,9 @@
 import { hintBody, sharedName } from "../../language/hints.ts";
-import { reflect, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
+import { reflect, reflectAlike, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
+import { areSame, filled, shapesOf } from "../shapes.ts";
 import { literal, Origins } from "../source-text.ts";
-import { arrayText, membersOf, objectText } from "./objects.ts";
-import { isPrimitive, Unsupported, type Value } from "./values.ts";
+import { arrayText, membersOf, objectText, type Links } from "./objects.ts";
+import { INSTANCE, isPrimitive, Unsupported, type Value } from "./values.ts";
 
 const BUILT_INS = new Map<unknown, string>([
   ...[Boolean, Number, String, isFinite, isNaN, parseFloat, parseInt].map((fn) => [fn, fn.name] as const),
@@ -11,6 +12,17 @@ const BUILT_INS = new Map<unknown, string>([
 ]);
 
 const MAX_VALUES = 100_000;
+const CONTAINS_ITSELF = "this uses an object that contains itself";
+
+export const eachInstance = (count: number): string =>
+  `for (var ${INSTANCE} = 0; ${INSTANCE} < ${count}; ${INSTANCE}++)`;
+
+/** Whether an object can be made with no regard to others. Views may share a buffer. */
+function isSelfContained(value: unknown): value is object {
+  if (!ArrayBuffer.isView(value))
+    return typeof value === "object" && !(value instanceof RegExp || value instanceof ArrayBuffer);
+  return !(value instanceof DataView) && value.byteLength === value.buffer.byteLength;
+}
 
 /** Holds the generated module's declarations, and carries into it whatever values the handlers captured. */
 export class Linker {
@@ -27,10 +39,13 @@ export class Linker {
   private readonly members: (() => string)[] = [];
   /** The first typed array that was carried over each buffer. */
   private readonly firstViews = new Map<ArrayBufferLike, ArrayBufferView>();
-  /** Values that only stand for something, so their own code must never be pasted. */
-  readonly aliased = new Set<unknown>();
+  /** Values of the host that only stand for something of the module. */
+  readonly aliases = new Map<unknown, Value>();
+  /** Lists with a value for each instance, by their first. */
+  private readonly tables = new Map<unknown, { readonly name: string; readonly values: readonly unknown[] }[]>();
+  private readonly locals = new Map<unknown, string>();
   /** An object that only initialises a variable needs no name of its own, which would slow every later lookup. */
-  private readonly firstHolders = new Map<object, string>();
+  private readonly firstHolders = new Map<unknown, string>();
   private readonly hoisted = new Map<string, string>();
   private readonly temporaries = new Map<string, string>();
   /** By the declaration of each variable that is lent. */
@@ -38,8 +53,11 @@ export class Linker {
   private nameCount = 0;
   private valueCount = 0;
 
-  /** @param rewrite Gives the text of a captured function or class. */
-  constructor(private readonly rewrite: (reflection: Reflection, linker: Linker) => string) {}
+  /** @param rewrite Gives the text of a captured function or class, or of one source's closures. */
+  constructor(
+    private readonly rewrite: (closures: readonly Reflection[], linker: Linker) => string,
+    readonly isForMachine: boolean,
+  ) {}
 
   /** A name that nothing else has. */
   name(hint: string): string {
@@ -71,6 +89,12 @@ export class Linker {
     return this.shared(`temporary${index}`, user);
   }
 
+  /** A name for a variable of whichever function mentions it. */
+  local(user: unknown): string {
+    if (!this.locals.has(user)) this.locals.set(user, this.name("local"));
+    return this.locals.get(user)!;
+  }
+
   /** The one variable for a purpose, whose value is never kept for long. */
   shared(purpose: string, user?: unknown): string {
     if (!this.temporaries.has(purpose)) this.temporaries.set(purpose, this.name(purpose));
@@ -90,7 +114,6 @@ export class Linker {
     return `${this.hoist("hint", "value", hintBody(sample, result))}(${argument})`;
   }
 
-  /** The text of one of the compiler's own functions. */
   functionText(name: string, parameters: string, body: string): string {
     return `function ${name}(${parameters}) {\n${body}\n}`;
   }
@@ -105,12 +128,6 @@ export class Linker {
     const key = `${parameters}{${body}`;
     if (!this.hoisted.has(key)) this.hoisted.set(key, this.declareFunction(this.name(hint), parameters, body));
     return this.hoisted.get(key)!;
-  }
-
-  /** Makes a value of the host stand for an expression of the module. */
-  alias(value: unknown, expression: string): void {
-    this.links.set(value, expression);
-    this.aliased.add(value);
   }
 
   textOf(value: Value): string {
@@ -129,7 +146,7 @@ export class Linker {
     const known = this.links.get(value);
     // A function may mention an object that holds it, since it looks only when it is called.
     if (this.unfinished.has(value) && (known === undefined || this.unfinished.get(value) === this.functionDepth)) {
-      throw new Unsupported("this uses an object that contains itself");
+      throw new Unsupported(CONTAINS_ITSELF);
     }
     if (known !== undefined) return known;
     if (typeof value === "function") return this.linkFunction(value as AnyFunction);
@@ -138,6 +155,86 @@ export class Linker {
     this.links.set(value, name);
     this.run(`var ${name} = ${this.firstHolders.get(value) ?? this.construct(value)};`);
     return name;
+  }
+
+  /** The name of a list of the module's own functions. */
+  list(hint: string, names: readonly string[]): string {
+    const key = `[${names.join(", ")}]`;
+    if (!this.hoisted.has(key)) {
+      this.hoisted.set(key, this.name(hint));
+      this.run(`var ${this.hoisted.get(key)!} = ${key};`);
+    }
+    return this.hoisted.get(key)!;
+  }
+
+  /** The name of a list of values, one for each instance. Where they are alike, one piece of code makes them all. */
+  table(values: readonly unknown[]): string {
+    const similar = this.tables.get(values[0]) ?? [];
+    const known = similar.find(
+      (it) => it.values.length === values.length && it.values.every((value, at) => Object.is(value, values[at])),
+    );
+    if (known) return known.name;
+    const name = this.name("table");
+    this.tables.set(values[0], [...similar, { name, values }]);
+    const isNew = (value: unknown): boolean =>
+      !isPrimitive(value) && !this.links.has(value) && !this.firstHolders.has(value);
+    const areNew = values.every(isNew) && new Set(values).size === values.length;
+    const closures = areNew ? reflectAlike(values) : undefined;
+    if (closures && closures[0]!.node.type !== "ClassExpression") this.tabulateClosures(name, closures);
+    else if (areNew && values.every(isSelfContained)) this.tabulateObjects(name, values);
+    else this.run(`var ${name} = [${values.map((value) => this.link(value)).join(", ")}];`);
+    return name;
+  }
+
+  /** An expression for each instance's value, in code that runs once for each as the module loads. */
+  element(values: readonly unknown[]): string {
+    if (areSame(values)) return this.link(values[0]);
+    if (values.some((value) => this.unfinished.has(value))) throw new Unsupported(CONTAINS_ITSELF);
+    const list = values.every(isPrimitive) ? `[${values.map(literal).join(", ")}]` : this.table(values);
+    return `${list}[${INSTANCE}]`;
+  }
+
+  /** Declares a list whose items are made by an expression of the instance's number. */
+  tabulate(name: string, count: number, item: string): void {
+    this.run(`var ${name} = []; ${eachInstance(count)} ${name}.push(${item});`);
+  }
+
+  private tabulateClosures(name: string, closures: readonly Reflection[]): void {
+    for (const [instance, { fn }] of closures.entries()) this.links.set(fn, `${name}[${instance}]`);
+    this.functionDepth++;
+    const text = this.rewrite(closures, this);
+    this.functionDepth--;
+    this.functions.push(
+      `var ${name} = []; ${eachInstance(closures.length)} ${name}.push(((${INSTANCE}) => ${text})(${INSTANCE}));`,
+    );
+    this.members.push(() => {
+      const shapes = shapesOf(closures, ({ fn }, link) =>
+        membersOf(fn, `${name}[${INSTANCE}]`, { link })
+          .map((member) => member())
+          .join(""),
+      );
+      if (shapes.length > 1) throw new Unsupported("these functions have different members");
+      const statements = filled(shapes[0]!, (values) => this.element(values));
+      return statements && `${eachInstance(closures.length)} { ${statements} }`;
+    });
+    this.linkMembers();
+  }
+
+  private tabulateObjects(name: string, objects: readonly object[]): void {
+    const shapes = shapesOf(objects, (object, link) => this.construct(object, { link }));
+    for (const [instance, object] of objects.entries()) {
+      this.links.set(object, `${name}[${instance}]`);
+      this.unfinished.set(object, this.functionDepth);
+    }
+    const alone = (instance: number): string => {
+      const shape = shapes.find(({ holes }) => holes.has(instance))!;
+      return filled(shape, (_, hole) => this.link(shape.holes.get(instance)![hole]));
+    };
+    const items =
+      shapes.length > 1 ? objects.map((_, at) => alone(at)) : [filled(shapes[0]!, (values) => this.element(values))];
+    for (const object of objects) this.unfinished.delete(object);
+    if (shapes.length > 1) this.run(`var ${name} = [${items.join(", ")}];`);
+    else this.tabulate(name, objects.length, items[0]!);
   }
 
   toString(): string {
@@ -156,7 +253,7 @@ export class Linker {
     const name = this.name(fn.name);
     this.links.set(fn, name);
     this.functionDepth++;
-    const text = this.rewrite(reflection, this);
+    const text = this.rewrite([reflection], this);
     this.functionDepth--;
     // A class needs its base to exist. A function needs nothing until it is called.
     (reflection.node.type === "ClassExpression" ? this.data : this.functions).push(`var ${name} = ${text};`);
@@ -170,9 +267,9 @@ export class Linker {
     for (const statement of this.members.splice(0)) this.run(statement());
   }
 
-  private construct(object: object): string {
+  private construct(object: object, links: Links = this): string {
     this.unfinished.set(object, this.functionDepth);
-    const text = this.objectLiteral(object);
+    const text = this.objectLiteral(object, links);
     this.unfinished.delete(object);
     return Object.isFrozen(object) && !ArrayBuffer.isView(object) ? `Object.freeze(${text})` : text;
   }
@@ -182,9 +279,9 @@ export class Linker {
     return `${this.link(this.firstViews.get(buffer) ?? new Uint8Array(buffer))}.buffer`;
   }
 
-  private objectLiteral(object: object): string {
-    const list = (items: ArrayLike<unknown>): string => `[${Array.from(items, (item) => this.link(item)).join(", ")}]`;
-    if (Array.isArray(object)) return arrayText(object, this);
+  private objectLiteral(object: object, links: Links): string {
+    const list = (items: ArrayLike<unknown>): string => `[${Array.from(items, (item) => links.link(item)).join(", ")}]`;
+    if (Array.isArray(object)) return arrayText(object, links);
     if (object instanceof RegExp) return String(object);
     if (object instanceof ArrayBuffer) return this.bufferOf(object);
     if (ArrayBuffer.isView(object)) {
@@ -197,6 +294,6 @@ export class Linker {
       this.firstViews.set(buffer, object);
       return `new ${items[Symbol.toStringTag]}(${items.every((item) => Object.is(item, 0)) ? items.length : list(items)})`;
     }
-    return objectText(object, this);
+    return objectText(object, links);
   }
 }

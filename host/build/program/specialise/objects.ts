@@ -3,7 +3,7 @@ import { reflect, type AnyFunction } from "../reflect/reflection.ts";
 import { literal, property, propertyKey } from "../source-text.ts";
 import { Unsupported } from "./values.ts";
 
-interface Links {
+export interface Links {
   /** An expression for a value of the host. */
   link(value: unknown): string;
 }

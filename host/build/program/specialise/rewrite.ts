@@ -1,27 +1,30 @@
 import type { AnyNode } from "acorn";
 import { BuildError } from "../../language/build-error.ts";
-import { reflect, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
+import { reflect, reflectAlike, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
 import { contains, isClosure, isFunction, statementsOf, withoutReturns } from "../reflect/syntax.ts";
-import { GENERATED } from "../source-text.ts";
+import { GENERATED, weigh } from "../source-text.ts";
+import { callKnown } from "./calls.ts";
 import { evaluate } from "./expressions.ts";
 import { Frame, type Rules } from "./frame.ts";
+import { Instances } from "./instances.ts";
 import { Linker } from "./linker.ts";
 import { rewriteStatement } from "./statements.ts";
 import { Effects, type Value } from "./values.ts";
 
 const RULES: Rules = { evaluate, statement: rewriteStatement };
 
-export function createLinker(): Linker {
-  return new Linker(rewriteFunction);
+export function createLinker(isForMachine: boolean): Linker {
+  return new Linker(rewriteFunction, isForMachine);
 }
 
 /** A function or class as an expression of the module. */
-function rewriteFunction(reflection: Reflection, linker: Linker): string {
+function rewriteFunction(closures: readonly Reflection[], linker: Linker): string {
+  const reflection = closures[0]!;
   const { node, source } = reflection;
   if (node.type === "ArrowFunctionExpression" && usesOuterThis(node)) {
     throw reflection.refuse(node, "this arrow function's `this` cannot be carried to the board; make it a method");
   }
-  const frame = new Frame(reflection, linker, RULES, false);
+  const frame = new Frame(closures, new Instances(linker, closures.length), RULES, false);
   // A class does not capture its base, which it has as its prototype.
   const base = "superClass" in node ? node.superClass : undefined;
   const parent = Object.getPrototypeOf(reflection.fn) as AnyFunction;
@@ -52,8 +55,16 @@ export interface Pasted {
 }
 
 /** A handler's body as statements, with `context` as its argument. */
-export function pasteHandler(handler: AnyFunction, context: Value, linker: Linker, blame: string | undefined): Pasted {
-  const reflection = reflect(handler);
+export function pasteHandler(
+  handlers: readonly AnyFunction[],
+  context: Value,
+  instances: Instances,
+  blame: string | undefined,
+  directive?: string,
+): Pasted {
+  const handler = handlers[0]!;
+  const closures = reflectAlike(handlers);
+  const reflection = closures?.[0];
   if (!reflection || !isFunction(reflection.node)) {
     throw new BuildError(
       `the handler ${handler.name} is a built-in or bound function; call it from an arrow function instead`,
@@ -68,12 +79,26 @@ export function pasteHandler(handler: AnyFunction, context: Value, linker: Linke
   const body = node.expression
     ? [{ type: "ExpressionStatement", start, end, expression: node.body } as AnyNode]
     : statementsOf(node.body);
-  const hasClosures = contains(node, isClosure);
-  const straight = hasClosures ? undefined : withoutReturns(body);
-  const frame = new Frame(reflection, linker, RULES, !hasClosures);
+  const hasLocals = instances.isNative || contains(node, isClosure);
+  const straight = hasLocals ? undefined : withoutReturns(body);
+  const frame = new Frame(closures, instances, RULES, !hasLocals);
   frame.effects = new Effects(blame);
   frame.mayFault = blame !== undefined;
   const opening = node.params[0] ? frame.bindParameter(node.params[0], context) : "";
   const text = opening + frame.body(straight ?? body) + GENERATED;
-  return { text: straight ? text : `${linker.hoist(handler.name, "", text)}();`, effects: frame.effects };
+  if (weigh(text) === 0) return { text: "", effects: frame.effects };
+  return { text: straight ? text : `${instances.call(handler.name, text, directive).text};`, effects: frame.effects };
+}
+
+/** Stands for the generated code that makes a call. */
+const GENERATOR = (): void => undefined;
+
+/** A call of each instance's own function. Closures of one source become one function, and need not exist. */
+export function invoke(functions: readonly unknown[], args: readonly Value[], instances: Instances): string {
+  const callee = instances.known(functions);
+  return instances.attempt(() => {
+    const frame = new Frame([reflect(GENERATOR)!], instances, RULES, false);
+    const known = callee.kind === "code" ? callKnown(frame, callee, args, false) : undefined;
+    return (known ? `(${frame.text(known)})` : `${frame.text(callee)}(${args.map(frame.text).join(", ")})`) + GENERATED;
+  });
 }

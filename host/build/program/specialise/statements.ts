@@ -2,7 +2,7 @@ import type { AnyNode, ForOfStatement, Identifier, IfStatement, TryStatement, Va
 import { contains, isPath, isVar, statementsOf } from "../reflect/syntax.ts";
 import { call } from "./expressions.ts";
 import type { Frame } from "./frame.ts";
-import { asList, code, constant, type Value, type Virtual } from "./values.ts";
+import { asList, code, type Value, type Virtual } from "./values.ts";
 
 /** The most items of a frozen array over which a loop is written out. */
 const UNROLL_LIMIT = 1000;
@@ -69,7 +69,7 @@ function unwrapped(frame: Frame, node: AnyNode | null | undefined): string {
 }
 
 function branch(frame: Frame, node: IfStatement): string {
-  const test = frame.evaluate(node.test);
+  const test = frame.condition(frame.evaluate(node.test));
   // A `var` is declared even by a branch that never runs.
   if (test.kind === "constant" && (frame.sharesLocals || !contains(node, isVar)))
     return unwrapped(frame, test.value ? node.consequent : node.alternate);
@@ -115,10 +115,18 @@ function loopVariable(frame: Frame, left: AnyNode): string {
 function loopOverKnown(frame: Frame, node: ForOfStatement): string | undefined {
   const list = isPath(node.right) ? frame.evaluate(node.right) : undefined;
   if (list?.kind === "virtual" && list.items) return loopOverBag(frame, node, list.items());
-  const items = list?.kind === "constant" && Object.isFrozen(list.value) ? list.value : undefined;
-  if (!Array.isArray(items) || items.length > UNROLL_LIMIT) return undefined;
-  // A table of numbers is only data. Names, functions and records decide what code there is.
-  return items.some((item) => typeof item === "number") ? undefined : unroll(frame, node, items.map(constant));
+  const { instances } = frame;
+  const lists = list && instances.valuesOf(list);
+  if (!lists?.every(decidesCode)) return undefined;
+  const length = instances.agreed(lists.map((items) => items.length));
+  const turns = Array.from({ length }, (_, turn) => instances.known(lists.map((items) => items[turn])));
+  return unroll(frame, node, turns);
+}
+
+/** A table of numbers is only data. Names, functions and records decide what code there is. */
+function decidesCode(list: unknown): list is readonly unknown[] {
+  if (!Array.isArray(list) || !Object.isFrozen(list)) return false;
+  return list.length <= UNROLL_LIMIT && !list.some((item) => typeof item === "number");
 }
 
 /** The body once for each item, unless it jumps or has variables that outlive a turn. */

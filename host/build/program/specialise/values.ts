@@ -14,6 +14,8 @@ export interface Code {
   readonly text: string;
   /** A bare variable, which can be read twice or not at all. A fixed one keeps its value until the handler ends. */
   readonly variable?: "local" | "state" | "fixed";
+  /** What it is in each instance, where that is known at compile time but is not the same in all. */
+  readonly values?: readonly unknown[];
   /** Certainly true or false. */
   readonly boolean?: boolean;
   /** Certainly a typed array, so reading a member cannot throw. */
@@ -68,8 +70,8 @@ export class Effects {
     readonly site: Site;
     readonly phase?: unknown;
   }[] = [];
-  /** Captured objects that it changes, and a way to refuse each at the place where it does. */
-  readonly writes = new Map<unknown, (problem: string) => Error>();
+  /** Captured objects that it changes, one for each instance, and a way to refuse them at the place where it does. */
+  readonly writes: { readonly objects: readonly unknown[]; readonly refuse: (problem: string) => Error }[] = [];
   /** The refusal of its first use of a timer or a promise. */
   deferral: Error | undefined;
   mayThrow = false;
@@ -89,6 +91,9 @@ export interface Caller {
   /** A variable of the handler's own. */
   readonly temporary: () => string;
 }
+
+/** The first parameter of every function that several instances share: the number of the one that it runs for. */
+export const INSTANCE = "$instance";
 
 export const ONCE: Site = { certain: true, repeated: false };
 export const MANY_TIMES: Site = { certain: false, repeated: true };

@@ -1,0 +1,80 @@
+// Which atoms share their code. A component, its tasks and its tuners use each other's variables, so they go together.
+import type { Shape } from "../../../../runtime/model/port-types.ts";
+import { isTask, type Atom, type Network } from "../../../../runtime/network/network.ts";
+import { tunableOf } from "../../../../runtime/network/tuner.ts";
+import { groupsOf } from "../../../support/groups.ts";
+import type { ProgramOptions } from "../options.ts";
+import { reflect, sourceOf } from "../reflect/reflection.ts";
+import { weigh } from "../source-text.ts";
+import { isPrimitive } from "../specialise/values.ts";
+
+/** For each instance: the component, and then its tasks and tuners. */
+export type Family = readonly (readonly Atom[])[];
+
+export const HANDLERS = ["start", "output", "internal", "external", "confluent"] as const;
+export type HandlerName = (typeof HANDLERS)[number];
+
+/** In script, handlers of this weight are pasted, as a record and the calls would be as long and much slower. */
+const TRIVIAL_WEIGHT = 60;
+const MOST_NATIVE_SCALARS = 16;
+
+/** Groups the components whose handlers and ports are alike. The compiler may still find that they differ. */
+export function familiesOf({ atoms }: Network, options: ProgramOptions): Family[] {
+  const households = new Map<unknown, Atom[]>();
+  const isDependent = (atom: Atom): boolean => isTask(atom) || tunableOf(atom) !== undefined;
+  for (const atom of atoms) if (!isDependent(atom)) households.set(atom, [atom]);
+  for (const atom of atoms.filter(isDependent)) {
+    const household = households.get(atom.parent);
+    if (household) household.push(atom);
+    else households.set(atom, [atom]);
+  }
+  const keyOf = (household: Atom[]): unknown =>
+    options.copies || (!options.machine && isTrivial(household))
+      ? household
+      : JSON.stringify(household.map((atom, place) => [place > 0 && atom.name, describe(atom, options)]));
+  return groupsOf(households.values(), keyOf);
+}
+
+/** Parts a family's instances by their keys. */
+export function parted(family: Family, keys: readonly unknown[]): Family[] {
+  return groupsOf(family, (_, instance) => keys[instance]);
+}
+
+function describe(atom: Atom, { lockStep, guard }: ProgramOptions): unknown {
+  const { model, activity, inputs, outputs, params } = atom;
+  const ports = [inputs.map(({ name, type }) => [name, type]), outputs.map((it) => [it.name, it.type, it.capacity])];
+  if (!activity || lockStep) {
+    const handlers = HANDLERS.map((name) => sourceOf(model[name]));
+    return [ports, handlers, model.inputs.length, Object.keys(params), activity && "start" in activity];
+  }
+  const { argument, result, setup, makeSafe, isLevel } = activity;
+  const work = "start" in activity ? activity.streaming === true : "instant";
+  return [ports, argument, result, work, Boolean(setup), Boolean(makeSafe), isLevel, guard?.(atom)?.fails];
+}
+
+function isTrivial([head, ...dependents]: readonly Atom[]): boolean {
+  const { model, params } = head!;
+  const handlers = HANDLERS.flatMap((name) => (model[name] && reflect(model[name])) ?? []);
+  const brought = [...Object.values(params), ...handlers.flatMap((handler) => handler.capturedValues())];
+  const weight = handlers.reduce((sum, { source }) => sum + weigh(source), 0);
+  return dependents.length === 0 && brought.every(isPrimitive) && weight <= TRIVIAL_WEIGHT;
+}
+
+/** Whether machine code carries messages of this type. */
+export function isNativeType(type: Shape): boolean {
+  return scalarsIn(type) <= MOST_NATIVE_SCALARS;
+}
+
+function scalarsIn(type: Shape): number {
+  if (type.kind === "text") return Infinity;
+  if (type.kind === "array") return type.length * scalarsIn(type.item);
+  return type.kind === "record" ? Object.values(type.fields).reduce((sum, field) => sum + scalarsIn(field), 0) : 1;
+}
+
+/** Why a family cannot be machine code, whatever its handlers do. */
+export function scriptReason([household]: Family): string | undefined {
+  const port = household!.flatMap((atom) => [...atom.inputs, ...atom.outputs]).find(({ type }) => !isNativeType(type));
+  if (!port) return undefined;
+  const subject = isTask(port.owner) ? `its activity "${port.owner.name}"` : `its port "${port.name}"`;
+  return `${subject} carries ${scalarsIn(port.type) < Infinity ? `more than ${MOST_NATIVE_SCALARS} values` : "text"}`;
+}
