@@ -26,7 +26,7 @@ const Stage = atomic({
   },
 });
 
-const Sink = atomic({
+export const Sink = atomic({
   inputs: { in: f64 },
   state: { sum: 0 },
   external(m) {
@@ -40,6 +40,10 @@ export interface Shape {
   readonly chains: number;
   readonly stages: number;
 }
+
+export const PIPELINE: Shape = { generators: 1, chains: 1, stages: 8 };
+export const FAN_OUT: Shape = { generators: 1, chains: 30, stages: 1 };
+export const SIMULTANEOUS: Shape = { generators: 8, chains: 1, stages: 3 };
 
 /** Long enough for one job to leave a chain before the next enters. */
 export function periodOf({ stages }: Shape): number {

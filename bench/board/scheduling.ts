@@ -8,12 +8,10 @@ import { flatten } from "../../runtime/network/flatten.ts";
 import { toTicks } from "../../runtime/time.ts";
 import type { Figures } from "../figures.ts";
 import { timeBatches, type Interpreter } from "./interpreter.ts";
+import { FAN_OUT, PIPELINE, SIMULTANEOUS } from "./models.ts";
 import { modelOf, periodOf, rewireTextbook, sumAfter, transitionsPerCycle, type Shape } from "./models.ts";
 
-const PIPELINE: Shape = { generators: 1, chains: 1, stages: 8 };
 const LONG_PIPELINE: Shape = { ...PIPELINE, stages: 58 };
-const FAN_OUT: Shape = { generators: 1, chains: 30, stages: 1 };
-const SIMULTANEOUS: Shape = { generators: 8, chains: 1, stages: 3 };
 
 /** Seconds for each transition. */
 async function cost(interpreter: Interpreter, script: string, shape: Shape, cycles: number): Promise<number> {

@@ -1,7 +1,6 @@
 import { expect } from "vitest";
 import { rp2040 } from "../../board/profiles/rp2040.ts";
 import { buildShare } from "../../host/build/firmware.ts";
-import { Coordinator } from "../../host/run/coordinator.ts";
 import { buildFitting } from "../../host/build/fit/index.ts";
 import { wiringProblems } from "../../host/build/fit/problems.ts";
 import { startBareBoard } from "../../host/boards/virtual/bare-board.ts";
@@ -9,6 +8,9 @@ import { startSimulatedBoard } from "../../host/boards/virtual/simulated-board.t
 import { flatten } from "../../runtime/network/flatten.ts";
 import { partition } from "../../runtime/network/partition.ts";
 import { TestClock } from "../support/simulated/clock.ts";
+import { startHost } from "../support/simulated/start-host.ts";
+
+export { startHost };
 
 const ERASE_LINE = "\x1b[J";
 
@@ -16,19 +18,6 @@ const ERASE_LINE = "\x1b[J";
 export async function buildForChip(model) {
   const parts = partition(flatten(model));
   return (await buildFitting(parts, [...parts.boards.keys()][0], rp2040, "serial")).firmware;
-}
-
-/** Starts a host for the board, which has this firmware. `prepare` is given it before any time passes. */
-export async function startHost(model, firmware, board, clock, prepare) {
-  const host = new Coordinator(flatten(model), { clock, virtual: new Map([[firmware.node, board]]) });
-  host.expect(firmware);
-  prepare(host);
-  await clock.pass(0.5);
-  const line = { address: "chip", open: async () => board.open("chip"), diagnose: async () => new Error("no answer") };
-  const problem = await clock.await(host.switchboard.dial(line));
-  if (problem instanceof Error) throw problem;
-  await clock.await(host.start());
-  return host;
 }
 
 /** Runs a model whose node "board" is a chip, in emulated time. The chip starts with the host. */

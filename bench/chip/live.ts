@@ -1,0 +1,54 @@
+// Models in real time, with a host: every cycle that they cost, for each of their transitions.
+import { deepStrictEqual, ok } from "node:assert";
+import { atomic, coupled, f64, Simulation } from "chipdevs";
+import type { Figures } from "../figures.ts";
+import { build, Chip, costOfEach, idleCycles, on } from "./chip.ts";
+import type { SHAPES } from "./models.ts";
+
+/** Milliseconds. */
+const WARM_UP = 500;
+const TIMED = 2000;
+
+/** Sends the sum of all that it has had, once a second. */
+const Tally = atomic({
+  inputs: { in: f64 },
+  outputs: { sum: f64 },
+  state: { sum: 0 },
+  start: (m) => m.holdIn("adding", 1000),
+  external(m) {
+    for (const value of m.inputs.in) m.state.sum += value;
+  },
+  output: (m) => m.outputs.sum.send(m.state.sum),
+  internal: (m) => m.holdIn("adding", 1000),
+});
+
+export async function measureLive(name: string, shape: (typeof SHAPES)[keyof typeof SHAPES]): Promise<Figures> {
+  const model = coupled({ outputs: { sum: f64 } }, ({ add, connect, outputs }) => {
+    const tally = add("tally", Tally, { on });
+    connect(add("model", shape as typeof SHAPES.manyTimers, { on }).out, tally.in);
+    connect(tally.sum, outputs.sum);
+  });
+  const simulation = new Simulation(model);
+  const sums: unknown[] = [];
+  let transitions = 0;
+  simulation.onOutput(({ value }) => sums.push(value));
+  simulation.run(WARM_UP).onTransition(() => transitions++);
+  simulation.run(WARM_UP + TIMED);
+  ok(sums.at(-1));
+
+  const [firmware, idle] = await Promise.all([build(model), idleCycles(true)]);
+  return Chip.with(firmware, {}, async (chip) => {
+    const source = await chip.connect(model, firmware);
+    await chip.clock.pass((WARM_UP - source.time) / 1000);
+    const busy = await chip.cyclesPerSecond(TIMED / 1000);
+    deepStrictEqual(
+      chip.eventsOf("output").map(({ value }) => value),
+      sums,
+    );
+    return {
+      ...costOfEach(name, busy, idle, transitions / (TIMED / 1000)),
+      [`${name}.bytes`]: firmware.code.length + (firmware.machine?.length ?? 0),
+      [`${name}.blocks`]: await chip.blocks(),
+    };
+  });
+}
