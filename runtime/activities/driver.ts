@@ -53,11 +53,12 @@ export function createDrivers(
   }
 
   function deliver(outcome: Outcome, time: Ticks): void {
-    if (outcome.run.over) executor().health.lateOutcomes++;
-    else {
-      if (!works[outcome.run.task]!.streaming) stop(outcome.run.task);
-      onOutcome(outcome.run.task, outcome.isFailure, outcome.value, time);
+    if (outcome.run.over) {
+      executor().health.lateOutcomes++;
+      return;
     }
+    if (!works[outcome.run.task]!.streaming) stop(outcome.run.task);
+    onOutcome(outcome.run.task, outcome.isFailure, outcome.value, time);
   }
 
   return { start, stop };
