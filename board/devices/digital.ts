@@ -1,3 +1,4 @@
+import { startOf, type Run, type Work } from "../../runtime/activities/work.ts";
 import { activity, failure, type Activity, type Failure, type Signal } from "../../runtime/model/activity.ts";
 import { atomic } from "../../runtime/model/atomic.ts";
 import { changesOf } from "../../runtime/model/changes.ts";
@@ -22,6 +23,31 @@ export interface EdgeOptions {
   readonly simulate?: Signal<boolean> | undefined;
 }
 
+interface Watch extends Run {
+  readonly chip: { readonly pin: string; readonly debounce: number };
+  id?: number;
+}
+
+function watch(run: Watch): void {
+  try {
+    run.id = setWatch(
+      (edge) => run.report(run, false, edge.state, edge.time + run.chip.debounce / 1000),
+      run.chip.pin,
+      { repeat: true, edge: "both", debounce: run.chip.debounce },
+    );
+    run.report(run, false, digitalRead(run.chip.pin) > 0);
+  } catch {
+    run.report(run, true, "error");
+  }
+}
+
+function unwatch(run: Watch): void {
+  if (run.id !== undefined) clearWatch(run.id);
+}
+
+/** A job of its own would keep its closures for as long as the model runs. */
+const WATCHING: Work = { begin: watch, end: unwatch, streaming: true };
+
 /** Yields a pin's level at once, and again `debounce` after each edge that holds, timed from its interrupt. */
 export function digitalEdges(options: EdgeOptions): Activity<undefined, boolean, never, "bool"> {
   const { pin, pull, debounce = 0, simulate = () => pull === "up" } = options;
@@ -34,12 +60,7 @@ export function digitalEdges(options: EdgeOptions): Activity<undefined, boolean,
     streaming: true,
     // Reading a pin makes it an input, unless its mode has been chosen, as the firmware does for its buttons.
     setup: mode ? () => pinMode(pin, mode) : () => digitalRead(pin),
-    start({ resolve }) {
-      const options = { repeat: true, edge: "both", debounce } as const;
-      const watch = setWatch((edge) => resolve(edge.state, edge.time + debounce / 1000), pin, options);
-      resolve(digitalRead(pin) > 0);
-      return () => clearWatch(watch);
-    },
+    start: startOf<boolean>({ work: WATCHING, chip: { pin, debounce } }),
   });
 }
 

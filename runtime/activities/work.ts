@@ -75,7 +75,7 @@ export function calling(start: Lasting<never, unknown>["start"]): Work {
 /** What a lasting activity does. A `start` that `startOf` made is not needed for that. */
 export function workOf({ start, streaming }: Lasting<never, unknown>): Assignment {
   const { work, chip }: Assignment = (start as { assignment?: Assignment }).assignment ?? { work: calling(start) };
-  return { work: streaming ? { ...work, streaming } : work, chip };
+  return { work: !streaming === !work.streaming ? work : { ...work, streaming: !work.streaming }, chip };
 }
 
 /** Offers a work as a lasting activity's `start`, which other code may call with a job of its own. */
