@@ -9,6 +9,7 @@ import { forgetConstants } from "./graph.ts";
 import { initialiser } from "./initial.ts";
 import { enter, ENTRY_FRAME, entryStub } from "./library/entry.ts";
 import { Library } from "./library/index.ts";
+import { computeRareLiterals } from "./link/constants.ts";
 import { link } from "./link/index.ts";
 import { outline } from "./link/outline.ts";
 import { stackMeter } from "./link/stack.ts";
@@ -38,6 +39,7 @@ export function compileToThumb(program: Program): MachineCode {
     return { routine, label, items: [labelItem(label), ...stub] };
   });
   const compiled = outline([...sections.values()]);
+  computeRareLiterals(compiled);
   for (const { routine, items } of entries) sections.get(roots.get(routine)!)!.items.unshift(...items);
 
   const code = [
