@@ -3,8 +3,10 @@ import { parentPort } from "node:worker_threads";
 import { messageOf } from "../../runtime/errors.ts";
 import { packageFile } from "../support/package-files.ts";
 import { bundle, type BundleOptions } from "./bundle.ts";
+import { readAhead } from "./language/modules.ts";
 
 // A small program first, so that Node has compiled the compiler by the time that the model is ready.
+await readAhead(["board/firmware/main.ts", "board/builtins/index.ts", "runtime/activities/driver.ts"]);
 await bundle({ entry: packageFile("board/firmware/loader.ts") });
 
 parentPort!.on("message", (options: BundleOptions) => {

@@ -51,6 +51,11 @@ export class Names {
     }
   }
 
+  /** No variable gets one of these names. */
+  reserve(names: readonly string[]): void {
+    for (const name of names) this.taken.add(name);
+  }
+
   fresh(hint = "_"): Identifier {
     const name = this.taken.has(hint) ? `${hint}$${this.taken.size}` : hint;
     if (this.taken.has(name)) return this.fresh(name);

@@ -83,6 +83,26 @@ function replacementOf(path: Path, rewriter: Rewriter): ES.Node[] | undefined {
   return made;
 }
 
+let position = 0;
+
+/**
+ * A tree that shares no node with another, or with itself. A node with no location takes its parent's, and each gets
+ * a range that tells it from the others, and that follows the order of the source.
+ */
+export function copyOf<Node extends ES.Node>(node: Node, outer?: ES.SourceLocation | null): Node {
+  const loc = node.loc ?? outer;
+  const range: [number, number] = [position++, 0];
+  const copy = { ...node, loc, range };
+  const children = copy as unknown as Children;
+  for (const key of KEYS[node.type]!) {
+    const child = children[key];
+    if (child)
+      children[key] = Array.isArray(child) ? child.map((item) => item && copyOf(item, loc)) : copyOf(child, loc);
+  }
+  range[1] = position++;
+  return copy;
+}
+
 /** Whether `test` holds for any node that runs as part of `root`, and not later in a function. */
 export function runs(root: ES.Node, test: (node: ES.Node) => boolean): boolean {
   let found = false;
@@ -190,6 +210,11 @@ export const block = (...body: ES.Statement[]): ES.BlockStatement => ({ type: "B
 export function binary(left: ES.Expression, operator: string, right: ES.Expression): ES.Expression {
   const type = ["&&", "||", "??"].includes(operator) ? "LogicalExpression" : "BinaryExpression";
   return { type, operator, left, right } as ES.Expression;
+}
+
+export function field(name: string, value: ES.Expression): ES.Property {
+  const key = /^[A-Za-z_$][\w$]*$/.test(name) ? identifier(name) : literal(name);
+  return { type: "Property", key, value, kind: "init", computed: false, method: false, shorthand: false };
 }
 
 export function declaration(

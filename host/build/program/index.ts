@@ -1,7 +1,6 @@
 import type { Network } from "../../../runtime/network/network.ts";
 import type { StatusLayout } from "../../contracts/trace-map.ts";
 import { packageFile } from "../../support/package-files.ts";
-import type { GeneratedModule } from "../bundle.ts";
 import type { Guard, ProgramOptions, Vary } from "./options.ts";
 import { makeSafe, resume, setUp } from "./schedule/activities.ts";
 import type { Agenda } from "./schedule/agenda.ts";
@@ -32,7 +31,8 @@ export interface CompiledKind {
   readonly reason: string | undefined;
 }
 
-export interface CompiledProgram extends GeneratedModule {
+export interface CompiledProgram {
+  readonly code: string;
   /** For each atom. */
   readonly statuses: readonly StatusLayout[];
   readonly kinds: readonly CompiledKind[];

@@ -1,6 +1,6 @@
 // Generated code is built as text. Marks in it say where each piece came from, and become its source map.
 import { addSegment, GenMapping, toEncodedMap } from "@jridgewell/gen-mapping";
-import type { GeneratedModule } from "../bundle.ts";
+import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 
 export interface Origin {
   readonly file: string;
@@ -28,7 +28,7 @@ export class Origins {
     return mark;
   }
 
-  toModule(marked: string): GeneratedModule {
+  toModule(marked: string): { code: string; map: EncodedSourceMap } {
     const map = new GenMapping();
     const lines = marked.split("\n").map((text, line) => {
       let plain = "";
@@ -44,7 +44,7 @@ export class Origins {
       }
       return plain;
     });
-    return { code: lines.join("\n"), map: toEncodedMap(map) as NonNullable<GeneratedModule["map"]> };
+    return { code: lines.join("\n"), map: toEncodedMap(map) as EncodedSourceMap };
   }
 }
 

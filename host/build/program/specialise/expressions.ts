@@ -1,17 +1,9 @@
 import type { AnyNode, CallExpression, Identifier, MemberExpression, ObjectExpression } from "acorn";
 import { isFunction, isNamedField, isPath } from "../reflect/syntax.ts";
 import { property, propertyKey } from "../source-text.ts";
+import { BINARY, DECIDES } from "../../language/linking/bindings.ts";
 import { callKnown } from "./calls.ts";
-import {
-  BINARY,
-  COMPARISON,
-  DECIDES,
-  GLOBAL_CONSTANTS,
-  isFixedMember,
-  mayThrowOnRead,
-  OPPOSITE,
-  UNARY,
-} from "./folding.ts";
+import { COMPARISON, GLOBAL_CONSTANTS, isFixedMember, mayThrowOnRead, OPPOSITE, UNARY } from "./folding.ts";
 import type { Frame } from "./frame.ts";
 import { asList, code, constant, isPrimitive, memberOf, Unsupported, type Code, type Value } from "./values.ts";
 

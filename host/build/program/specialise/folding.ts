@@ -1,36 +1,11 @@
 // Operators that the compiler works out itself when their operands are known. The operands are any
 // primitives: calling them numbers only quiets the type checker.
 
-export const BINARY: Readonly<Record<string, ((left: number, right: number) => unknown) | undefined>> = {
-  "+": (left, right) => left + right,
-  "-": (left, right) => left - right,
-  "*": (left, right) => left * right,
-  "/": (left, right) => left / right,
-  "%": (left, right) => left % right,
-  "**": (left, right) => left ** right,
-  "&": (left, right) => left & right,
-  "|": (left, right) => left | right,
-  "<<": (left, right) => left << right,
-  "<": (left, right) => left < right,
-  ">": (left, right) => left > right,
-  "<=": (left, right) => left <= right,
-  ">=": (left, right) => left >= right,
-  "===": (left, right) => left === right,
-  "!==": (left, right) => left !== right,
-};
-
 export const UNARY: Readonly<Record<string, ((operand: number) => unknown) | undefined>> = {
   "!": (operand) => !operand,
   "-": (operand) => -operand,
   typeof: (operand) => typeof operand,
   void: () => undefined,
-};
-
-/** Whether the left operand is the result. */
-export const DECIDES: Readonly<Record<"&&" | "||" | "??", (left: unknown) => boolean>> = {
-  "&&": (left) => !left,
-  "||": Boolean,
-  "??": (left) => left !== undefined && left !== null,
 };
 
 export const COMPARISON = /^(?:[<>]=?|[!=]==?|in|instanceof)$/;

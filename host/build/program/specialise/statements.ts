@@ -95,11 +95,9 @@ function declaration(frame: Frame, node: VariableDeclaration): string {
 
 function loop(frame: Frame, node: AnyNode & { body: AnyNode }): string {
   frame.effects.mayThrow ||= node.type === "ForOfStatement";
-  // The bundler drops a loop that has no effect, even one that never ends. It takes `debugger` for an effect.
-  const keeper = "left" in node ? "" : "debugger;";
   return frame.repeatedly(() =>
     frame.copy(node, (child) => {
-      if (child === node.body) return `{${keeper}\n${block(frame, child)}\n}`;
+      if (child === node.body) return `{\n${block(frame, child)}\n}`;
       return "left" in node && child === node.left ? loopVariable(frame, child) : frame.rewrite(child);
     }),
   );
