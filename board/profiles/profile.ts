@@ -82,6 +82,8 @@ export interface BoardProfile {
   readonly receiveBuffer: number;
   readonly transmitBuffer: number;
   readonly megahertz: number;
+  /** How often in a second the timers of `atBoot` wake it, if that is often. */
+  readonly idleWakes?: number;
   /** Whether it is an ARM board, which can run Thumb code from Storage and from its heap. */
   readonly thumb: boolean;
   readonly watchdog: boolean;

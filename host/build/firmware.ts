@@ -21,6 +21,7 @@ import {
   type BuildSettings,
   type Form,
 } from "../contracts/manifest.ts";
+import type { CompiledKind } from "./program/index.ts";
 import { compileShare } from "./share-module.ts";
 import { mapTrace } from "../contracts/trace-map.ts";
 import { refuseGuesses } from "./when-lost.ts";
@@ -34,6 +35,7 @@ export interface Firmware extends Script {
   readonly node: string;
   /** The board's share of the model. */
   readonly network: Network;
+  readonly kinds: readonly CompiledKind[];
   /** To be stored beside the code. */
   readonly manifest: string;
   /** What a board that runs it says in its greeting. */
@@ -104,7 +106,15 @@ export function compileFirmware(
       .digest("base64url")
       .slice(0, 16);
     const manifest = formatManifest(describeShare(share, settings, hash, mapTrace(network, program.statuses)));
-    return { ...script, node, network, manifest, id: crc32(manifest), queue: queueOf(network, settings) };
+    return {
+      ...script,
+      node,
+      network,
+      kinds: program.kinds,
+      manifest,
+      id: crc32(manifest),
+      queue: queueOf(network, settings),
+    };
   }
 
   return { bundle, finish };

@@ -2,10 +2,9 @@ import { ADS1115, BME280, coupled, DS18B20, HCSR04, MAX31855, MPU6050 } from "ch
 import { describe, expect, test } from "vitest";
 import { profileNamed } from "../../board/profiles/index.ts";
 import { buildFitting } from "../../host/build/fit/index.ts";
-import { loadOf } from "../../host/build/fit/load.ts";
 import { wiresOf } from "../../host/build/fit/pins.ts";
 import { addressProblems } from "../../host/build/fit/problems.ts";
-import { measureWorkloads } from "../../host/build/fit/workload.ts";
+import { loadOn } from "../fit/models.ts";
 import { partition } from "../../runtime/network/partition.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { createArbiter } from "../../runtime/activities/arbiter.ts";
@@ -111,14 +110,11 @@ test.each([
 
 test("the build counts a chip's steps against the processor, and a bus against the RAM", async () => {
   const pico = profileNamed("pico");
-  const parts = partition(
-    flatten(
-      coupled(({ add }) => {
-        add("motion", MPU6050, { on: "board", scl: "B6", sda: "B7", every: 20 });
-        add("probe", DS18B20, { on: "board", pin: "B3" });
-      }),
-    ),
-  );
-  expect(loadOf(measureWorkloads(parts).get("board"), pico, undefined).processor).toBeGreaterThan(1);
+  const model = coupled(({ add }) => {
+    add("motion", MPU6050, { on: "board", scl: "B6", sda: "B7", every: 20 });
+    add("probe", DS18B20, { on: "board", pin: "B3" });
+  });
+  const parts = partition(flatten(model));
+  expect((await loadOn(model, "board", pico, undefined, "script")).processor).toBeGreaterThan(1);
   expect((await buildFitting(parts, "board", pico, "serial")).footprint.ramBlocks).toBeGreaterThan(500);
 });

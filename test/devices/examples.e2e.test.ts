@@ -8,8 +8,7 @@ import { buildShare } from "../../host/build/firmware.ts";
 import { Coordinator } from "../../host/run/coordinator.ts";
 import { endpointAt } from "../../host/boards/link/switchboard.ts";
 import { buildFitting } from "../../host/build/fit/index.ts";
-import { loadOf } from "../../host/build/fit/load.ts";
-import { measureWorkloads } from "../../host/build/fit/workload.ts";
+import { loadOn } from "../fit/models.ts";
 import { startVirtualBoard } from "../../host/boards/virtual/index.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { partition } from "../../runtime/network/partition.ts";
@@ -82,7 +81,7 @@ test.each([
   // The estimate includes the tracer and its buffer, which only a watched board holds.
   const { footprint } = await buildFitting(parts, node, profile, "serial");
   expect(footprint.ramBlocks).toBeLessThan((profile.ramBlocks * 3) / 4);
-  expect(loadOf(measureWorkloads(parts).get(node), profile, undefined).processor).toBeLessThan(0.5);
+  expect((await loadOn(model, node, profile)).processor).toBeLessThan(0.7);
 });
 
 describe.concurrent("on a virtual board", () => {

@@ -6,14 +6,14 @@ import { profileNamed } from "../../board/profiles/index.ts";
 import greenhouse from "../../examples/greenhouse/model.ts";
 import { footprintOf } from "../../host/build/fit/footprint.ts";
 import { buildFitting } from "../../host/build/fit/index.ts";
-import { loadOf, loadProblems } from "../../host/build/fit/load.ts";
+import { loadProblems } from "../../host/build/fit/load.ts";
 import { measureWorkloads } from "../../host/build/fit/workload.ts";
 import { packageFile } from "../../host/support/package-files.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { partition } from "../../runtime/network/partition.ts";
 import { RECORDED, ROOM } from "../../runtime/protocol/trace.ts";
 import { runOnEspruino } from "../support/espruino.ts";
-import { ticking } from "./models.ts";
+import { loadOn, ticking } from "./models.ts";
 
 const partsOf = (model) => partition(flatten(model));
 const puck = profileNamed("puckjs");
@@ -69,9 +69,8 @@ describe("the workload", () => {
   const workloadOf = (every: number) => measureWorkloads(partsOf(ticking({ every }))).get("unit");
 
   it.each([100, 0.1])("of a period of %d ms is counted for each second", (every) => {
-    const { instants, sent, received } = workloadOf(every);
-    expect([instants, sent.messages, sent.payload / 24, received.messages].map(Math.round)).toEqual([
-      1000 / every,
+    const { sent, received } = workloadOf(every);
+    expect([sent.messages, sent.payload / 24, received.messages].map(Math.round)).toEqual([
       1000 / every,
       1000 / every,
       0,
@@ -83,8 +82,8 @@ describe("the workload", () => {
     [25, 9600, ["whole link"]],
     [25, 115_200, []],
     [2, undefined, ["whole processor"]],
-  ])("of a period of %d ms at %s baud has the problems %j", (every, baud, expected) => {
-    expect(loadProblems(loadOf(workloadOf(every), puck, baud))).toEqual(
+  ])("of a period of %d ms at %s baud has the problems %j", async (every, baud, expected) => {
+    expect(loadProblems(await loadOn(ticking({ every }), "unit", puck, baud, "script"))).toEqual(
       expected.map((text) => expect.stringContaining(text)),
     );
   });

@@ -17,7 +17,7 @@ async function flashTo(context, total) {
     `process.env.BOARD="ESP32",process.env.VERSION="2v30",process.memory=()=>({total:${total}}),0`,
   );
   const parts = partition(flatten(ticking({ history: 1500 })));
-  const settings = { profile: profileNamed("esp32"), link: "serial", workloads: async () => "not simulated" };
+  const settings = { profile: profileNamed("esp32"), link: "serial", estimate: async () => "not simulated" };
   await cabledBoard(board.address).install(await fittedProgram(parts, "unit", settings));
 }
 

@@ -1,4 +1,9 @@
 import { atomic, coupled, f64 } from "chipdevs";
+import { buildShare } from "../../host/build/firmware.ts";
+import { measureWorkloads } from "../../host/build/fit/workload.ts";
+import { estimateLoad } from "../../host/run/rehearsal/index.ts";
+import { flatten } from "../../runtime/network/flatten.ts";
+import { partition } from "../../runtime/network/partition.ts";
 
 export const Ticker = atomic({
   params: { every: 100, history: 1 },
@@ -17,4 +22,11 @@ export function ticking(params: { every?: number; history?: number }) {
   return coupled({ outputs: { out: f64 } }, ({ add, connect, outputs }) => {
     connect(add("ticker", Ticker, { on: "unit", ...params }).out, outputs.out);
   });
+}
+
+/** The load of a model's board, as `build` estimates it. */
+export async function loadOn(model, node, profile, baud?, form?) {
+  const parts = partition(flatten(model));
+  const firmware = await buildShare(parts, node, { profile, form });
+  return (await estimateLoad(firmware, parts.boards.get(node), measureWorkloads(parts).get(node), profile, baud)).load;
 }

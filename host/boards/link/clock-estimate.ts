@@ -24,6 +24,8 @@ export class ClockEstimate {
   ready = false;
   /** The line is right to within this many seconds, even if all of the link's delay is in one direction. */
   uncertainty = Infinity;
+  /** For measuring a board's load: samples are asked for as seldom as they are after the first minute. */
+  isSettled = false;
   private samples: ClockSample[] = [];
   /** A point on the line. */
   private board = 0;
@@ -36,6 +38,7 @@ export class ClockEstimate {
   /** Seconds until the next sample is needed. The line is never stretched far beyond what has been measured. */
   get interval(): number {
     if (!this.ready) return 0;
+    if (this.isSettled) return INTERVALS.longest;
     const span = this.samples.at(-1)!.sentAt - this.samples[0]!.sentAt;
     return Math.min(Math.max(span / SAMPLES_IN_SPAN, INTERVALS.shortest), INTERVALS.longest);
   }

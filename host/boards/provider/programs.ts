@@ -6,9 +6,8 @@ import { buildShare, defaultForm, type Firmware } from "../../build/firmware.ts"
 import { driverProblems } from "../../build/fit/drivers.ts";
 import { buildFitting, type Fitting } from "../../build/fit/index.ts";
 import { usageOf } from "../../build/fit/listing.ts";
-import { limitingBaud, loadOf, loadProblems } from "../../build/fit/load.ts";
+import { limitingBaud, loadProblems, type Load } from "../../build/fit/load.ts";
 import { misfit, wiringProblems } from "../../build/fit/problems.ts";
-import type { Workload } from "../../build/fit/workload.ts";
 import type { Measurements, Program } from "../flash/options.ts";
 import { awaitGreeting } from "../link/greeting.ts";
 
@@ -24,8 +23,8 @@ export interface FitSettings {
   readonly script: boolean;
   /** Blocks of RAM, until the board has been measured. */
   readonly heap: number | undefined;
-  /** As `measureWorkloads`, but of a copy of the model: simulating can change what its drivers have captured. */
-  readonly workloads: () => Promise<ReadonlyMap<string, Workload> | string>;
+  /** Gives the load of a build, or why that is not known. */
+  readonly estimate: (firmware: Firmware, profile: BoardProfile, baud: number | undefined) => Promise<Load | string>;
 }
 
 /** Milliseconds for which a flashed board waits for the others, so that all start at time 0 with the host. */
@@ -41,7 +40,6 @@ export async function virtualProgram(parts: Partition, node: string): Promise<Re
 
 export async function fittedProgram(parts: Partition, node: string, settings: FitSettings): Promise<RealTimeProgram> {
   const { profile, link, baud, script, heap } = settings;
-  let measuring: ReturnType<FitSettings["workloads"]> | undefined;
 
   async function build(target: BoardProfile): Promise<Firmware & Pick<Fitting, "whyScript">> {
     const form = script ? "script" : defaultForm(target);
@@ -50,9 +48,8 @@ export async function fittedProgram(parts: Partition, node: string, settings: Fi
   }
 
   async function checkLoad(target: BoardProfile): Promise<void> {
-    const workloads = await (measuring ??= settings.workloads());
-    if (typeof workloads === "string") return;
-    refuse(node, target, loadProblems(loadOf(workloads.get(node)!, target, limitingBaud(target, link, baud))));
+    const load = await settings.estimate(program, target, limitingBaud(target, link, baud));
+    if (typeof load !== "string") refuse(node, target, loadProblems(load));
   }
 
   // No board is stopped for a program that none of its kind could take.
@@ -61,8 +58,9 @@ export async function fittedProgram(parts: Partition, node: string, settings: Fi
   async function tailor(found: BoardProfile, { ramBlocks, runsMachineCode }: Measurements): Promise<Firmware> {
     // A board of the expected kind may also be linked through its other port, which takes other pins.
     const target = withHeap(found, ramBlocks ?? heap);
-    if (!isDeepStrictEqual(target, expected)) replace(await build(target));
-    await checkLoad(target);
+    const isExpected = isDeepStrictEqual(target, expected);
+    if (!isExpected) replace(await build(target));
+    if (!isExpected || !profile) await checkLoad(target);
     if (program.machine && !runsMachineCode) {
       replace(await buildShare(parts, node, { profile: target, transport: link, form: "script" }));
     }

@@ -13,14 +13,28 @@ export interface SimulatedBoard extends BareBoard {
 
 /** A virtual board in this process that keeps a simulated clock's time, as does the wire to it. */
 export async function startSimulatedBoard(clock: Clock, options: BareBoardOptions = {}): Promise<SimulatedBoard> {
+  const { transmit, open } = wire(
+    clock,
+    (text) => board.receive(text),
+    (isOpen) => board.setPortOpen?.(isOpen),
+  );
+  const board: BareBoard = await startBareBoard({ interpreter: "node", ...options, clock }, transmit);
+  board.setPortOpen?.(false);
+  return { ...board, open };
+}
+
+/** A board takes `receive`'s text from it, and gives it text by `transmit`. A host opens the other end. */
+export function wire(
+  clock: Clock,
+  receive: (text: string) => void,
+  setOpen?: (isOpen: boolean) => void,
+): Pick<SimulatedBoard, "open"> & { transmit: (text: string) => void } {
   const port = new EventEmitter<{ data: [string] }>();
   const transmit = (text: string): unknown => clock.setTimer(() => port.emit("data", text), DELAY);
-  const board = await startBareBoard({ interpreter: "node", ...options, clock }, transmit);
-  board.setPortOpen?.(false);
 
   function open(address: string): Connection {
     let isOpen = true;
-    board.setPortOpen?.(true);
+    setOpen?.(true);
     let hangUp: () => void;
     const closed = new Promise<void>((resolve) => (hangUp = resolve));
     return {
@@ -28,14 +42,14 @@ export async function startSimulatedBoard(clock: Clock, options: BareBoardOption
       closed,
       isOpen: () => isOpen,
       write(text) {
-        if (isOpen) clock.setTimer(() => board.receive(text), DELAY);
+        if (isOpen) clock.setTimer(() => receive(text), DELAY);
       },
       onData(listener) {
         port.on("data", listener);
         return () => port.off("data", listener);
       },
       close() {
-        if (isOpen) board.setPortOpen?.(false);
+        if (isOpen) setOpen?.(false);
         isOpen = false;
         hangUp();
         return closed;
@@ -43,5 +57,5 @@ export async function startSimulatedBoard(clock: Clock, options: BareBoardOption
     };
   }
 
-  return { ...board, open };
+  return { transmit, open };
 }

@@ -13,6 +13,8 @@ export interface Footprint {
   readonly storageBytes: number;
   /** An estimate of the most heap in use, with the link's queues full and everything watched. */
   readonly ramBlocks: number;
+  /** Those that the script's own text makes, by where it does so. */
+  readonly blocksAt: ReadonlyMap<number, number>;
 }
 
 /** Timers, the built-ins in use and the loader's record. Every local is counted besides, which covers calls and waiting inputs. */
@@ -53,13 +55,17 @@ export function footprintOf(firmware: Firmware, { ramBlockBytes }: Pick<BoardPro
 
   let ramBlocks = RUNTIME_BLOCKS + (queue.longest ? queue.records * (1 + textBlocks(queue.longest + 4)) : 0);
   ramBlocks += textBlocks(RECORDED * ROOM);
-  walk(parseProgram(code), (node, path) => {
-    ramBlocks += blocksOf(node, path);
+  const blocksAt = new Map<number, number>();
+  walk(parseProgram(code, { ranges: true }), (node, path) => {
+    const blocks = blocksOf(node, path);
+    if (blocks > 0) blocksAt.set(node.range![0], blocks + (blocksAt.get(node.range![0]) ?? 0));
+    ramBlocks += blocks;
   });
   return {
     bytes: programBytes(firmware),
     storageBytes: SLOTS.length * (body.length + seal.length) + SPARE_BYTES,
     ramBlocks: Math.ceil(ramBlocks),
+    blocksAt,
   };
 }
 

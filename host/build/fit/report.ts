@@ -1,5 +1,6 @@
 import type { BoardProfile } from "../../../board/profiles/index.ts";
 import { pathOf, type Output } from "../../../runtime/network/network.ts";
+import type { ComponentCost } from "./components.ts";
 import type { Footprint } from "./footprint.ts";
 import type { Load } from "./load.ts";
 import type { Wire } from "./pins.ts";
@@ -13,6 +14,7 @@ export interface FitReport {
   /** Or why it is not known. */
   readonly load: Load | string;
   readonly baud: number | undefined;
+  readonly components: readonly ComponentCost[];
   readonly wires: readonly Wire[];
   readonly outputs: readonly Output[];
 }
@@ -33,8 +35,30 @@ export function formatReport(report: FitReport): string {
     ...loadRows(load, baud),
   ];
   const wiring = wiringRows(report);
-  const tables = wiring.length ? [figures, [WIRING_HEADINGS, ...wiring]] : [figures];
+  const tables = [figures, componentRows(report), ...(wiring.length ? [[WIRING_HEADINGS, ...wiring]] : [])];
   return [`"${node}" on the ${profile.title}`, ...tables.map(formatTable)].join("\n\n");
+}
+
+/** The last row has whatever is no one component's. */
+function componentRows({ components, footprint, profile, load }: FitReport): string[][] {
+  const processor = typeof load === "string" ? load : load.processor;
+  const rest = { bytes: footprint.bytes, ramBytes: footprint.ramBlocks * profile.ramBlockBytes, cycles: 0 };
+  if (typeof processor === "number") rest.cycles = processor * profile.megahertz * 1e6;
+  for (const cost of components) for (const key of ["bytes", "ramBytes", "cycles"] as const) rest[key] -= cost[key];
+  const figuresOf = ({ bytes, ramBytes, cycles }: typeof rest): string[] => [
+    count(bytes),
+    count(Math.max(ramBytes, 0)),
+    typeof processor === "number" ? count(Number(cycles.toPrecision(2))) : "",
+  ];
+  return [
+    ["Component", "Bytes", "RAM bytes", "Cycles a second", "Form"],
+    ...components.map((cost) => [
+      cost.path,
+      ...figuresOf(cost),
+      cost.cause ? `${cost.form}: ${cost.cause}` : cost.form,
+    ]),
+    ["(scheduler, link and Espruino)", ...figuresOf(rest), ""],
+  ];
 }
 
 function wiringRows({ profile, wires, outputs }: FitReport): string[][] {
@@ -56,7 +80,7 @@ function loadRows(load: Load | string, baud: number | undefined): string[][] {
   const { processor, link, bytesPerSecond } = load;
   const rate = `about ${count(bytesPerSecond)} bytes a second`;
   return [
-    ["Processor", `about ${share(processor)}`],
+    ["Processor", typeof processor === "string" ? `not estimated, because ${processor}` : `about ${share(processor)}`],
     ["Link", link === undefined ? rate : `${rate}; at ${baud!} baud that is ${share(link)}`],
   ];
 }

@@ -1,21 +1,20 @@
-import type { Stepped } from "../../../runtime/activities/arbiter.ts";
 import { messageOf, UserError } from "../../../runtime/errors.ts";
 import { Kernel } from "../../../runtime/kernel/kernel.ts";
 import { payloadLength } from "../../../runtime/protocol/layout.ts";
-import type { Lasting } from "../../../runtime/model/activity.ts";
-import { isTask, type Atom, type Port } from "../../../runtime/network/network.ts";
+import { isTask, pathOf, type Port } from "../../../runtime/network/network.ts";
 import type { Partition } from "../../../runtime/network/partition.ts";
 import type { Share } from "../../../runtime/network/share.ts";
-import { toTicks } from "../../../runtime/time.ts";
+import { toTicks, type Ticks } from "../../../runtime/time.ts";
 
-/** How much a board does in each second. */
+/** What passes between a board and the rest of the model, in a short simulation. */
 export interface Workload {
-  /** Instants at which it wakes. */
-  instants: number;
-  /** Words and signs in the handlers that run, a loop's counted once. */
-  tokens: number;
-  sent: Traffic;
-  received: Traffic;
+  seconds: number;
+  /** In each second. */
+  readonly sent: Traffic;
+  readonly received: Traffic;
+  readonly cues: Cue[];
+  /** How many each of the board's atoms has. */
+  readonly transitions: number[];
 }
 
 export interface Traffic {
@@ -24,27 +23,27 @@ export interface Traffic {
   payload: number;
 }
 
+/** A message on one of the board's channels, or a quantity at the sensor with this path. */
+export interface Cue {
+  readonly time: Ticks;
+  readonly to: number | string;
+  readonly value: unknown;
+}
+
 const SECONDS = 10;
 /** Enough to show the rates of a model that is too busy to simulate for the whole time. */
 const MOST_STEPS = 20_000;
-/** What it takes to bring an outcome through the executor, and a step through the arbiter, as on the ARM firmware. */
-const OUTCOME_TOKENS = 700;
-const STEP_TOKENS = 500;
 const NO_INPUT = { next: Infinity };
 
 /** Simulates the whole model for a short while, with twins for its devices. If that stops, gives the reason instead. */
 export function measureWorkloads({ whole, boards }: Partition): Map<string, Workload> | string {
   const kernel = new Kernel(whole);
-  const workloads = new Map<string, Workload>();
+  const workloads = new Map([...boards].map(([node, share]) => [node, observe(kernel, share)]));
   try {
     kernel.start();
-    // What happens once, at the start, is no rate.
-    kernel.advance(0);
-    for (const [node, share] of boards) workloads.set(node, count(kernel, share));
     const limit = toTicks(SECONDS * 1000);
-    const isCut = kernel.advanceBefore(NO_INPUT, limit, MOST_STEPS) === MOST_STEPS;
-    const seconds = (isCut ? kernel.now / limit : 1) * SECONDS;
-    for (const workload of workloads.values()) toRates(workload, seconds);
+    const isCut = kernel.advanceBefore(NO_INPUT, limit + 1, MOST_STEPS) === MOST_STEPS;
+    for (const workload of workloads.values()) toRates(workload, (isCut ? kernel.now / limit : 1) * SECONDS);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return messageOf(error);
@@ -52,56 +51,39 @@ export function measureWorkloads({ whole, boards }: Partition): Map<string, Work
   return workloads;
 }
 
-function count(kernel: Kernel, { network, entrances }: Share): Workload {
-  const workload = { instants: 0, tokens: 0, sent: { messages: 0, payload: 0 }, received: { messages: 0, payload: 0 } };
-  const sizes = new Map(network.atoms.map((atom) => [atom, handlerSizes(atom)]));
-  let latest = 0;
-  kernel.observeTransitions((atom, kind, time) => {
-    const size = sizes.get(atom)?.[kind];
-    if (size === undefined) return;
-    if (time > latest) workload.instants++;
-    latest = time;
-    workload.tokens += size;
-  });
+function observe(kernel: Kernel, { network, entrances }: Share): Workload {
+  const [sent, received] = [0, 0].map((zero) => ({ messages: zero, payload: zero })) as [Traffic, Traffic];
+  const cues: Cue[] = [];
 
   function meter(port: Port, traffic: Traffic): void {
     const length = payloadLength(port.type);
-    kernel.observe(port, () => {
+    kernel.observe(port, (_, time) => {
+      // What happens once, at the start, is no rate.
+      if (time === 0) return;
       traffic.messages++;
       traffic.payload += length;
     });
   }
-  for (const outlet of network.outlets) meter(outlet, workload.sent);
-  for (const { source, isControl } of entrances) if (!isControl) meter(source, workload.received);
-  return workload;
-}
 
-/** An activity's own work, in place of its twin's. */
-function handlerSizes(atom: Atom): Record<"internal" | "external" | "confluent", number> {
-  if (isTask(atom)) {
-    const work = "perform" in atom.activity ? sizeOf(atom.activity.perform) : jobSize(atom.activity);
-    return { internal: work, external: 0, confluent: work };
+  function record(port: Port, to: Cue["to"]): void {
+    kernel.observe(port, (value, time) => cues.push({ time, to, value: structuredClone(value) }));
   }
-  const { output, internal, external, confluent } = atom.model;
-  const sizes = { internal: sizeOf(output) + sizeOf(internal), external: sizeOf(external) };
-  return { ...sizes, confluent: confluent ? sizeOf(output) + sizeOf(confluent) : sizes.internal + sizes.external };
-}
 
-/** A twin has a transition at each end of a job, or one for each outcome of a stream. */
-function jobSize({ start, streaming }: Lasting<never, unknown>): number {
-  const { steps = [] } = start as Partial<Stepped>;
-  const tokens = steps.reduce((sum, step) => sum + STEP_TOKENS + sizeOf(step), OUTCOME_TOKENS + sizeOf(start));
-  return streaming ? tokens : tokens / 2;
-}
-
-/** A path such as `m.state.count` is one token, as it becomes one variable. */
-function sizeOf(handler: ((argument: never) => unknown) | undefined): number {
-  return handler ? 1 + (handler.toString().match(/\w+(\.\w+)*|[^\s\w]/g)?.length ?? 0) : 0;
+  for (const outlet of network.outlets) meter(outlet, sent);
+  for (const [channel, { source, isControl }] of entrances.entries()) {
+    if (isControl) continue;
+    meter(source, received);
+    record(source, channel);
+  }
+  for (const task of network.atoms.filter(isTask)) if (task.activity.wiring) record(task.inputs[0]!, pathOf(task));
+  const places = new Map(network.atoms.map((atom, place) => [atom, place]));
+  const transitions = network.atoms.map(() => 0);
+  kernel.observeTransitions((atom) => places.has(atom) && transitions[places.get(atom)!]!++);
+  return { seconds: 0, sent, received, cues, transitions };
 }
 
 function toRates(workload: Workload, seconds: number): void {
-  workload.instants /= seconds;
-  workload.tokens /= seconds;
+  workload.seconds = seconds;
   for (const traffic of [workload.sent, workload.received]) {
     traffic.messages /= seconds;
     traffic.payload /= seconds;

@@ -1,8 +1,9 @@
 // The `build` command.
 import { profileNamed, withHeap } from "../../../board/profiles/index.ts";
 import { partition, requireBoard } from "../../../runtime/network/partition.ts";
+import { componentCosts } from "../../build/fit/components.ts";
 import { buildFitting } from "../../build/fit/index.ts";
-import { limitingBaud, loadOf, loadProblems } from "../../build/fit/load.ts";
+import { limitingBaud, loadProblems } from "../../build/fit/load.ts";
 import { wiresOf } from "../../build/fit/pins.ts";
 import { misfit } from "../../build/fit/problems.ts";
 import { formatReport } from "../../build/fit/report.ts";
@@ -33,15 +34,23 @@ export async function buildModel(named: string | undefined, options: BuildOption
     const baud = limitingBaud(profile, link, parseBaud(rate));
     return { node, profile, baud, ...(await buildFitting(parts, node, profile, link, script ? "script" : undefined)) };
   });
+  const ended = Promise.allSettled(builds);
+  // It loads while the bundler works.
+  const { estimateLoad } = await import("../../run/rehearsal/index.ts");
   // Simulating can change what drivers have captured, so it follows the last compilation.
-  await Promise.allSettled(builds);
+  await ended;
   const workloads = measureWorkloads(parts);
   for (const building of builds) {
     const { node, profile, baud, firmware, ...sizes } = await building;
-    const load = typeof workloads === "string" ? workloads : loadOf(workloads.get(node)!, profile, baud);
+    const workload = typeof workloads === "string" ? workloads : workloads.get(node)!;
+    const { load, counted } = await estimateLoad(firmware, parts.boards.get(node)!, workload, profile, baud);
+    const transitions = typeof workload === "string" ? undefined : workload.transitions;
+    const components = componentCosts(firmware, sizes.footprint, profile.ramBlockBytes, counted, transitions);
     const outputs = parts.boards.get(node)!.outputs.map(({ output }) => output);
     if (node !== nodes[0]) console.log();
-    console.log(formatReport({ node, profile, ...sizes, load, baud, wires: wiresOf(firmware.network), outputs }));
+    console.log(
+      formatReport({ node, profile, ...sizes, load, baud, components, wires: wiresOf(firmware.network), outputs }),
+    );
     const problems = typeof load === "string" ? [] : loadProblems(load);
     if (problems.length) throw misfit(node, profile, problems);
   }

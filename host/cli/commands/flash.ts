@@ -12,6 +12,7 @@ import { CONSOLE_BAUDS, DEFAULT_BAUD } from "../../boards/transport/index.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
 import { loadProject } from "../../load/project/load.ts";
 import { openProject, portsOfOthers, type Project } from "../../load/project/project.ts";
+import { estimateLoad } from "../../run/rehearsal/index.ts";
 import { parseBaud, parseTcp } from "../../support/text/addresses.ts";
 import { ProgressBar } from "../../support/text/progress-bar.ts";
 
@@ -42,7 +43,7 @@ export async function flashModel(named: string | undefined, given: FlashModelOpt
     );
   }
   const options = { ...project.boards.get(node), ...given };
-  const built = await programFor(parts, node, options, () => workloadsOfCopy(project));
+  const built = await programFor(parts, node, options, workloadsOf(project));
   const target = await boardFor(project, node, options);
   await target.install(built);
   const { profile, board, version, bytes, baud = DEFAULT_BAUD } = target.flashed!;
@@ -52,8 +53,12 @@ export async function flashModel(named: string | undefined, given: FlashModelOpt
   if (!CONSOLE_BAUDS.includes(baud)) console.log(`Give --baud ${baud} to run and monitor.`);
 }
 
-export async function workloadsOfCopy(project: Project): ReturnType<FitSettings["workloads"]> {
-  return measureWorkloads(partition((await loadProject(project)).network));
+type Workloads = () => Promise<ReturnType<typeof measureWorkloads>>;
+
+/** Simulates a copy of the model, once: simulating can change what its drivers have captured, and so its build. */
+export function workloadsOf(project: Project): Workloads {
+  let measuring: ReturnType<Workloads> | undefined;
+  return () => (measuring ??= loadProject(project).then((copy) => measureWorkloads(partition(copy.network))));
 }
 
 /** Builds and checks a node's program as the options ask. */
@@ -61,18 +66,23 @@ export function programFor(
   parts: Partition,
   node: string,
   options: FlashModelOptions,
-  workloads: FitSettings["workloads"],
+  workloads: Workloads,
 ): Promise<RealTimeProgram> {
   const link = dialAddress(options) ? "wifi" : "serial";
   const baud = parseBaud(options.baud);
   const profile = options.board === undefined ? undefined : profileNamed(options.board);
+  const estimate: FitSettings["estimate"] = async (firmware, board, rate) => {
+    const all = await workloads();
+    const workload = typeof all === "string" ? all : all.get(node)!;
+    return (await estimateLoad(firmware, parts.boards.get(node)!, workload, board, rate)).load;
+  };
   return fittedProgram(parts, node, {
     link,
     baud,
     profile,
     script: options.script === true,
     heap: options.heap,
-    workloads,
+    estimate,
   });
 }
 

@@ -9,7 +9,7 @@ import type { Attachments } from "../machine.ts";
 import { CRYPTO, FUNCTIONS, textOf, UTILITIES } from "./builtins.ts";
 import { createConsole } from "./console.ts";
 import { createEventLoop } from "./event-loop.ts";
-import { Native } from "./native/index.ts";
+import { Native, type NativeOptions } from "./native/index.ts";
 import type { SimulatedStorage } from "./storage.ts";
 
 export interface Interpreter {
@@ -25,7 +25,8 @@ export interface Interpreter {
   readonly stop: () => void;
 }
 
-export interface InterpreterOptions extends Pick<Attachments, "transmit" | "crashed"> {
+export interface InterpreterOptions
+  extends Pick<Attachments, "transmit" | "crashed">, Pick<NativeOptions, "longestCall"> {
   readonly storage: SimulatedStorage;
   readonly clock: Clock;
   /** Whether to break out of code that is stuck, which costs a little on every callback. */
@@ -130,7 +131,7 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
 
   return {
     globals,
-    native: new Native(globals, { crashed: lockedUp }),
+    native: new Native(globals, { crashed: lockedUp, longestCall: options.longestCall }),
     enter,
     stop,
     receive: (text) => enter(() => (consolePort === PORT ? type(text) : port.emit("data", text))),

@@ -3,10 +3,10 @@ import { UserError } from "../../../../runtime/errors.ts";
 import type { Network } from "../../../../runtime/network/network.ts";
 import { boardsOf, partition } from "../../../../runtime/network/partition.ts";
 import type { Board, VirtualBoards } from "../../../boards/provider/boards.ts";
-import { virtualProgram, type FitSettings, type RealTimeProgram } from "../../../boards/provider/programs.ts";
+import { virtualProgram, type RealTimeProgram } from "../../../boards/provider/programs.ts";
 import { THIS_COMPUTER, type Computer } from "../../../boards/transport/discovery.ts";
 import type { Project } from "../../../load/project/project.ts";
-import { boardFor, programFor, workloadsOfCopy } from "../flash.ts";
+import { boardFor, programFor, workloadsOf } from "../flash.ts";
 import { findHardware } from "../hardware.ts";
 
 /** A board, and the program that has been built for it but not yet installed. */
@@ -53,8 +53,7 @@ export class RealTargets {
     const nodes = [...parts.boards.keys()];
     const project = this.withGiven(opened, nodes);
     const { ports, listen } = await findHardware(project, nodes, this.computer);
-    let measuring: ReturnType<FitSettings["workloads"]> | undefined;
-    const workloads: FitSettings["workloads"] = () => (measuring ??= workloadsOfCopy(project));
+    const workloads = workloadsOf(project);
     const targets = await Promise.all(
       nodes.map(async (node) => {
         const { board: kind, script, heap, baud, dial } = project.boards.get(node) ?? {};

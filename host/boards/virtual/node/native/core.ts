@@ -9,11 +9,19 @@ export type Service = (argument: (index: number) => number) => number | readonly
 type Processor = RP2040["core"];
 type ProcessorConstructor = new (chip: object) => Processor;
 
+/** For each halfword of a region: the cycles of the instruction there, and whether it has been claimed. */
+interface Profile {
+  readonly start: number;
+  readonly cycles: Float64Array;
+  readonly isClaimed: Uint8Array;
+}
+
 const STACK_BYTES = 16_384;
 /** Nothing is mapped here. A jump to the first address returns to the caller, and each later word is a service. */
 const RETURN_ADDRESS = 0x100;
 const SERVICES_END = 0x200;
 const [SP, LR, PC] = [13, 14, 15];
+const CALL_BYTES = 4;
 const ARGUMENT_REGISTERS = 4;
 const SCRATCH_REGISTERS = [0, 1, 2, 3, 12];
 const KEPT_REGISTERS = [4, 5, 6, 7, 8, 9, 10, 11, SP];
@@ -48,8 +56,7 @@ export class Core {
 
   private processor: Processor | undefined;
   private readonly services: Service[] = [];
-  /** For each region of code, the cycles of the instruction at each halfword. */
-  private readonly profiles: { readonly start: number; readonly cycles: Float64Array }[] = [];
+  private readonly profiles: Profile[] = [];
   private stackTop = 0;
 
   /** @param longestCall The cycles after which a call counts as stuck. */
@@ -58,13 +65,29 @@ export class Core {
   /** Returns the address at which these bytes can be read and run. */
   map(bytes: Uint8Array, isWritable: boolean): number {
     const { start } = this.memory.map(bytes, isWritable);
-    this.profiles[regionNumber(start)] = { start, cycles: new Float64Array(Math.ceil(bytes.length / 2)) };
+    const halfwords = Math.ceil(bytes.length / 2);
+    this.profiles[regionNumber(start)] = {
+      start,
+      cycles: new Float64Array(halfwords),
+      isClaimed: new Uint8Array(halfwords),
+    };
     return start;
   }
 
   /** Returns a pointer by which machine code can call it. */
   addService(service: Service): number {
     return (RETURN_ADDRESS + 4 * this.services.push(service)) | 1;
+  }
+
+  /** The cycles of unclaimed routines that this code calls will count as those of the call. */
+  claim(address: number, size: number): void {
+    const { start, isClaimed } = this.profiles[regionNumber(address)]!;
+    isClaimed.fill(1, (address - start) / 2, (address - start + size) / 2);
+  }
+
+  clearCounts(): void {
+    this.cycles = 0;
+    this.profiles.forEach(({ cycles }) => cycles.fill(0));
   }
 
   cyclesIn(address: number, size: number): number {
@@ -98,6 +121,7 @@ export class Core {
   private run(processor: Processor): void {
     const { registers } = processor;
     const limit = this.cycles + this.longestCall;
+    let caller = 0;
     for (let address; (address = registers[PC]!) !== RETURN_ADDRESS;) {
       if (address < SERVICES_END) {
         this.serve(registers, address);
@@ -112,7 +136,9 @@ export class Core {
         if (error instanceof Crash) error.message += `, at offset ${address - profile.start} of its code`;
         throw error;
       }
-      profile.cycles[(address - profile.start) >> 1]! += cycles;
+      const place = (address - profile.start) >> 1;
+      if (profile.isClaimed[place]) caller = registers[LR] === address + CALL_BYTES + 1 ? place : 0;
+      profile.cycles[caller || place]! += cycles;
       this.deepestStack = Math.max(this.deepestStack, this.stackTop - registers[SP]!);
       if ((this.cycles += cycles) > limit) throw new Crash(`it was stuck at offset ${address - profile.start}`);
     }

@@ -10,7 +10,7 @@ export { Crash };
 
 export interface NativeOptions {
   /** The cycles after which one call counts as stuck. By default, those for which an RP2040's watchdog waits. */
-  readonly longestCall?: number;
+  readonly longestCall?: number | undefined;
   /** Called once. Script may catch the `Crash` that is thrown next, but no machine code runs again. */
   readonly crashed?: (crash: Crash) => void;
 }
@@ -84,6 +84,18 @@ export class Native {
   /** Puts code in flash, and returns its address. */
   place(code: Uint8Array): number {
     return this.core.map(code, false);
+  }
+
+  /** As `Core.claim`. */
+  claim(address: number, size: number): void {
+    this.core.claim(address, size);
+  }
+
+  clearCounts(): void {
+    this.core.clearCounts();
+    this.entries = 0;
+    this.calls.clear();
+    this.callees.clear();
   }
 
   cyclesIn(address: number, size: number): number {
