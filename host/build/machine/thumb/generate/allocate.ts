@@ -3,7 +3,8 @@
 
 import type { Procedure } from "../graph.ts";
 import { ALL_REGISTERS, FIRST_ON_STACK, REGISTER_COUNT, SAVED_REGISTERS, usualPositions } from "./convention.ts";
-import type { Life, Lifetimes, Slot } from "./lifetimes.ts";
+import type { Life, Slot } from "./life.ts";
+import type { Lifetimes } from "./lifetimes.ts";
 
 function lengthOf({ stretches }: Life): number {
   let length = 0;

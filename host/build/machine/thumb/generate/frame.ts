@@ -4,7 +4,7 @@
 import { forRegister, Item, plain } from "../code.ts";
 import * as thumb from "../instructions.ts";
 import { SAVED_REGISTERS, type Signature, stackWordsOf } from "./convention.ts";
-import type { Slot } from "./lifetimes.ts";
+import type { Slot } from "./life.ts";
 import type { Step } from "./machine.ts";
 
 const MOST_SLOT_OFFSET = 1020;

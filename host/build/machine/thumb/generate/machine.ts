@@ -5,7 +5,7 @@ import { type Exit, isConstant, isWord, type Node, UNSET, wordNode } from "../gr
 import * as thumb from "../instructions.ts";
 import { ANCHORS } from "../places.ts";
 import { ALL_REGISTERS, REGISTER_COUNT, SAVED_REGISTERS } from "./convention.ts";
-import type { Life, Location, Slot } from "./lifetimes.ts";
+import type { Life, Location, Slot } from "./life.ts";
 
 /** A load or store whose offset is not known until the frame is. */
 export interface SlotAccess {

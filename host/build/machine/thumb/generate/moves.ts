@@ -3,7 +3,7 @@
 import { isConstant, type Node, UNSET } from "../graph.ts";
 import * as thumb from "../instructions.ts";
 import { ALL_REGISTERS } from "./convention.ts";
-import type { Location } from "./lifetimes.ts";
+import type { Location } from "./life.ts";
 import type { Machine } from "./machine.ts";
 
 export interface Move {

@@ -15,7 +15,8 @@ import {
   usualPositions,
 } from "./convention.ts";
 import type { Frame } from "./frame.ts";
-import { type Lifetimes, type Location, MOMENTS, RUNS, WRITES } from "./lifetimes.ts";
+import type { Location } from "./life.ts";
+import { type Lifetimes, MOMENTS, RUNS, WRITES } from "./lifetimes.ts";
 import { Machine, type Step } from "./machine.ts";
 import { moveAll } from "./moves.ts";
 import { conditionOf, setsFlags, writeComparison, writeOperation } from "./operations.ts";

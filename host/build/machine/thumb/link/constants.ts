@@ -29,7 +29,9 @@ export function computeRareLiterals(sections: readonly Section[]): void {
   const rare = new Set<Item>();
   for (const list of users.values()) {
     list.forEach(({ item, at }, index) => {
-      const near = list.slice(Math.max(0, index - 2), index + 3).filter((other) => Math.abs(other.at - at) < NEIGHBOURHOOD);
+      const near = list
+        .slice(Math.max(0, index - 2), index + 3)
+        .filter((other) => Math.abs(other.at - at) < NEIGHBOURHOOD);
       if (near.length < 3) rare.add(item);
     });
   }
