@@ -26,8 +26,12 @@ const BLOCK_OVERHEAD = 3;
 /** Characters that fit in a name's first block. */
 const SHORT_NAME = 4;
 
-export function footprintOf(firmware: Firmware, { ramBlockBytes }: Pick<BoardProfile, "ramBlockBytes">): Footprint {
-  const { code, queue } = firmware;
+export function footprintOf(
+  firmware: Firmware,
+  { ramBlockBytes }: Pick<BoardProfile, "ramBlockBytes">,
+  program = parseProgram(firmware.code, { ranges: true }),
+): Footprint {
+  const { queue } = firmware;
   const { body, seal } = slotImage({ slot: SLOTS[0], generation: 1, port: "", console: null }, firmware);
   const textBlocks = (length: number): number => Math.ceil(length / (ramBlockBytes - BLOCK_OVERHEAD));
 
@@ -56,7 +60,7 @@ export function footprintOf(firmware: Firmware, { ramBlockBytes }: Pick<BoardPro
   let ramBlocks = RUNTIME_BLOCKS + (queue.longest ? queue.records * (1 + textBlocks(queue.longest + 4)) : 0);
   ramBlocks += textBlocks(RECORDED * ROOM);
   const blocksAt = new Map<number, number>();
-  walk(parseProgram(code, { ranges: true }), (node, path) => {
+  walk(program, (node, path) => {
     const blocks = blocksOf(node, path);
     if (blocks > 0) blocksAt.set(node.range![0], blocks + (blocksAt.get(node.range![0]) ?? 0));
     ramBlocks += blocks;

@@ -46,8 +46,8 @@ function misuses({ network }: Firmware, profile: BoardProfile, link: Link, usage
 }
 
 function measure(firmware: Firmware, profile: BoardProfile): Attempt {
-  const footprint = footprintOf(firmware, profile);
   const listings = listingsOf(firmware);
+  const footprint = footprintOf(firmware, profile, listings[0]!.program);
   const stack = deepestStack(listings);
   const sizeProblems = [...footprintProblems(footprint, profile), ...stackProblems(stack, profile)];
   return { firmware, footprint, stackBytes: stack.bytes, usage: usageOf(firmware, listings), sizeProblems };

@@ -85,7 +85,8 @@ function loadRows(load: Load | string, baud: number | undefined): string[][] {
   ];
 }
 
-const count = (amount: number): string => Math.round(amount).toLocaleString("en-US");
+/** `toLocaleString` would take longer to load than the rest of the report to write. */
+const count = (amount: number): string => String(Math.round(amount)).replace(/\B(?=(\d{3})+$)/g, ",");
 
 function share(fraction: number): string {
   const verdict = fraction > 1 ? ", which cannot be met" : fraction > TIGHT ? ", which may not be met" : "";

@@ -1,6 +1,7 @@
 // The `build` command.
 import { profileNamed, withHeap } from "../../../board/profiles/index.ts";
 import { partition, requireBoard } from "../../../runtime/network/partition.ts";
+import { defaultForm } from "../../build/firmware.ts";
 import { componentCosts } from "../../build/fit/components.ts";
 import { buildFitting } from "../../build/fit/index.ts";
 import { limitingBaud, loadProblems } from "../../build/fit/load.ts";
@@ -8,6 +9,7 @@ import { wiresOf } from "../../build/fit/pins.ts";
 import { misfit } from "../../build/fit/problems.ts";
 import { formatReport } from "../../build/fit/report.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
+import type { Form } from "../../contracts/manifest.ts";
 import { loadProject } from "../../load/project/load.ts";
 import { openProject } from "../../load/project/project.ts";
 import { parseBaud } from "../../support/text/addresses.ts";
@@ -27,16 +29,20 @@ export async function buildModel(named: string | undefined, options: BuildOption
   const nodes = options.node === undefined ? [...parts.boards.keys()] : [options.node];
   requireBoard(parts.boards.keys(), options.node);
 
+  const forms = new Set<Form>();
   const builds = nodes.map(async (node) => {
     const { board = "virtual", baud: rate, wifi, script, heap } = { ...project.boards.get(node), ...options };
     const profile = withHeap(profileNamed(board), heap);
     const link = wifi ? "wifi" : "serial";
     const baud = limitingBaud(profile, link, parseBaud(rate));
-    return { node, profile, baud, ...(await buildFitting(parts, node, profile, link, script ? "script" : undefined)) };
+    const form = script ? "script" : defaultForm(profile);
+    forms.add(form);
+    return { node, profile, baud, ...(await buildFitting(parts, node, profile, link, form)) };
   });
   const ended = Promise.allSettled(builds);
-  // It loads while the bundler works.
+  // These load while the bundler works.
   const { estimateLoad } = await import("../../run/rehearsal/index.ts");
+  if (forms.has("machine")) (await import("../../boards/virtual/node/native/core.ts")).loadCore();
   // Simulating can change what drivers have captured, so it follows the last compilation.
   await ended;
   const workloads = measureWorkloads(parts);

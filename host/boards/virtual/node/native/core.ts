@@ -30,15 +30,19 @@ const RUBBISH = 0xdeadbee0;
 
 let ProcessorClass: ProcessorConstructor | undefined;
 
+/** The package is slow to load, so that waits until it is needed, or there is time to spare. */
+export function loadCore(): ProcessorConstructor {
+  // It exports the core only as a part of its chip.
+  const load = (): { RP2040: typeof RP2040 } => createRequire(import.meta.url)("rp2040js") as never;
+  return (ProcessorClass ??= new (load().RP2040)().core.constructor as ProcessorConstructor);
+}
+
 function createProcessor(memory: Memory): Processor {
-  // The package is slow to load, and exports the core only as a part of its chip.
-  ProcessorClass ??= new (createRequire(import.meta.url)("rp2040js") as { RP2040: typeof RP2040 }).RP2040().core
-    .constructor as ProcessorConstructor;
   const undefinedInstruction = (): never => {
     throw new Crash("it ran an undefined instruction");
   };
   const chip = Object.assign(memory, { onBreak: undefinedInstruction, logger: { warn: undefinedInstruction } });
-  const processor = new ProcessorClass(chip);
+  const processor = new (loadCore())(chip);
   processor.BXWritePC = (address) => void (processor.PC = thumbAddress(address));
   return processor;
 }
