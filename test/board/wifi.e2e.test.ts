@@ -20,6 +20,7 @@ import {
   withConnection,
 } from "../support/boards.ts";
 import { onEachInterpreter } from "../support/interpreters.ts";
+import { INCREMENT } from "./thumb.ts";
 
 const WIFI = { ssid: 'Café "Zoë"', password: "pa$$ \\ wörd\n" };
 const KEY = "0123456789abcdef".repeat(4);
@@ -94,6 +95,15 @@ describe.concurrent("a Wi-Fi board", () => {
         return remote.evaluate(`[${["third", KEY, "pa$$"].map(holds)}]`);
       });
       expect(sent).toEqual([true, false, false]);
+    });
+
+    test("runs an update's machine code, on trial and after a power cut", async (context) => {
+      if (interpreter !== "node") return context.skip("the Linux interpreter has no ARM core");
+      const board = await provisioned(context);
+      const check = 'if(E.nativeCall(chipdevs.machine|1,"int(int)")(E.getAddressOf(new Uint32Array(9),1))!=1)throw 0;';
+      await board.updateTo("second", { code: check + (await wireless("second")).code, machine: INCREMENT });
+      await board.powerCycle();
+      expect(await board.status()).toBe("second running");
     });
 
     test("restarts to compact Storage before an update would", async (context) => {
