@@ -3,8 +3,19 @@
 
 /** One of the modules in transports/. */
 declare module "chipdevs:transport" {
-  /** Runs a program under the supervisor, gives it whatever the host sends, and returns the way back. */
-  export const runOnTransport: (program: import("./supervisor.ts").Program) => import("../platform.ts").Stream;
+  /** Runs a program under the supervisor, and gives it whatever the host sends. */
+  export const runOnTransport: (program: import("./supervisor.ts").Program) => void;
+  /** The way back. */
+  export const stream: import("../platform.ts").Stream;
+}
+
+/** One of the modules in tracing/. */
+declare module "chipdevs:tracing" {
+  /** The model's own, as the tracer needs it to be run. */
+  export function advance(limit: number): number;
+  /** Gives the tracer the model time of the present. */
+  export function traceAgainst(timeAt: () => number): void;
+  export function readTrace(fields: readonly string[], congested: boolean): string;
 }
 
 /** One of the modules in seals/. */
@@ -21,6 +32,14 @@ declare module "chipdevs:settings" {
   export const WINDOW: number;
   /** Records that can wait for the host. */
   export const QUEUE: number;
+  /** The channels to the host, and the most characters of payload in a record, and in a message that is kept. */
+  export const CHANNELS: number;
+  export const LONGEST_PAYLOAD: number;
+  export const LONGEST_KEPT: number;
+  /** The model's atoms, those and its taps together, and the most characters that the value of any is traced as. */
+  export const ATOMS: number;
+  export const SLOTS: number;
+  export const LONGEST_TRACED: number;
   /** No frame from the host is longer. */
   export const LONGEST_FRAME: number;
   /** Seconds for which the model waits for a host to start it in step with the other nodes. */
@@ -58,6 +77,10 @@ declare module "chipdevs:model" {
     /** During a step its time, and between steps the time of the next. */
     now: () => number;
   };
+
+  /** Machine code has these two in place of that. An atom's status is empty if it is a task. */
+  export function statusOf(atom: number): string;
+  export function stepTime(): number;
 
   /** The payload in hand. */
   export const payloadBytes: Uint8Array;

@@ -1,34 +1,48 @@
 // The firmware's entry point: a compiled model, the executor, and the board's end of the link.
-import { advance, faultOf, makeSafe, start } from "chipdevs:model";
+import { faultOf, makeSafe, start } from "chipdevs:model";
 import { openSession, sign, verify } from "chipdevs:seal";
-import { CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST } from "chipdevs:settings";
-import { LONGEST_FRAME, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
-import { runOnTransport } from "chipdevs:transport";
+import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST } from "chipdevs:settings";
+import { LONGEST_FRAME, LONGEST_PAYLOAD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
+import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
+import { runOnTransport, stream } from "chipdevs:transport";
 import { KIND, PollField, ReadField, RestartField } from "../../runtime/protocol/fields.ts";
 import { createReader } from "../../runtime/protocol/frames.ts";
 import { FAULT, LATEST, MANIFEST, READ, RESTART, TRACE } from "../../runtime/protocol/link.ts";
 import { createResponder, type Accept } from "../../runtime/protocol/responder.ts";
-import { startExecutor } from "../../runtime/realtime/executor.ts";
+import { createExecutor } from "../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../runtime/time.ts";
 import { followCrystal } from "./crystal.ts";
 import { reportFault } from "./faults.ts";
-import { deferred } from "./link/deferred.ts";
+import { sendDeferred } from "./link/deferred.ts";
 import { deliver, deliverTo, hearLeader, stopDelivering, watchForSilence } from "./link/incoming.ts";
 import { lateCount, silences, staleCounts, staleTotal } from "./link/incoming.ts";
 import { sendGathered } from "./link/joint.ts";
-import { changes, latest } from "./link/latest.ts";
+import { changes, listLatest } from "./link/latest.ts";
 import { sendThrough } from "./link/outgoing.ts";
+import { startMachineCode } from "./machine-code.ts";
 import { restart, type Program } from "./supervisor.ts";
-import { startTracer, tracer } from "./tracer.ts";
 
 const TICKS_PER_SECOND = 1e6;
 const A_DAY = 86_400;
 const INPUT_CAPACITY = 16;
 
-const link = createResponder(QUEUE, WINDOW, sign, verify, accept, answer, deliver, DEFERS ? deferred : undefined);
+const link = createResponder(
+  QUEUE,
+  CHANNELS,
+  LONGEST_PAYLOAD,
+  WINDOW,
+  stream,
+  sign,
+  verify,
+  accept,
+  answer,
+  deliver,
+  DEFERS ? sendDeferred : undefined,
+);
 sendThrough(link);
+const read = createReader(LONGEST_FRAME, link.hear);
 
-const executor = startExecutor(
+const executor = createExecutor(
   JOINT_OUTLETS ? advanceAndSend : advance,
   getTime,
   setTimeout,
@@ -39,6 +53,7 @@ const executor = startExecutor(
   INPUT_CAPACITY,
 );
 deliverTo(executor);
+traceAgainst(executor.timeAt);
 
 /** The model has started, or has been given up on. */
 let awake = false;
@@ -50,11 +65,22 @@ let text = "";
 
 /** @param isStray It was thrown outside the model's steps, so no atom is to blame. */
 function onFault(thrown: unknown, isStray?: boolean): void {
+  "script";
+  wakeUp();
   const blame = isStray ? { atom: -1, time: executor.timeAt(), code: -1 } : faultOf();
-  awake = true;
   stopDelivering();
   stop();
   fault ||= reportFault(blame, thrown);
+}
+
+/** No machine code runs before this, so that a flasher can get in ahead of any that crashes. */
+function wakeUp(): void {
+  if (awake) return;
+  startMachineCode();
+  // Model time stands before its start until the supervisor says that it may run.
+  executor.retime(getTime() + A_DAY, TICKS_PER_SECOND);
+  program.receive = read;
+  awake = true;
 }
 
 function stop(): void {
@@ -70,22 +96,29 @@ function advanceAndSend(limit: Ticks): Ticks {
 }
 
 function accept(hostNonce: string): ReturnType<Accept> {
-  if (!awake) return undefined;
+  "script String()";
   const sealFields = openSession(hostNonce);
   // Anybody can say hello to a keyed board, so there the board's own nonce, the seal's first field, names the boot.
   boot ||= sealFields[0] || hostNonce;
-  return { stream, identity: [E.CRC32(chipdevs.manifest()), boot].concat(sealFields) };
+  return [E.CRC32(chipdevs.manifest()), boot].concat(sealFields).join();
 }
 
 /** Answers a restart, a read or a poll. */
 function answer(fields: readonly string[], congested: boolean): string {
+  return fields[KIND] === READ && fields[ReadField.name] === TRACE
+    ? readTrace(fields, congested)
+    : answerSeldom(fields, congested);
+}
+
+/** What the host asks about once a second, or less. */
+function answerSeldom(fields: readonly string[], congested: boolean): string {
+  "script String()";
   const kind = fields[KIND];
   if (kind === RESTART) {
     // The answer has to leave first, and a request arrives with much of the stack in use.
     setTimeout(() => restart(program, +fields[RestartField.hold]!), 0);
     return "";
   }
-  if (fields[ReadField.name] === TRACE) return (tracer || startTracer(executor))(fields, congested);
   const { worstLateness, lostInputs, lateOutcomes } = executor.health;
   const counters = [fault.length, worstLateness, lostInputs, lateOutcomes, lateCount, silences, staleTotal];
   if (kind === READ) {
@@ -106,22 +139,20 @@ function textNamed(name: string, counters: readonly number[]): string {
   "rare";
   if (name === MANIFEST) return chipdevs.manifest();
   if (name === FAULT) return fault;
-  return KEEPS_LATEST && name === LATEST ? latest.join() : `${counters.join()},${staleCounts.join()}`;
+  return KEEPS_LATEST && name === LATEST ? listLatest() : `${counters.join()},${staleCounts.join()}`;
 }
 
 const program: Program = {
   makeSafe: stop,
   start(hold) {
-    awake = true;
+    wakeUp();
     start(0, () => executor);
     executor.retime(getTime() + (hold || START_DELAY), TICKS_PER_SECOND);
     if (CONTROL_CHANNELS) watchForSilence();
     if (ROUGH_CLOCK) followCrystal(executor, TICKS_PER_SECOND);
   },
-  receive: createReader(LONGEST_FRAME, link.hear),
+  receive: () => undefined,
   fault: onFault,
 };
 
-// Model time stands before its start until the supervisor says that it may run.
-executor.retime(getTime() + A_DAY, TICKS_PER_SECOND);
-const stream = runOnTransport(program);
+runOnTransport(program);

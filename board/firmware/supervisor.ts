@@ -1,6 +1,6 @@
 // Keeps a board safe and reachable, whatever becomes of the program on it.
 import { CRASH_LOOP, INTERRUPTED, OUT_OF_MEMORY } from "./faults.ts";
-import { USB_POLL, type Require, type SerialPort, type Stream } from "../platform.ts";
+import { USB_POLL, type Require, type SerialPort } from "../platform.ts";
 import { BOOT_RECORD, CRASH_LIMIT, ESCAPE, RESUME_DELAY, WATCHDOG_SECONDS } from "./slots.ts";
 
 declare const require: Require;
@@ -15,7 +15,7 @@ export interface Program {
   /** Starts the model, a moment after boot, with what `restart` was given. In safe mode it is never called. */
   readonly start: (hold?: number) => void;
   /** Takes any fragment of what the host sent, also before the start and after a fault. */
-  readonly receive: (text: string) => void;
+  receive: (text: string) => void;
   /**
    * Reports an exception, or one of the supervisor's own faults. The outputs are already safe.
    * @param isStray It did not come from the model's start or steps, so the component that ran last is not to blame.
@@ -31,9 +31,11 @@ const GRACE = 250;
 /** The time of a boot is stored in units of the grace period, since no model can crash sooner than that. */
 const GRACES_PER_SECOND = 1000 / GRACE;
 
-/** Runs a program on the serial port that the board was flashed through, and returns that port. */
-export function supervise(program: Program): Stream {
-  const port = (globalThis as unknown as Record<string, SerialPort>)[chipdevs.port]!;
+/** The one that the board was flashed through. */
+export const port = (globalThis as unknown as Record<string, SerialPort>)[chipdevs.port]!;
+
+/** Runs a program on that port. */
+export function supervise(program: Program): void {
   let tail = "";
 
   function fail(thrown: unknown, isFromStart?: boolean): void {
@@ -41,8 +43,13 @@ export function supervise(program: Program): Stream {
     program.fault(thrown, !isFromStart);
   }
 
-  function checkFlags(): void {
+  function checkHealth(): void {
     const flags = E.getErrorFlags();
+    if (flags[0]) heed(flags);
+    E.kickWatchdog();
+  }
+
+  function heed(flags: readonly string[]): void {
     if (flags.indexOf("MEMORY") >= 0) fail(OUT_OF_MEMORY);
     if (flags.indexOf("CALLBACK") < 0) return;
     // Espruino has removed a callback that ran out of stack or memory, and it may have been the port's.
@@ -70,14 +77,11 @@ export function supervise(program: Program): Stream {
 
   program.makeSafe();
   process.on("uncaughtException", fail);
-  E.on("errorFlag", checkFlags);
+  E.on("errorFlag", () => heed(E.getErrorFlags()));
 
   // With no memory left even to fail in, Espruino deletes this interval, and the watchdog resets the board.
   E.enableWatchdog(WATCHDOG_SECONDS, false);
-  setInterval(() => {
-    checkFlags();
-    E.kickWatchdog();
-  }, 1000);
+  setInterval(checkHealth, 1000);
 
   port.on("data", hear);
   closeConsoles();
@@ -89,7 +93,6 @@ export function supervise(program: Program): Stream {
       fail(thrown, true);
     }
   }, fail);
-  return port;
 }
 
 /** Stops everything for an upload. If that is abandoned, the board starts again from Storage. */
@@ -149,5 +152,6 @@ function startUnlessCrashing(start: Program["start"], fail: (thrown: unknown) =>
   // With no record, the flasher has just been here, and needs no grace.
   const delay = last ? GRACE : 0;
   if (crashes < CRASH_LIMIT) setTimeout(start, delay, last && last.hold);
-  else setTimeout(() => fail(CRASH_LOOP), delay);
+  // A board that crashes even in safe mode does nothing more than wait for the flasher.
+  else if (crashes === CRASH_LIMIT || !chipdevs.machine) setTimeout(() => fail(CRASH_LOOP), delay);
 }

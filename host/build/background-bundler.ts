@@ -4,6 +4,7 @@ import { Worker } from "node:worker_threads";
 import { UserError } from "../../runtime/errors.ts";
 import { packageFile } from "../support/package-files.ts";
 import type { BundleOptions, Script } from "./bundle.ts";
+import { NeedsScript, type Scripted } from "./scripted.ts";
 
 /** Milliseconds without work after which the thread ends, as it holds a whole compiler in memory. */
 const IDLE_MILLISECONDS = 5000;
@@ -41,7 +42,8 @@ async function ask(options: BundleOptions): Promise<Script> {
   thread.ref();
   try {
     thread.postMessage(options);
-    const [answer] = (await once(thread, "message")) as [Script | string];
+    const [answer] = (await once(thread, "message")) as [Script | Scripted[] | string];
+    if (Array.isArray(answer)) throw new NeedsScript(answer);
     if (typeof answer === "string") throw new UserError(answer);
     return answer;
   } finally {

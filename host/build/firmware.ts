@@ -3,14 +3,13 @@ import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import type { BoardProfile } from "../../board/profiles/index.ts";
 import { ModelError } from "../../runtime/errors.ts";
-import { payloadLength, payloadSize } from "../../runtime/protocol/layout.ts";
-import { FRAME_OVERHEAD, SMALLEST_WINDOW } from "../../runtime/protocol/link.ts";
+import { payloadSize } from "../../runtime/protocol/layout.ts";
+import { SMALLEST_WINDOW } from "../../runtime/protocol/link.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import { latencyOf } from "../../runtime/network/delay.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { portPath, type Network, type Port } from "../../runtime/network/network.ts";
 import { partition, requireBoard, type Partition } from "../../runtime/network/partition.ts";
-import type { Entrance, Share } from "../../runtime/network/share.ts";
 import { packageFile } from "../support/package-files.ts";
 import { bundleInBackground } from "./background-bundler.ts";
 import type { BundleOptions, GeneratedModule, Script } from "./bundle.ts";
@@ -23,6 +22,8 @@ import {
 } from "../contracts/manifest.ts";
 import type { CompiledKind } from "./program/index.ts";
 import { compileShare } from "./share-module.ts";
+import { withScripted } from "./scripted.ts";
+import { linkSizes, pieceLength, queueOf, scratchBytes, settingsModule, type Queue } from "./link-settings.ts";
 import { mapTrace } from "../contracts/trace-map.ts";
 import { refuseGuesses } from "./when-lost.ts";
 
@@ -40,8 +41,7 @@ export interface Firmware extends Script {
   readonly manifest: string;
   /** What a board that runs it says in its greeting. */
   readonly id: number;
-  /** How many records wait for an absent host, and the most characters of payload in one. */
-  readonly queue: { readonly records: number; readonly longest: number };
+  readonly queue: Queue;
 }
 
 interface LinkParts {
@@ -58,20 +58,19 @@ const LINKS: Readonly<Record<BuildSettings["transport"], LinkParts>> = {
   wifi: { transport: "wifi", seal: "keyed", window: 1024 },
 };
 
-const SHORTEST_QUEUE = 32;
 /** Latencies promise the simulation's result, which needs every node to start at the same instant. */
 const START_DELAY_FOR_LATENCY = 3000;
-const LONGEST_CONTROL_FRAME = 128;
-/** A channel's number and two commas. */
-const CHANNEL_OVERHEAD = 6;
 
 export function buildFirmware(model: Model, node: string, options: FirmwareOptions = {}): Promise<Firmware> {
   return buildShare(partition(flatten(model)), node, options);
 }
 
 export async function buildShare(parts: Partition, node: string, options: FirmwareOptions = {}): Promise<Firmware> {
-  const { bundle, finish } = compileFirmware(parts, node, options);
-  return finish(await bundleInBackground(bundle));
+  requireBoard(parts.boards.keys(), node);
+  return withScripted(parts.boards.get(node)!.network, async (scripted) => {
+    const { bundle, finish } = compileFirmware(parts, node, options, scripted);
+    return finish(await bundleInBackground(bundle));
+  });
 }
 
 /** The first half of a build: what is to be bundled, and the function that makes firmware of the script. */
@@ -79,6 +78,7 @@ export function compileFirmware(
   parts: Partition,
   node: string,
   options: FirmwareOptions,
+  scripted: ReadonlySet<number> = new Set(),
 ): { bundle: BundleOptions; finish: (script: Script) => Firmware } {
   requireBoard(parts.boards.keys(), node);
   const share = parts.boards.get(node)!;
@@ -86,15 +86,19 @@ export function compileFirmware(
   const settings = settingsOf(parts, options);
   const { transport, seal } = LINKS[settings.transport];
   [...network.inlets, ...network.outlets].forEach(checkSize);
-  const program = compileShare(share, pieceLength(settings));
+  const isMachine = settings.form === "machine";
+  const program = compileShare(share, pieceLength(settings), isMachine ? { machine: { scripted } } : {});
+  const sizes = linkSizes(share, settings);
   refuseGuesses(share, program.statuses);
   const bundle = {
     entry: packageFile("board/firmware/main.ts"),
     roughTrigonometry: settings.roughTrigonometry,
+    machine: isMachine ? { scratchBytes: scratchBytes(sizes, network) } : undefined,
     modules: {
+      "chipdevs:tracing": aliasOf(`board/firmware/tracing/${settings.form}.ts`),
       "chipdevs:transport": aliasOf(`board/firmware/transports/${transport}.ts`),
       "chipdevs:seal": aliasOf(`board/firmware/seals/${seal}.ts`),
-      "chipdevs:settings": settingsModule(share, settings),
+      "chipdevs:settings": settingsModule(share, settings, sizes),
       "chipdevs:model": program,
     },
   };
@@ -149,42 +153,4 @@ export function checkSize(port: Port): void {
     portPath(port),
     `its messages take ${size} bytes, and a link carries at most ${LARGEST_PAYLOAD}`,
   );
-}
-
-/** Characters of a payload in one frame. A longer payload goes in pieces, so that no write can block. */
-function pieceLength({ window }: BuildSettings): number {
-  return window - FRAME_OVERHEAD;
-}
-
-function queueOf(network: Network, settings: BuildSettings): Firmware["queue"] {
-  const recordsInOneStep = network.outlets.reduce(
-    (sum, { type, capacity }) => sum + capacity * Math.ceil(payloadLength(type) / pieceLength(settings)),
-    0,
-  );
-  const longest = Math.max(0, ...network.outlets.map(({ type }) => payloadLength(type)));
-  return { records: Math.max(SHORTEST_QUEUE, 2 * recordsInOneStep), longest: Math.min(longest, pieceLength(settings)) };
-}
-
-function settingsModule(share: Share, settings: BuildSettings): GeneratedModule {
-  const { network, entrances, sendings, jointOutlets } = share;
-  const channelsWith = (wanted: (entrance: Entrance) => unknown): number[] | undefined =>
-    entrances.some(wanted) ? entrances.flatMap((entrance, channel) => (wanted(entrance) ? [channel] : [])) : undefined;
-  const frameOf = (some: readonly Entrance[]): number =>
-    some.reduce((length, { inlet }) => length + CHANNEL_OVERHEAD + payloadLength(inlet.type), FRAME_OVERHEAD);
-  const joint = entrances.filter(({ isJoint }) => isJoint);
-  const constants = {
-    WINDOW: settings.window,
-    QUEUE: queueOf(network, settings).records,
-    LONGEST_FRAME: Math.max(LONGEST_CONTROL_FRAME, frameOf(joint), ...entrances.map((entrance) => frameOf([entrance]))),
-    START_DELAY: settings.startDelay / 1000,
-    ROUGH_CLOCK: settings.roughClock,
-    KEEPS_LATEST: sendings.some((sending) => sending !== "queued"),
-    DEFERS: sendings.includes("latest"),
-    JOINT_OUTLETS: jointOutlets.size > 0,
-    JOINT_INLETS: joint.length > 0,
-    CONTROL_CHANNELS: channelsWith(({ isControl }) => isControl),
-    TIMED_CHANNELS: channelsWith(({ latency }) => latency),
-  };
-  const lines = Object.entries(constants).map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`);
-  return { code: lines.join("\n") };
 }

@@ -42,14 +42,14 @@ export function compileShare(
   function sending(channel: number, encoded: string, vary: Vary): string {
     const port = network.outlets[channel]!;
     const payload = sendings[channel] === "queued" ? encoded : `keepPayload(${vary(channel)}, ${encoded})`;
-    const isWhole = payloadLength(port.type) <= pieceLength;
-    const records = isWhole
-      ? `${vary(`,${channel},`)} + ${payload}`
-      : `inPieces(${vary(channel)}, ${payload}, ${pieceLength})`;
-    if (sendings[channel] === "latest")
-      return `deferRecords(${isWhole ? `[${records}]` : records}, ${vary(channel)}); pumpRecords();`;
+    const isDeferred = sendings[channel] === "latest";
     const send = jointOutlets.has(port) ? "gatherRecord" : "sendRecord";
-    return isWhole ? `${send}(${records});` : `${records}.forEach(${send});`;
+    if (payloadLength(port.type) > pieceLength) {
+      const pieces = `${vary(channel)}, ${payload}, ${pieceLength}`;
+      return isDeferred ? `deferInPieces(${pieces});` : `sendInPieces(${pieces}, ${send});`;
+    }
+    const record = `${vary(`,${channel},`)} + ${payload}`;
+    return isDeferred ? `deferRecords([${record}], ${vary(channel)});` : `${send}(${record});`;
   }
 
   const decoders = entrances.map(({ inlet }, channel) => {
@@ -60,11 +60,11 @@ export function compileShare(
   // The preamble comes first, so it must already hold whatever the outlets will use.
   network.outlets.forEach((_, channel) => outlet(channel, "", "", literal));
   const preamble = [
-    `import { send as sendRecord, pump as pumpRecords } from ${source("outgoing")};`,
+    `import { send as sendRecord } from ${source("outgoing")};`,
     `import { defer as deferRecords } from ${source("deferred")};`,
     `import { keep as keepPayload } from ${source("latest")};`,
     `import { gather as gatherRecord, gathered as gatheredRecords, sendGathered } from ${source("joint")};`,
-    `import { inPieces } from ${source("pieces")};`,
+    `import { deferInPieces, sendInPieces } from ${source("pieces")};`,
     codecs.declarations(),
     guards.declarations(),
     ...senders.values(),

@@ -1,7 +1,7 @@
 import { ControlField, PieceField } from "./fields.ts";
 import { FRAME_OVERHEAD } from "./link.ts";
 import { LAST_PIECE, NEXT_PIECE, PIECE } from "./lock-step.ts";
-import { createResponder, type Accept, type Responder } from "./responder.ts";
+import { createResponder, type Accept, type Responder, type Stream } from "./responder.ts";
 import type { Seal } from "./seal.ts";
 
 /**
@@ -10,6 +10,7 @@ import type { Seal } from "./seal.ts";
  */
 export function createLockStepResponder(
   window: number,
+  stream: Stream,
   seal: Seal,
   accept: Accept,
   carryOut: (request: string) => string,
@@ -40,5 +41,6 @@ export function createLockStepResponder(
     return accept(nonce);
   }
 
-  return createResponder(0, window, seal.sign, seal.verify, startSession, answer, () => false, undefined).hear;
+  return createResponder(0, 0, 0, window, stream, seal.sign, seal.verify, startSession, answer, () => false, undefined)
+    .hear;
 }

@@ -1,6 +1,7 @@
 // The end of a link that speaks only when spoken to, and only within the bytes that it has been granted. Its
 // transmit buffer therefore never fills, and it needs no timer. It is shaped by Espruino, where every function
 // takes RAM and every use of a built-in method or of `length` costs several statements.
+import { integer, listWithRoom, textOfAtMost } from "../reserve.ts";
 import { ControlField, HelloField, KIND, MessageField, RecordField } from "./fields.ts";
 import { ACKNOWLEDGE, GREETING, HELLO, POLL, PROTOCOL, READ, RESTART, REWIND } from "./link.ts";
 import { SAME_PAYLOAD, STATUS, TEXT } from "./link.ts";
@@ -8,23 +9,25 @@ import type { Seal } from "./seal.ts";
 
 /** The most that one record can tell of, within a frame's overhead. */
 const LARGEST_LOSS = 999_999;
+/** Characters that a record has beside its payload: its channel, a mark, and word of a loss. */
+export const RECORD_OVERHEAD = 19;
 
-function markOf(record: string): string | undefined {
+export function markOf(record: string): string | undefined {
   return record.split(",")[RecordField.mark];
 }
 
-interface Stream {
+export interface Stream {
   write(text: string): void;
 }
 
-/** Takes a hello's nonce. Unless it declines, it gives the session's stream and the greeting's fields from `id` on. */
-export type Accept = (nonce: string) => { stream: Stream; identity: readonly unknown[] } | undefined;
+/** Takes a hello's nonce. It gives the greeting's fields from `id` on, or no text if it declines. */
+export type Accept = (nonce: string) => string;
 
 export interface Responder {
   /** Queues a record, `,channel,payload[,mark]`. If the queue is full, the oldest that has not left makes room. */
   readonly send: (record: string) => unknown;
-  /** Sends what it can of whatever waits. */
-  readonly pump: () => void;
+  /** Says that a message has been deferred, and sends what it can of whatever waits. */
+  readonly offer: () => void;
   readonly hear: (check: string, body: string) => void;
 }
 
@@ -32,53 +35,64 @@ export interface Responder {
  * The parameters are not an object, so that those which a build leaves constant fold away.
  *
  * @param capacity Records that can wait to be acknowledged.
+ * @param channels How many the records are for.
+ * @param longest The most characters in a record's payload.
  * @param window Bytes that a write takes without blocking.
  * @param answer Gives the node's own part of the answer to a request. It is told whether messages are waiting.
  * @param deliver Takes the fields of a frame of messages. Returns false if there is no room for them yet.
- * @param deferred Messages, each as its records, that join the queue only when nothing waits in it.
+ * @param sendDeferred Sends a message that joins the queue only when nothing waits in it. Returns whether there are more.
  */
 export function createResponder(
   capacity: number,
+  channels: number,
+  longest: number,
   window: number,
+  stream: Stream,
   sign: Seal["sign"],
   verify: Seal["verify"],
   accept: Accept,
   answer: (fields: readonly string[], congested: boolean) => string,
   deliver: (fields: readonly string[]) => boolean,
-  deferred: (readonly string[])[] | undefined,
+  sendDeferred: (() => boolean) | undefined,
 ): Responder {
-  const records: string[] = [];
+  "once";
+  const records = listWithRoom<string>(capacity + 1, longest + RECORD_OVERHEAD);
   /** The length of `records`, which Espruino is slow to look up. */
-  let held = 0;
+  let held = integer(0);
   /** The number of the oldest record, and how many have left: Infinity until the host asks for them. */
   let first = 0;
   let ahead = Infinity;
-  let reply = "";
+  let reply = textOfAtMost(window);
   /** Bytes since the last hello, and how many there may be. */
   let written = 0;
   let limit = 0;
-  let stream: Stream | undefined;
+  let isGreeted = false;
+  let hasDeferred = false;
   /** The number of the next frame of messages from the host. */
   let expected = 0;
   /** Records before this number may have left, whatever `ahead` now says, and so must stay as they are. */
   let committed = 0;
   /** For each channel, how many messages have been pushed out that the host has yet to be told of. */
-  let losses: number[] | undefined;
+  const losses = new Float64Array(channels);
+  /** Their sum, and the channel that was last told of. */
+  let lost = 0;
+  let lossy = integer(0);
 
   /** Queues the record, if there is one, and writes one frame if it can. An answer goes ahead of every message. */
   function send(record?: string): boolean {
+    "native String() || undefined";
     if (record) {
       held = records.push(record);
       if (held > capacity) pushOut();
     }
     if (ahead >= held && !reply) return false;
-    if (losses && !reply) reportLoss();
+    if (lost && !reply) reportLoss();
     const body = reply || `${first},${ahead}${records[ahead]!}`;
     const line = `${sign(body)},${body}\n`;
     const total = line.length + written;
     if (total > limit) return false;
     written = total;
-    stream!.write(line);
+    stream.write(line);
     if (reply) reply = "";
     else ahead++;
     return true;
@@ -92,16 +106,18 @@ export function createResponder(
   function pushOut(): void {
     if (markOf(records[held - 1]!)) return;
     commit();
-    let place = Math.max(committed - first, 0);
-    while (place && markOf(records[place - 1]!)) place++;
+    let place = Math.max(committed - first, 0) | 0;
+    while (place && markOf(records[(place - 1) | 0]!)) place = (place + 1) | 0;
     let mark: string | undefined;
     while (mark || (held > capacity && held - place > capacity / 2)) {
-      const record = records.splice(place, 1)[0]!;
+      const fields = records[place]!.split(",");
+      records.splice(place, 1);
       held--;
-      const channel = +record.split(",")[RecordField.channel]!;
-      mark = markOf(record);
-      losses ||= [];
-      if (mark !== SAME_PAYLOAD) losses[channel] = (losses[channel] ?? 0) + 1;
+      mark = fields[RecordField.mark];
+      if (mark !== SAME_PAYLOAD) {
+        losses[+fields[RecordField.channel]!]!++;
+        lost++;
+      }
     }
   }
 
@@ -109,19 +125,27 @@ export function createResponder(
   function reportLoss(): void {
     if (first + ahead < committed) return;
     // The channels take turns, so that a busy one cannot keep the others' losses from being reported.
-    const lossy = losses!.map((count, channel) => (count ? channel : -1)).filter((channel) => channel >= 0);
-    const channel = lossy[(first + ahead) % lossy.length]!;
-    const count = Math.min(losses![channel]!, LARGEST_LOSS);
+    for (;;) {
+      if (++lossy === channels) lossy = 0;
+      if (losses[lossy]) break;
+    }
+    const count = Math.min(losses[lossy]!, LARGEST_LOSS);
     const record = records[ahead]!;
-    records[ahead] = `${record}${markOf(record) ? "" : ","},${channel},${count}`;
+    records[ahead] = `${record}${markOf(record) ? "" : ","},${lossy},${count}`;
     committed = first + ahead + 1;
-    losses![channel]! -= count;
-    if (lossy.length === 1 && !losses![channel]) losses = undefined;
+    losses[lossy]! -= count;
+    lost -= count;
   }
 
   function pump(): void {
     while (send());
-    while (deferred && deferred[0] && ahead === held) deferred.shift()!.forEach(send);
+    while (sendDeferred && hasDeferred && ahead === held) hasDeferred = sendDeferred();
+  }
+
+  function offer(): void {
+    "native";
+    hasDeferred = true;
+    pump();
   }
 
   function hear(check: string, body: string): void {
@@ -130,7 +154,7 @@ export function createResponder(
       const fields = body.split(",");
       if (fields[KIND] === ACKNOWLEDGE) takeGrant(fields);
       else respond(fields);
-      if (reply || ahead < held || (deferred && deferred[0])) pump();
+      if (reply || ahead < held || hasDeferred) pump();
     } catch {
       // Espruino throws at a number with too many digits, and nothing that arrives may stop the model.
     }
@@ -139,8 +163,8 @@ export function createResponder(
   function takeGrant(fields: readonly string[]): void {
     const taken = +fields[ControlField.expected]! - first;
     limit = +fields[ControlField.grant]!;
-    if (taken > 0 && taken <= held && stream) {
-      records.splice(0, taken);
+    if (taken > 0 && taken <= held && isGreeted) {
+      records.splice(0, taken | 0);
       held -= taken;
       first += taken;
       ahead = ahead > taken ? ahead - taken : 0;
@@ -148,10 +172,10 @@ export function createResponder(
   }
 
   function greet(nonce: string): void {
-    const session = accept(nonce);
-    if (!session) return;
-    reply = [GREETING, PROTOCOL, nonce, window, first, expected, session.identity.join()].join();
-    stream = session.stream;
+    const identity = accept(nonce);
+    if (!identity) return;
+    reply = [GREETING, PROTOCOL, nonce, window, first, expected, identity].join();
+    isGreeted = true;
     written = 0;
     limit = window;
     ahead = Infinity;
@@ -162,7 +186,7 @@ export function createResponder(
     commit();
     if (kind === HELLO) greet(fields[HelloField.nonce]!);
     // Until a hello, any other frame can only have been meant for an earlier boot.
-    if (kind === HELLO || !stream) return;
+    if (kind === HELLO || !isGreeted) return;
     if (kind === POLL) {
       takeGrant(fields);
       reply = [
@@ -185,5 +209,5 @@ export function createResponder(
     }
   }
 
-  return { send, pump, hear };
+  return { send, offer, hear };
 }

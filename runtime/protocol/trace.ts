@@ -21,3 +21,7 @@ export const MARK_ENTRY = "=";
 // What a value begins with, unless it is a whole number or a word such as `true`.
 export const DOUBLE = "#";
 export const STRING = "'";
+
+/** Items kept of a list or an object in a status, and in a message. Each level within keeps a quarter as many. */
+export const STATUS_ITEMS = 32;
+export const MESSAGE_ITEMS = 1e8;

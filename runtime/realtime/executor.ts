@@ -1,3 +1,4 @@
+import { listWithRoom } from "../reserve.ts";
 import type { Ticks } from "../time.ts";
 import type { Advance, Clock, Inlet } from "./program.ts";
 
@@ -24,16 +25,24 @@ export interface Executor {
 /** A model with inputs to catch up on gives way to the link and the watchdog this often, in seconds. */
 const SLICE = 1 / 64;
 
+/** As `createExecutor`, with the clock's present reading as the start time. */
+export function startExecutor<Timer>(...given: Parameters<typeof createExecutor<Timer>>): Executor {
+  const [, now, , , , rate] = given;
+  const executor = createExecutor(...given);
+  executor.retime(now(), rate);
+  return executor;
+}
+
 /**
- * Runs a model against a clock. Every timer aims at an absolute time, so lateness never becomes drift. The
- * parameters are not an object, which a board would keep in RAM for good.
+ * Runs a model against a clock, once `retime` has said when it starts. Every timer aims at an absolute time, so
+ * lateness never becomes drift. The parameters are not an object, which a board would keep in RAM for good.
  *
  * @param onFault The model has stopped for good, with what it threw.
  * @param rate Ticks of model time in a second of the clock.
- * @param startTime The model time now.
+ * @param startTime The model time at the start.
  * @param capacity How many inputs may wait for a late model.
  */
-export function startExecutor<Timer>(
+export function createExecutor<Timer>(
   advance: Advance,
   now: Clock["now"],
   setTimer: Clock<Timer>["setTimer"],
@@ -43,23 +52,27 @@ export function startExecutor<Timer>(
   startTime: Ticks,
   capacity: number,
 ): Executor {
+  "once";
   let next = startTime;
-  let done = next - 1;
+  let done = startTime - 1;
   /** The clock's readings at the next instant and at model time 0. */
-  let deadline: number;
-  let zero: number;
+  let deadline = 0;
+  let zero = 0;
   /** In seconds. */
-  let lateness: number;
+  let lateness = 0;
   let worst = 0;
   /** The timer is set only for an instant before this: none while inputs wait, or once the model has stopped. */
   let horizon = Infinity;
   let timer: Timer | undefined;
   let stopped = false;
   const health = { worstLateness: 0, lostInputs: 0, lateOutcomes: 0 };
-  const inputs: { inlet: Inlet; value: never; time: Ticks }[] = [];
+  /** An input may be any value, so only its time is for machine code to keep. */
+  const inputs: { inlet: Inlet; value: never }[] = [];
+  const inputTimes = listWithRoom<Ticks>(capacity);
 
   /** Runs one instant, so even a model that is always late lets everything else have a turn. */
   function wake(): void {
+    "native";
     lateness = now() - deadline;
     if (lateness > worst) noteLateness();
     try {
@@ -80,15 +93,16 @@ export function startExecutor<Timer>(
 
   /** An input gets an instant of its own, so the model's trace depends on nothing but the inputs' times. */
   function takeInputs(): void {
-    const sliceEnd = now() + SLICE;
-    lateness = now() - deadline;
+    "native";
+    const began = now();
+    lateness = began - deadline;
     if (lateness > worst) noteLateness();
     try {
-      while (inputs.length && now() < sliceEnd) {
-        done = Math.min(next, Math.max(inputs[0]!.time, done + 1));
+      while (inputTimes.length && now() < began + SLICE) {
+        done = Math.min(next, Math.max(inputTimes[0]!, done + 1));
         if (done < next) {
-          const input = inputs.shift()!;
-          input.inlet(input.value, done);
+          inputTimes.shift();
+          enter(done);
         }
         next = advance(done);
       }
@@ -96,36 +110,45 @@ export function startExecutor<Timer>(
       stop();
       onFault(thrown);
     }
-    if (inputs.length) setTimer(takeInputs, 0);
+    if (inputTimes.length) setTimer(takeInputs, 0);
     rearm();
   }
 
+  function enter(time: Ticks): void {
+    "script";
+    const input = inputs.shift()!;
+    input.inlet(input.value, time);
+  }
+
   function noteLateness(): void {
+    "script";
     worst = lateness;
     health.worstLateness = Math.max(health.worstLateness, Math.floor(worst * rate + 0.5));
   }
 
   function rearm(): void {
     if (timer !== undefined) clearTimer(timer);
-    horizon = stopped || inputs.length ? -Infinity : Infinity;
+    horizon = stopped || inputTimes.length ? -Infinity : Infinity;
     deadline = next / rate + zero;
     timer = next < horizon ? setTimer(wake, (deadline - now()) * 1000) : undefined;
   }
 
   function timeAt(stamp?: number): Ticks {
+    "native Number() || undefined";
     const seconds = (stamp ?? now()) - zero;
     return Math.floor(seconds * rate);
   }
 
   function post<Value>(inlet: Inlet<Value>, value: Value, stamp?: number): boolean {
-    if (stopped) return false;
-    if (inputs.length >= capacity) {
-      health.lostInputs++;
-      return false;
-    }
-    const time = timeAt(stamp);
-    const waiting = inputs.push({ inlet, value: value as never, time });
-    if (waiting > 1) return true;
+    if (admit(stamp)) return inputs.push({ inlet, value: value as never }) > 0;
+    if (!stopped) health.lostInputs++;
+    return false;
+  }
+
+  function admit(stamp: number | undefined): boolean {
+    "native Number() || undefined";
+    if (stopped || inputTimes.length >= capacity) return false;
+    if (inputTimes.push(timeAt(stamp)) > 1) return true;
     // This does not call `rearm`, because a driver may post from deep within a step, and a board has little stack.
     if (timer !== undefined) clearTimer(timer);
     timer = undefined;
@@ -135,17 +158,18 @@ export function startExecutor<Timer>(
   }
 
   function retime(origin: number, newRate: number): void {
+    "native";
     rate = newRate;
     zero = origin - startTime / rate;
     rearm();
   }
 
   function stop(): void {
+    "native";
     stopped = true;
-    inputs.splice(0);
+    inputTimes.splice(0);
     rearm();
   }
 
-  retime(now(), rate);
   return { timeAt, post, retime, stop, health };
 }

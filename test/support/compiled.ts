@@ -2,6 +2,9 @@
 import { runInNewContext } from "node:vm";
 import { transformSync } from "esbuild";
 import type { Model } from "chipdevs";
+import { takeValue } from "../../host/boards/link/trace-values.ts";
+import { withScripted } from "../../host/build/scripted.ts";
+import { runMachineCode, type Processor } from "./machine-code.ts";
 import { bundle } from "../../host/build/bundle.ts";
 import { compileProgram, type ProgramOptions } from "../../host/build/program/index.ts";
 import { packageFile } from "../../host/support/package-files.ts";
@@ -110,26 +113,30 @@ export function runOnKernel(model: Model, scenario: Scenario): Trace {
 
 /** The tracer's modules, in whose place the harness takes each status as it is. */
 const TRACING = {
-  [packageFile("board/firmware/tracing.ts")]: { code: "export var isTracing = false; export function tap() {}" },
-  [packageFile("board/firmware/trace-values.ts")]: {
+  [packageFile("board/firmware/tracing/machine.ts")]: {
+    code: "export var isTracing = false; export function tap() {}",
+  },
+  [packageFile("board/firmware/tracing/values.ts")]: {
     code: 'export function encode(status) { globalThis.status = status; return "taken"; }',
   },
 };
 
-function harness(network: Network, scenario: Scenario, machine: Machine) {
+function harness(network: Network, scenario: Scenario, machine: Machine, isNative = false) {
+  const now = machine ? "stepTime()" : "globalThis.now()";
   const program = compileProgram(network, {
     machine,
     slotOf: () => undefined,
     preamble: "export var steps = 0; var step = 0, instant = -1;",
-    beforeStep: "steps++; step = globalThis.now() === instant ? step + 1 : 0; instant = globalThis.now();",
+    beforeStep: `steps++; step = ${now} === instant ? step + 1 : 0; instant = ${now};`,
     outlet: (index, value, time) => `globalThis.report(["output", step, ${time}, ${index}, ${value}]);`,
   });
   const times = ticksOf(network, scenario);
   const statuses = network.atoms.map((atom, index) =>
-    isTask(atom) ? 0 : `() => statusOf(${index}) && globalThis.status`,
+    isTask(atom) ? 0 : `() => ((text) => globalThis.status ?? [text])(statusOf(${index}))`,
   );
   const main = `
     import { advance, faultOf, inlets, ${machine ? "statusOf, stepTime" : "probe"}, start, steps } from "program";
+    ${isNative ? `import { startMachineCode } from ${JSON.stringify(packageFile("board/firmware/machine-code.ts"))}; startMachineCode();` : ""}
     ${drive} ${plain}
     const words = new Uint32Array(2), cell = new Float64Array(words.buffer);
     const toBits = (number) => ((cell[0] = number), [words[0], words[1]]);
@@ -149,14 +156,14 @@ function harness(network: Network, scenario: Scenario, machine: Machine) {
 }
 
 /** Reads a status as a tracer is given it. */
-function readStatus({ timed, phases, fields }, byPlace) {
-  const cells = Object.assign([], byPlace);
+function readStatus({ timed, phases, fields }, byPlace, isEncoded) {
+  const cells = isEncoded ? plain(takeValue(byPlace[0].split(",").reverse())) : Object.assign([], byPlace);
   const due = timed ? cells.shift() : Infinity;
   const phase = phases ? phases[due < Infinity ? 0 : 1] : cells.shift();
   return { due, phase, state: fields ? Object.fromEntries(fields.map((name, at) => [name, cells[at]])) : cells[0] };
 }
 
-function readTrace(network: Network, layouts, printed: string): Trace {
+function readTrace(network: Network, layouts, printed: string, isEncoded = false): Trace {
   const fromBits = (_: string, value) =>
     value?.bits ? new Float64Array(new Uint32Array(value.bits).buffer)[0]! + 0 : value;
   const trace: Trace = { outputs: [] };
@@ -178,7 +185,7 @@ function readTrace(network: Network, layouts, printed: string): Trace {
       trace.fault = { path: pathOf(network.atoms[atom]!), time: toMilliseconds(time), problem: FAULTS[code] ?? row[1] };
     }
   }
-  return finish(network, trace, steps, (index) => readStatus(layouts[index], statuses[index]) as never);
+  return finish(network, trace, steps, (index) => readStatus(layouts[index], statuses[index], isEncoded) as never);
 }
 
 /** Through the whole build, on the real interpreter. */
@@ -187,6 +194,27 @@ export async function runOnBoard(model: Model, scenario: Scenario, machine?: Mac
   const { program, main } = harness(network, scenario, machine);
   const { code } = await bundle({ entry: "main", modules: { ...TRACING, program, main: { code: main } } });
   return readTrace(network, program.statuses, await runOnEspruino(code));
+}
+
+/** As machine code, but for the components that are named and those that cannot be. */
+export async function runAsMachineCode(
+  model: Model,
+  scenario: Scenario,
+  processor: Processor,
+  asScript: Iterable<number> = [],
+) {
+  const network = flatten(model);
+  const built = await withScripted(network, async (scripted) => {
+    const { program, main } = harness(network, scenario, { scripted: new Set([...asScript, ...scripted]) }, true);
+    const [taps] = Object.entries(TRACING);
+    const modules = { ...Object.fromEntries([taps]), program, main: { code: main } };
+    return {
+      ...(await bundle({ entry: "main", modules, machine: { scratchBytes: 2000 } })),
+      statuses: program.statuses,
+    };
+  });
+  const trace = readTrace(network, built.statuses, await runMachineCode(built, processor), true);
+  return { trace, scripted: built.layout!.scripted };
 }
 
 /** The generated module as it stands, which is quick enough to try on hundreds of models. */

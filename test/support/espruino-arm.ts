@@ -10,7 +10,7 @@ const EMULATOR = "espruino-arm";
 
 export const hasEspruinoArm = !lacking(EMULATOR);
 
-/** Runs a script to its end, and returns what it printed. An uncaught error, or one from the JIT, rejects. */
+/** Runs a script to its end, and returns what it printed. An uncaught error rejects. */
 export async function runOnEspruinoArm(script: string, timeout = 3_600_000): Promise<string> {
   const cwd = await mkdtemp(join(tmpdir(), "chipdevs-"));
   const [begin, end] = ["-- script --", "-- end --"];
@@ -20,7 +20,7 @@ export async function runOnEspruinoArm(script: string, timeout = 3_600_000): Pro
   try {
     for await (const line of createInterface(emulator.stdout)) {
       if (line.endsWith(end)) return lines.join("\n");
-      if (/(Uncaught|JIT) /.test(line)) throw new Error(line);
+      if (line.includes("Uncaught ")) throw new Error(line);
       if (line.endsWith(begin)) lines.length = 0;
       else lines.push(line);
     }

@@ -1,11 +1,21 @@
 // A channel on which only the latest message is wanted has at most one waiting, outside the queue.
+import { offer, send } from "./outgoing.ts";
 
 /** The records of each message that has yet to join the queue. */
-export const deferred: (readonly string[])[] = [];
+const deferred: (readonly string[])[] = [];
 const byChannel: (readonly string[])[] = [];
 
 export function defer(records: readonly string[], channel: number): void {
+  "script";
   const place = deferred.indexOf(byChannel[channel]!);
   byChannel[channel] = records;
   deferred[place < 0 ? deferred.length : place] = records;
+  offer();
+}
+
+/** Returns whether more are waiting. */
+export function sendDeferred(): boolean {
+  "script Boolean()";
+  for (const record of deferred.shift()!) send(record);
+  return deferred.length > 0;
 }

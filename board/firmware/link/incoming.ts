@@ -36,6 +36,7 @@ export function stopDelivering(): void {
 
 /** Decodes the messages of a frame, and posts them for one step. Returns false if the model has no room yet. */
 export function deliver(fields: readonly string[]): boolean {
+  "script Boolean()";
   let isTaken: boolean;
   if (JOINT_INLETS) {
     const messages: Message[] = [];

@@ -3,9 +3,10 @@
 import type { Responder } from "../../../runtime/protocol/responder.ts";
 
 export let send: Responder["send"];
-export let pump: Responder["pump"];
+export let offer: Responder["offer"];
 
 export function sendThrough(link: Responder): void {
+  "once";
   send = link.send;
-  pump = link.pump;
+  offer = link.offer;
 }

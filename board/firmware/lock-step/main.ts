@@ -23,7 +23,7 @@ import type { Accept } from "../../../runtime/protocol/responder.ts";
 import { reportFault } from "../faults.ts";
 import { sign, verify } from "../seals/checksum.ts";
 import { halt, type Program } from "../supervisor.ts";
-import { runOnTransport } from "../transports/serial.ts";
+import { runOnTransport, stream } from "../transports/serial.ts";
 
 /** A frame of this many characters fits in the smallest receive buffer. */
 const WINDOW = 500;
@@ -59,7 +59,7 @@ const simulate = createSimulator(
   LONGEST_RUN,
 );
 
-const respond = createLockStepResponder(WINDOW, { sign, verify }, accept, carryOut);
+const respond = createLockStepResponder(WINDOW, stream, { sign, verify }, accept, carryOut);
 
 function accept(): ReturnType<Accept> {
   if (used) {
@@ -67,10 +67,10 @@ function accept(): ReturnType<Accept> {
     awake = false;
     halt(program);
     load();
-    return undefined;
+    return "";
   }
   greeted = true;
-  return { stream, identity: [E.CRC32(chipdevs.manifest()), LOCK_STEP_BOARD] };
+  return [E.CRC32(chipdevs.manifest()), LOCK_STEP_BOARD].join();
 }
 
 function carryOut(request: string): string {
@@ -99,4 +99,4 @@ const program: Program = {
   },
 };
 
-const stream = runOnTransport(program);
+runOnTransport(program);

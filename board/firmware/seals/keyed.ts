@@ -10,10 +10,12 @@ let hmac: ((text: string) => string) | undefined;
 let session: Seal | undefined;
 
 export function sign(body: string): string | number {
+  "script String()";
   return session!.sign(body);
 }
 
 export function verify(check: string, body: string): boolean {
+  "script Boolean()";
   return isAdmitted(session, check, body);
 }
 

@@ -17,8 +17,10 @@ const LONGEST_BACK_OFF = 32;
 /** Seconds in which an ESP32 gives up on a name and on a host that do not answer. It does nothing else meanwhile. */
 const LONGEST_DIAL = 60;
 
+export const stream = {} as Stream;
+
 /** Runs a program on a connection to the host. The serial port is left with nothing but the flasher's escape. */
-export function runOnTransport(program: Program): Stream {
+export function runOnTransport(program: Program): void {
   supervise({ makeSafe: program.makeSafe, start: program.start, fault, receive: () => undefined });
 
   const settings = readNetworkSettings();
@@ -133,7 +135,6 @@ export function runOnTransport(program: Program): Stream {
 
   chipdevs.halt = () => halt(program);
   chipdevs.reply = (text) => write(UPDATE_MARK + sign(UPDATE_MARK + text) + " " + text + "\n");
+  stream.write = write;
   setTimeout(join, 0);
-
-  return { write };
 }

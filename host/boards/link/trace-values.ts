@@ -9,7 +9,7 @@ const WORDS = new Map<string, unknown>([
 ]);
 const DEEPEST = 20;
 
-/** Takes one value, as board/firmware/tracer.ts writes it, off the end of its reversed tokens. Throws if they hold none. */
+/** Takes one value, as board/firmware/tracing/values.ts writes it, off the end of its reversed tokens. Throws if they hold none. */
 export function takeValue(tokens: string[], depth = 0): unknown {
   const token = tokens.pop();
   if (token === undefined || depth > DEEPEST) throw new RangeError("not a value");

@@ -1,4 +1,5 @@
 import type { Program } from "estree";
+import { dropDirectives } from "../machine/directives.ts";
 import { Kinds } from "./flow/kinds.ts";
 import { guardMeaning } from "./guards/index.ts";
 import { refuseRecursion } from "./guards/recursion.ts";
@@ -23,6 +24,7 @@ export interface TranslationOptions {
 export async function translate(program: Program, options: TranslationOptions): Promise<Script> {
   const { kept = [], roughTrigonometry = false } = options;
   const names = new Names();
+  dropDirectives(program);
   names.claim(program);
   refuseUnsupported(program);
   lowerSyntax(program, names);

@@ -39,6 +39,8 @@ export interface Data {
   size: number;
   /** It is never written, and so lies beside the code. Anything else is in the program's one block of RAM. */
   readonly isConstant?: boolean;
+  /** It starts at a multiple of 8 in the block, so that script can have a view of doubles on it. */
+  isViewed?: boolean;
   /** Its first bytes as the program starts. The rest are zero. */
   initial?: Uint8Array;
   /** The words that start as addresses. Constant data has none. */
@@ -164,8 +166,8 @@ export interface Routine {
 
 export interface Program {
   /**
-   * What C can call. The first argument is the address of the block of RAM, which the routine does not see. Up to
-   * three words follow. It gives one word, which is 0 if the routine has no result.
+   * What C can call. Each takes up to three words, and always as a fourth argument the address of the block of RAM,
+   * which the routine does not see. It gives one word, which is 0 if the routine has no result.
    */
   readonly entries: readonly Routine[];
   /** The entry that is called first. The block is all zeros then, and is given its initial values before it runs. */

@@ -99,8 +99,8 @@ function compileFamilies(
 function importsOf({ machine, slotOf }: ProgramOptions): string {
   const from = (names: string, file: string): string => `import { ${names} } from ${literal(packageFile(file))};`;
   const tracing = [
-    from("isTracing as $isTracing, tap as $tap", "board/firmware/tracing.ts"),
-    from("encode as $encode", "board/firmware/trace-values.ts"),
+    from("isTracing as $isTracing, tap as $tap", "board/firmware/tracing/machine.ts"),
+    from("encode as $encode", "board/firmware/tracing/values.ts"),
   ];
   return [
     from("createDrivers as $createDrivers", "runtime/activities/driver.ts"),

@@ -66,10 +66,10 @@ function attend(
   function accept(nonce: string): ReturnType<Accept> {
     hellos++;
     if (!simulate && hellos <= MOST_HELLOS) {
-      return { stream: connection, identity: [NO_MANIFEST, LOCK_STEP_PROCESS, ...seal.openSession(nonce)] };
+      return [NO_MANIFEST, LOCK_STEP_PROCESS, ...seal.openSession(nonce)].join();
     }
     void connection.close();
-    return undefined;
+    return "";
   }
 
   function carryOut(request: string): string {
@@ -82,7 +82,10 @@ function attend(
     }
   }
 
-  const read = createReader(PROCESS_WINDOW, createLockStepResponder(PROCESS_WINDOW, seal, accept, carryOut));
+  const read = createReader(
+    PROCESS_WINDOW,
+    createLockStepResponder(PROCESS_WINDOW, connection, seal, accept, carryOut),
+  );
   connection.onData((text) => {
     unanswered += text.length;
     if (unanswered > LONGEST_TEXT) void connection.close();

@@ -88,6 +88,8 @@ export class Purity {
   private readonly onlyComputes = (node: ES.Node | null | undefined): boolean => {
     switch (node?.type) {
       case "BlockStatement":
+        // A stand-in for a function of machine code does whatever that does.
+        if (node.body.some((item) => "directive" in item && String(item.directive).startsWith("builtin"))) return false;
         return node.body.every((item) => "directive" in item || isFunction(item) || this.onlyComputes(item));
       case "IfStatement":
         return this.isPure(node.test) && this.onlyComputes(node.consequent) && this.onlyComputes(node.alternate);

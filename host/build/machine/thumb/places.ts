@@ -47,6 +47,7 @@ export class Places {
         this.inConstants.set(data, this.constantBytes);
         this.constantBytes += alignedSize(data.size);
       } else {
+        if (data.isViewed && data.size >= 8) this.blockBytes = (this.blockBytes + 7) & ~7;
         this.inBlock.set(data, this.blockBytes);
         this.blockBytes += alignedSize(data.size);
       }

@@ -1,6 +1,6 @@
 // What a tracer needs of a program. In script, only the general step and the inlets have taps, and a tracer sends
 // every instant through them, so the fused steps that run while nothing is watched pay nothing. Machine code calls
-// board/firmware/tracing.ts itself.
+// board/firmware/tracing/machine.ts itself.
 import { TASK_OUTPUT } from "../../../../runtime/activities/task.ts";
 import { PASSIVE } from "../../../../runtime/model/context.ts";
 import { text } from "../../../../runtime/model/port-types.ts";

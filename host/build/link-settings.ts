@@ -1,0 +1,102 @@
+// The constants that a build gives the board's end of the link. board/firmware/generated.d.ts describes them.
+import { UserError } from "../../runtime/errors.ts";
+import type { Shape } from "../../runtime/model/port-types.ts";
+import type { Network } from "../../runtime/network/network.ts";
+import type { Entrance, Share } from "../../runtime/network/share.ts";
+import { LONGEST_PIECE } from "../../runtime/protocol/frames.ts";
+import { payloadLength } from "../../runtime/protocol/layout.ts";
+import { FRAME_OVERHEAD } from "../../runtime/protocol/link.ts";
+import type { BuildSettings } from "../contracts/manifest.ts";
+import { fitsBoardTrace, tapsOf } from "../contracts/taps.ts";
+import type { GeneratedModule } from "./bundle.ts";
+import { longestMessage, longestStatus } from "./traced-length.ts";
+
+/** How many records wait for an absent host, and the most characters of payload in one. */
+export interface Queue {
+  readonly records: number;
+  readonly longest: number;
+}
+
+type Sizes = Readonly<
+  Record<
+    "WINDOW" | "QUEUE" | "CHANNELS" | "ATOMS" | "SLOTS" | `LONGEST_${"FRAME" | "PAYLOAD" | "KEPT" | "TRACED"}`,
+    number
+  >
+>;
+
+const SHORTEST_QUEUE = 32;
+const LONGEST_CONTROL_FRAME = 128;
+/** A channel's number and two commas. */
+const CHANNEL_OVERHEAD = 6;
+/** As board/machine/memory/text.ts packs a length. */
+const LONGEST_MACHINE_TEXT = 4095;
+
+export function linkSizes({ network, entrances, sendings }: Share, settings: BuildSettings): Sizes {
+  const frameOf = (some: readonly Entrance[]): number =>
+    some.reduce((length, { inlet }) => length + CHANNEL_OVERHEAD + payloadLength(inlet.type), FRAME_OVERHEAD);
+  const joint = entrances.filter(({ isJoint }) => isJoint);
+  const queue = queueOf(network, settings);
+  const taps = tapsOf(network);
+  const traced = taps.filter(fitsBoardTrace).flatMap(({ type }): Shape | never[] => type ?? []);
+  return {
+    WINDOW: settings.window,
+    QUEUE: queue.records,
+    CHANNELS: network.outlets.length,
+    ATOMS: network.atoms.length,
+    SLOTS: network.atoms.length + taps.length,
+    LONGEST_FRAME: Math.max(LONGEST_CONTROL_FRAME, frameOf(joint), ...entrances.map((entrance) => frameOf([entrance]))),
+    LONGEST_PAYLOAD: queue.longest,
+    LONGEST_KEPT: Math.max(
+      0,
+      ...network.outlets.map(({ type }, channel) => (sendings[channel] === "queued" ? 0 : payloadLength(type))),
+    ),
+    LONGEST_TRACED: Math.max(...traced.map(longestMessage), ...network.atoms.map(longestStatus), 0),
+  };
+}
+
+/** The most text that machine code has in the making at once. */
+export function scratchBytes({ WINDOW, LONGEST_FRAME, LONGEST_TRACED }: Sizes, { outlets }: Network): number {
+  const payload = Math.max(0, ...outlets.map(({ type }) => payloadLength(type)));
+  if (Math.max(LONGEST_FRAME + LONGEST_PIECE, payload) > LONGEST_MACHINE_TEXT)
+    throw new UserError("its messages to or from the host are too long for machine code");
+  // A frame is written from a copy of its body, while the piece and the line that asked for it are still there.
+  const writing = 2 * WINDOW + FRAME_OVERHEAD;
+  return Math.max(
+    LONGEST_FRAME + 2 * LONGEST_PIECE + writing,
+    3 * payload + writing,
+    3 * LONGEST_TRACED + FRAME_OVERHEAD,
+  );
+}
+
+/** Characters of a payload in one frame. A longer payload goes in pieces, so that no write can block. */
+export function pieceLength({ window }: BuildSettings): number {
+  return window - FRAME_OVERHEAD;
+}
+
+export function queueOf(network: Network, settings: BuildSettings): Queue {
+  const recordsInOneStep = network.outlets.reduce(
+    (sum, { type, capacity }) => sum + capacity * Math.ceil(payloadLength(type) / pieceLength(settings)),
+    0,
+  );
+  const longest = Math.max(0, ...network.outlets.map(({ type }) => payloadLength(type)));
+  return { records: Math.max(SHORTEST_QUEUE, 2 * recordsInOneStep), longest: Math.min(longest, pieceLength(settings)) };
+}
+
+export function settingsModule(share: Share, settings: BuildSettings, sizes: Sizes): GeneratedModule {
+  const { entrances, sendings, jointOutlets } = share;
+  const channelsWith = (wanted: (entrance: Entrance) => unknown): number[] | undefined =>
+    entrances.some(wanted) ? entrances.flatMap((entrance, channel) => (wanted(entrance) ? [channel] : [])) : undefined;
+  const constants = {
+    ...sizes,
+    START_DELAY: settings.startDelay / 1000,
+    ROUGH_CLOCK: settings.roughClock,
+    KEEPS_LATEST: sendings.some((sending) => sending !== "queued"),
+    DEFERS: sendings.includes("latest"),
+    JOINT_OUTLETS: jointOutlets.size > 0,
+    JOINT_INLETS: entrances.some(({ isJoint }) => isJoint),
+    CONTROL_CHANNELS: channelsWith(({ isControl }) => isControl),
+    TIMED_CHANNELS: channelsWith(({ latency }) => latency),
+  };
+  const lines = Object.entries(constants).map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`);
+  return { code: lines.join("\n") };
+}

@@ -1,0 +1,69 @@
+// What machine code needs of script, gathered while it is written.
+import type * as ES from "estree";
+import { expression, identifier, literal } from "../../language/tree.ts";
+import type { Data } from "../ir.ts";
+import type { ScriptValue, Static, StaticFunction, StaticObject } from "../typing/statics.ts";
+
+/** The variables that the script gains. */
+export const ADDED = { caught: "$machine$$caught", outside: "$machine$$outside", site: "$machine$$site" } as const;
+
+export const argumentName = (index: number): string => `$machine$$argument${index}`;
+
+/** The handles that board/machine/memory/calls.ts knows by their place. */
+const FIXED_HANDLES = 3;
+/** Script calls machine code, which calls script, at most this deep. */
+const DEEPEST_CALLS = 4;
+const MOST_DIRECT_ARGUMENTS = 3;
+const WORD = 4;
+
+export class Boundary {
+  /** What the one function `outside` can be asked to do. The first is to throw what machine code has not caught. */
+  readonly sites: ES.Statement[] = [];
+  /** Script's values that machine code keeps hold of. */
+  readonly handles: (ScriptValue | StaticFunction | StaticObject | null)[] = [];
+  mostArguments = 0;
+  /** Their sizes follow from those lists. */
+  readonly handlesData: Data = { name: "handles", size: 0 };
+  readonly passedData: Data = { name: "passed", size: 0 };
+  private readonly siteTexts: string[] = [];
+
+  siteOf(statement: ES.Statement, argumentCount: number): number {
+    const text = JSON.stringify(statement, (key, value: unknown) =>
+      key === "loc" && statement.type !== "ThrowStatement" ? undefined : value,
+    );
+    this.mostArguments = Math.max(this.mostArguments, argumentCount);
+    if (!this.siteTexts.includes(text)) {
+      this.siteTexts.push(text);
+      this.sites.push(statement);
+    }
+    return this.siteTexts.indexOf(text) + 1;
+  }
+
+  finish(): void {
+    this.handlesData.size = WORD * (FIXED_HANDLES + this.handles.length);
+    this.passedData.size = WORD * DEEPEST_CALLS * Math.max(this.mostArguments + 1, MOST_DIRECT_ARGUMENTS);
+  }
+
+  handleOf(value: Boundary["handles"][number]): number {
+    if (!this.handles.includes(value)) this.handles.push(value);
+    return FIXED_HANDLES + this.handles.indexOf(value);
+  }
+}
+
+/** How script says a value that is known beforehand. */
+export function expressionOf(value: Static): ES.Expression {
+  if (value === undefined) return identifier("undefined");
+  if (value === null) return { type: "Literal", value };
+  if (typeof value === "number" && !(value > 0 && value < Infinity) && !Object.is(value, 0))
+    return value <= 0 ? expression`-${expressionOf(-value)}` : identifier(String(value));
+  if (typeof value !== "object") return literal(value);
+  if (value.kind === "script") {
+    const [root, ...keys] = value.path;
+    const member = (object: ES.Expression, key: string): ES.Expression =>
+      /^[A-Za-z_$][\w$]*$/.test(key)
+        ? { type: "MemberExpression", object, property: identifier(key), computed: false, optional: false }
+        : expression`${object}[${literal(key)}]`;
+    return keys.reduce(member, identifier(root!));
+  }
+  return value.name === undefined ? structuredClone(value.node as ES.Expression) : identifier(value.name);
+}

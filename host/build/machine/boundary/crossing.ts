@@ -1,0 +1,137 @@
+// Values on their way between machine code and the interpreter's variables.
+import { parseExpressionAt } from "acorn";
+import type * as ES from "estree";
+import { dottedCallee, keyOf, type AnyFunction } from "../../language/tree.ts";
+import { directiveOf, IN_PIECES } from "../directives.ts";
+import { word } from "../ir.ts";
+import { HANDLE } from "../layout.ts";
+import { asWord } from "../lowering/coercions.ts";
+import { byKind, dispatch, idOf, isAmong, narrow, when } from "../lowering/kinds.ts";
+import type { Lowering } from "../lowering/lowering.ts";
+import { wordOf } from "../lowering/memory.ts";
+import { constant, held, record, UNDEFINED, type Value } from "../lowering/values.ts";
+import type { Known } from "../typing/statics.ts";
+import {
+  BOOLEAN,
+  INT32,
+  isBoolean,
+  join,
+  knownType,
+  NAMES,
+  NUMBER,
+  TEXT,
+  typeOf,
+  Untypable,
+  type Type,
+} from "../typing/types.ts";
+
+export const foreign = ({ parts }: Value): Value => ({ type: typeOf({ kind: "foreign" }), parts });
+
+/** The types of a list of samples, as hints and directives write them. */
+export function sampleType(samples: string | ES.Node): Type[] {
+  const node =
+    typeof samples === "string" ? (parseExpressionAt(samples, 0, { ecmaVersion: "latest" }) as ES.Node) : samples;
+  return (node.type === "SequenceExpression" ? node.expressions : [node]).map(typeOfSample);
+}
+
+/** What a "native" function says of its parameters. */
+export function declaredTypes(node: AnyFunction): Type[] {
+  const samples = directiveOf(node, "native");
+  return samples === IN_PIECES ? [TEXT] : samples ? sampleType(samples) : [];
+}
+
+function typeOfSample(node: ES.Node): Type {
+  const recordOf = (isTuple: boolean, fields: (readonly [string, ES.Node])[]): Type =>
+    typeOf({ kind: "record", isTuple, fields: new Map(fields.map(([key, sample]) => [key, typeOfSample(sample)])) });
+  switch (node.type) {
+    case "LogicalExpression":
+      return join(typeOfSample(node.left), typeOfSample(node.right));
+    case "BinaryExpression":
+      return node.operator === "|" ? INT32 : NUMBER;
+    case "Literal":
+      return knownType(node.value as string);
+    case "ArrayExpression":
+      return recordOf(
+        true,
+        node.elements.map((item, index) => [String(index), item!]),
+      );
+    case "ObjectExpression":
+      return recordOf(
+        false,
+        (node.properties as ES.Property[]).map((field) => [keyOf(field)!, field.value]),
+      );
+    case "CallExpression":
+      return { Number: NUMBER, Boolean: BOOLEAN, String: TEXT }[dottedCallee(node)] ?? typeOfSample(node.arguments[0]!);
+    default:
+      return knownType(undefined);
+  }
+}
+
+/** Reads a variable of the interpreter, which has been promised to be of this type. */
+export function fromScript(code: Lowering, value: Value, type: Type): Value {
+  const { knowns, body } = type;
+  const variable = asWord(value);
+  if (knowns.includes(undefined)) {
+    const present = { knowns: knowns.filter((known) => known !== undefined), body };
+    if (!body && present.knowns.length === 0) return UNDEFINED;
+    return code.choose(
+      "===",
+      value.parts[0]!,
+      word(0),
+      () => UNDEFINED,
+      () => fromScript(code, value, present),
+    );
+  }
+  if (isBoolean(type)) return code.library("booleanFrom", variable);
+  if (!body) {
+    for (const name of knowns) code.unit.layout.spell(name as string);
+    return held(type, wordOf(code, code.library("idOfName", code.library("textFrom", variable))));
+  }
+  if (body.kind === "integer") return held(type, wordOf(code, code.library("integerFrom", variable)));
+  if (body.kind !== "record") return code.library(body.kind === "text" ? "textFrom" : "numberFrom", variable);
+  const field = (key: string): Value =>
+    code.library("memberFrom", variable, toScript(code, constant(body.isTuple ? Number(key) : key)));
+  return record(
+    body.isTuple,
+    [...body.fields].map(([key, each]) => [key, fromScript(code, field(key), each)]),
+  );
+}
+
+/** Makes a variable of the interpreter, which whoever is given it must unlock. */
+export function toScript(code: Lowering, value: Value): Value {
+  const { boundary, layout } = code.unit;
+  const ofBody = (present: Value): Value => {
+    const body = present.type.body!;
+    if (body.kind === "integer" || body.kind === "double")
+      return code.library(body.kind === "integer" ? "newInteger" : "newNumber", present);
+    if (body.kind === "foreign" && code.isInLibrary) return code.library("retain", asWord(present));
+    if (body.kind === "text" && !body.isSplit) return code.library("newText", present);
+    if (body.kind !== "object" || (!body.only && body.shape.maker !== "Object"))
+      throw new Untypable(`it hands ${NAMES[body.kind]} to script`);
+    body.shape.note("passed");
+    const place = body.only
+      ? constant(boundary.handleOf(body.only))
+      : held(INT32, code.load("word", wordOf(code, present), layout.offsetOf(body.shape, HANDLE)));
+    return code.library("takeHandle", place);
+  };
+  const ofOne = (known: Known): Value => {
+    if (known === undefined) return constant(0);
+    return typeof known === "object"
+      ? code.library("takeHandle", constant(boundary.handleOf(known)))
+      : toScript(code, constant(known));
+  };
+  const ofKnowns = (knowns: Value): Value => {
+    if (isBoolean(knowns.type) && knowns.type.knowns.length > 0)
+      return code.library("newBoolean", code.convert(knowns, BOOLEAN));
+    const part = (areNames: boolean): Value =>
+      narrow(code, knowns, { knowns: knowns.type.knowns.filter((known) => (typeof known === "string") === areNames) });
+    const isName = isAmong(code, knowns, (known) => typeof known === "string");
+    return when(
+      code,
+      isName,
+      () => code.library("newName", idOf(code, part(true))),
+      () => dispatch(code, part(false), ofOne),
+    );
+  };
+  return byKind(code, value, ofBody, ofKnowns);
+}

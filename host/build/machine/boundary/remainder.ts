@@ -1,0 +1,80 @@
+// What of a program is still script, once its "native" functions are machine code, and what both sides use.
+import type * as ES from "estree";
+import { isUsers } from "../../language/modules.ts";
+import { isFunction, keyOf, walk, type AnyFunction, type Path } from "../../language/tree.ts";
+import type { Compilation } from "../compilation.ts";
+import { directiveOf } from "../directives.ts";
+import { isTarget } from "../module.ts";
+import { ITEM } from "../typing/shape.ts";
+import { isStaticObject, type Static, type StaticObject } from "../typing/statics.ts";
+import { expressionOf } from "./boundary.ts";
+
+const CHANGING_METHODS = /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|assign)$/;
+
+export class Remainder {
+  /** The top-level variables that script mentions, and those of them that it changes. */
+  readonly mentioned = new Set<string>();
+  readonly written = new Set<string>();
+  /** The "native" functions among them. */
+  readonly exported = new Map<string, AnyFunction>();
+  /** The variables that only stand for a function of another name. */
+  readonly aliases = new Map<string, ES.Expression>();
+  /** The names of the members that users' script may change, with one for all that are computed. */
+  private readonly changedKeys = new Set<string>();
+
+  /** @param added The script that machine code needs. */
+  constructor(
+    private readonly unit: Compilation,
+    program: ES.Program,
+    added: readonly ES.Node[],
+  ) {
+    const { module, statics } = unit;
+    const inert = new Set(
+      [...module.variables].flatMap(([name, { statements }]) => (statics.isData(name) ? statements : [])),
+    );
+    for (const node of [...program.body.filter((item) => !inert.has(item)), ...added]) this.read(node);
+  }
+
+  /** The objects that both sides use and either may change, which no script could be given a true copy of. */
+  conflicts(): StaticObject[] {
+    const { statics, shapes, boundary } = this.unit;
+    const reached = new Set<Static>([...[...this.mentioned].map((name) => statics.initial(name)), ...boundary.handles]);
+    for (const value of reached)
+      if (isStaticObject(value)) for (const member of value.members.values()) reached.add(member);
+    return [...reached].filter(isStaticObject).filter((object) => {
+      const shape = shapes.get(object);
+      if (!shape || object.view || object.isFrozen) return false;
+      const isChanged = (key: string): boolean => this.changedKeys.has(key) || this.changedKeys.has(ITEM);
+      return shape.has("written") || [...shape.cells.keys()].some(isChanged);
+    });
+  }
+
+  private read(root: ES.Node): void {
+    walk(root, (node, path) => {
+      if (node.type === "MemberExpression") this.noteChange(node, path);
+      if (node.type !== "Identifier") return;
+      const declared = this.unit.module.variables.get(node.name);
+      if (declared?.isWritten && path.parent && isTarget(path) && !declared.statements.includes(root))
+        this.written.add(node.name);
+      if (declared && !this.mentioned.has(node.name)) this.mention(node.name);
+    });
+  }
+
+  private mention(name: string): void {
+    const { init, statements, isWritten } = this.unit.module.variables.get(name)!;
+    const value = this.unit.statics.initial(name);
+    this.mentioned.add(name);
+    if (init && isFunction(init) && directiveOf(init, "native") !== undefined) this.exported.set(name, init);
+    else if (!isWritten && typeof value === "object" && value?.kind === "function" && value.name !== name) {
+      this.aliases.set(name, expressionOf(value));
+      this.read(this.aliases.get(name)!);
+    } else for (const statement of statements) this.read(statement);
+  }
+
+  private noteChange(node: ES.MemberExpression, path: Path): void {
+    if (!path.parent || !isUsers(node)) return;
+    const key = keyOf(node);
+    if (isTarget(path)) this.changedKeys.add(key === undefined || /^(?:\d+|length)$/.test(key) ? ITEM : key);
+    else if (path.key === "callee" && CHANGING_METHODS.test(key ?? "")) this.changedKeys.add(ITEM);
+  }
+}

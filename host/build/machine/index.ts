@@ -1,0 +1,130 @@
+// Compiles a program's "native" functions, with all that they call, and leaves the rest of it as script.
+import type * as ES from "estree";
+import { STUB_WORDS } from "../../../board/machine/start.ts";
+import { align } from "../../../runtime/protocol/layout.ts";
+import { BuildError } from "../language/build-error.ts";
+import type { MachineLayout, Script } from "../language/output/minifier.ts";
+import { expression, identifier, literal } from "../language/tree.ts";
+import { NeedsScript, type Scripted } from "../scripted.ts";
+import { entryFor, setupEntry, uncaughtRoutine } from "./boundary/entries.ts";
+import { Remainder } from "./boundary/remainder.ts";
+import { installation, isShared, outsideFunction, rewriteScript } from "./boundary/script.ts";
+import { Compilation, type Copy } from "./compilation.ts";
+import type { Data, MachineCode } from "./ir.ts";
+import { linkLibrary } from "./library.ts";
+import { unlessUntypable } from "./lowering/builder.ts";
+import { Module } from "./module.ts";
+import { compileToThumb } from "./thumb/index.ts";
+import { isStaticObject } from "./typing/statics.ts";
+import { BOOLEAN, isBoolean, isNumeric, NUMBER, Untypable } from "./typing/types.ts";
+
+export interface MachineOptions {
+  /** Characters of text that may be in the making at once. */
+  readonly scratchBytes: number;
+}
+
+/** It leaves the program as the script that remains. */
+export async function compileMachine(
+  program: ES.Program,
+  { scratchBytes }: MachineOptions,
+): Promise<Pick<Script, "machine" | "layout">> {
+  const library = await linkLibrary();
+  const module = new Module();
+  module.add(program);
+  module.add({ ...library.program });
+  const define = (name: string, value: ES.Expression): void => module.redefine(library.variables.get(name)!, value);
+  define("scratch", expression`new Uint8Array(${literal(scratchBytes)})`);
+  const unit = new Compilation(module, (name) => library.variables.get(name));
+  const entries = new Map([["setup", setupEntry(unit, program)]]);
+  const uncaught = uncaughtRoutine(unit, program);
+
+  const found = unlessUntypable(() => divide(unit, program, entries, uncaught));
+  if (unit.problems.size > 0)
+    throw new NeedsScript([...unit.problems].map(([atom, problem]) => ({ atom, ...explain(problem) })));
+  if (found instanceof Untypable)
+    throw new BuildError(`machine code cannot be made of this, because ${found.message}`, explain(found));
+  const { remainder, outside } = found;
+  unit.layout.finish();
+  unit.boundary.finish();
+
+  const shared = gather(unit, remainder);
+  for (const data of shared) data.isViewed = true;
+  const routines = [...entries.values()].map(({ routine }) => routine);
+  const code = compileToThumb({ entries: routines, setup: routines[0]!, uncaught: uncaught.routine, shared });
+  const dataStart = entries.size * STUB_WORDS * 4;
+  const blockBytes = align(dataStart + code.blockBytes, 8);
+  define("block", expression`new Uint32Array(${literal(blockBytes / 4)})`);
+  define("DATA_START", literal(dataStart));
+  rewriteScript(unit, program, remainder, outside, {
+    placeOf: (data) => dataStart + code.places.get(data)!,
+    entryOf: (name) => code.entries.get(entries.get(name)!.routine)!,
+  });
+  return { machine: code.bytes, layout: describe(code, blockBytes) };
+}
+
+/** Each side's needs follow from the other's, so this goes back and forth until neither has more. */
+function divide(
+  unit: Compilation,
+  program: ES.Program,
+  entries: Map<string, Copy>,
+  uncaught: Copy,
+): { remainder: Remainder; outside: ES.Statement } {
+  const entryAt = identifier(unit.libraryVariable("entryAt")!);
+  let remainder = new Remainder(unit, program, []);
+  for (;;) {
+    for (const [name, node] of remainder.exported)
+      if (!entries.has(name)) entries.set(name, entryFor(unit, name, node));
+    unit.settle([...entries.values(), uncaught]);
+    const outside = outsideFunction(unit.boundary);
+    remainder = new Remainder(unit, program, [outside, installation(unit, 0), entryAt]);
+    const hasGrown = [share(unit, remainder), [...remainder.exported.keys()].some((name) => !entries.has(name))];
+    if (unit.problems.size > 0 || !hasGrown.includes(true)) return { remainder, outside };
+  }
+}
+
+/** Makes each variable that both sides use one that a view can read. Returns whether any type has grown. */
+function share(unit: Compilation, remainder: Remainder): boolean {
+  for (const object of remainder.conflicts()) {
+    const problem = Object.assign(new Untypable("it shares an object that changes with script"), { node: object.node });
+    const owners = unit.shapes.get(object)!.owners;
+    if (owners.size === 0) throw problem;
+    for (const owner of owners) unit.problems.set(Number(owner), problem);
+  }
+  const grown = [...remainder.mentioned].filter((name) => {
+    const cell = unit.cells.get(name);
+    if (!cell || !unit.layout.variables.has(name) || (!remainder.written.has(name) && !isShared(unit, name)))
+      return false;
+    const before = cell.peek();
+    const { init } = unit.module.variables.get(name)!;
+    if (!isBoolean(before) && (before.knowns.length > 0 || !isNumeric(before.body)))
+      throw Object.assign(new Untypable(`script uses "${name}", which is neither a number nor a boolean`), {
+        node: init,
+      });
+    const isInteger = unit.statics.reservation(init)?.kind === "integer";
+    return !isInteger && cell.admit(isBoolean(before) ? BOOLEAN : NUMBER) !== before;
+  });
+  return grown.length > 0;
+}
+
+/** The data that script has views of. */
+function gather(unit: Compilation, { mentioned }: Remainder): Data[] {
+  const { layout, statics } = unit;
+  return [
+    ...[...mentioned].flatMap((name) => (isShared(unit, name) ? [layout.variables.get(name)!] : [])),
+    ...[...mentioned]
+      .map((name) => statics.initial(name))
+      .flatMap((value) => (isStaticObject(value) && value.view ? (layout.buffers.get(value.view.buffer) ?? []) : [])),
+  ];
+}
+
+function explain({ message, node }: Untypable): Omit<Scripted, "atom"> {
+  return { file: node?.loc?.source ?? "", line: node?.loc?.start.line ?? 0, reason: message };
+}
+
+function describe({ spans, places, stack }: MachineCode, blockBytes: number): MachineLayout {
+  const ram: Record<string, number> = {};
+  for (const { owner, size } of places.keys()) if (owner !== undefined) ram[owner] = (ram[owner] ?? 0) + align(size, 4);
+  const most = (figure: "deepest" | "atCallOut"): number =>
+    Math.max(...[...stack.values()].map((entry) => entry[figure]));
+  return { blockBytes, spans, ram, stack: { deepest: most("deepest"), atCallOut: most("atCallOut") }, scripted: [] };
+}

@@ -1,0 +1,44 @@
+// Operators on operands that are known beforehand. They are any primitives: calling them numbers quiets the type checker.
+import { pow } from "../../../../board/machine/math/index.ts";
+
+type Primitive = string | number | boolean | null | undefined;
+
+const BINARY: Readonly<Record<string, ((left: number, right: number) => Primitive) | undefined>> = {
+  "+": (left, right) => left + right,
+  "-": (left, right) => left - right,
+  "*": (left, right) => left * right,
+  "/": (left, right) => left / right,
+  "%": (left, right) => left % right,
+  "**": (left, right) => pow(left * 1, right * 1),
+  "&": (left, right) => left & right,
+  "|": (left, right) => left | right,
+  "^": (left, right) => left ^ right,
+  "<<": (left, right) => left << right,
+  ">>": (left, right) => left >> right,
+  ">>>": (left, right) => left >>> right,
+  "<": (left, right) => left < right,
+  ">": (left, right) => left > right,
+  "<=": (left, right) => left <= right,
+  ">=": (left, right) => left >= right,
+  "===": (left, right) => left === right,
+  "!==": (left, right) => left !== right,
+};
+
+const UNARY: Readonly<Record<string, ((operand: number) => Primitive) | undefined>> = {
+  "!": (operand) => !operand,
+  "-": (operand) => -operand,
+  "+": Number,
+  "~": (operand) => ~operand,
+  typeof: (operand) => typeof operand,
+  void: () => undefined,
+};
+
+export function foldBinary(operator: string, left: Primitive, right: Primitive): { value: Primitive } | undefined {
+  const fold = BINARY[operator];
+  return fold && { value: fold(left as number, right as number) };
+}
+
+export function foldUnary(operator: string, operand: Primitive): { value: Primitive } | undefined {
+  const fold = UNARY[operator];
+  return fold && { value: fold(operand as number) };
+}
