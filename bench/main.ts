@@ -5,8 +5,9 @@ import { measureDrivers } from "./board/drivers.ts";
 import { measureBoard } from "./board/index.ts";
 import { ARM, LINUX } from "./board/interpreter.ts";
 import { CHIP_PARTS, hasChip, measureChip } from "./chip/index.ts";
+import { chipTargets } from "./chip/targets.ts";
 import { measureConsoles } from "./console/index.ts";
-import type { Figures } from "./figures.ts";
+import { judge, type Figures, type Targets } from "./figures.ts";
 import { measureHost } from "./host/index.ts";
 import { measureLink } from "./link/index.ts";
 import { measureRecording } from "./recording/index.ts";
@@ -23,6 +24,8 @@ const SUITES: Readonly<Record<string, () => Figures | Promise<Figures>>> = {
   recording: measureRecording,
 };
 
+const TARGETS: Readonly<Record<string, (figures: Figures) => Targets>> = { chip: chipTargets };
+
 const command: Command = new Command("bench")
   .addArgument(new Argument("[suites...]", "what to measure; by default everything").choices(Object.keys(SUITES)))
   .option("--json", "print one JSON object")
@@ -33,14 +36,18 @@ const results: Record<string, Figures> = {};
 const lacking = [!ARM.isPresent && "arm", !hasChip && "chip"];
 const available = Object.keys(SUITES).filter((suite) => !lacking.includes(suite));
 for (const suite of command.args.length > 0 ? command.args : available) {
-  const figures = Object.entries(await SUITES[suite]!());
-  results[suite] = Object.fromEntries(figures.map(([key, value]) => [key, round(value)]));
+  const figures = await SUITES[suite]!();
+  results[suite] = Object.fromEntries(Object.entries(figures).map(([key, value]) => [key, round(value)]));
+  if (!command.opts().json) print(suite, figures);
 }
 
 if (command.opts().json) console.log(JSON.stringify(results));
-else {
-  for (const [suite, figures] of Object.entries(results)) {
-    for (const [key, value] of Object.entries(figures)) console.log(`${suite}.${key}`.padEnd(44), value);
+
+function print(suite: string, figures: Figures): void {
+  const targets = TARGETS[suite]?.(figures) ?? {};
+  for (const [key, value] of Object.entries(figures)) {
+    const line = `${`${suite}.${key}`.padEnd(44)} ${round(value)}`;
+    console.log(targets[key] ? `${line.padEnd(56)} ${judge(value, targets[key])}` : line);
   }
 }
 

@@ -49,6 +49,7 @@ export async function measureLive(name: string, shape: (typeof SHAPES)[keyof typ
       ...costOfEach(name, busy, idle, transitions / (TIMED / 1000)),
       [`${name}.bytes`]: firmware.code.length + (firmware.machine?.length ?? 0),
       [`${name}.blocks`]: await chip.blocks(),
+      [`${name}.stack`]: chip.deepestStack,
     };
   });
 }

@@ -82,11 +82,20 @@ async function run(name: string, firmware: Firmware, watched: readonly string[])
     if (watched.length === 0) return figures;
 
     chip.events.splice(0, heard);
-    const traced = chip.eventsOf("port").length;
-    const skipped = chip.eventsOf("skipped").reduce((sum, { count }) => sum + count, 0);
-    const sent = taken * PORTS.length;
-    return { ...figures, [`${name}.shareTraced`]: traced / sent, [`${name}.shareCountedAsSkipped`]: skipped / sent };
+    return { ...figures, ...accountForTraces(name, chip) };
   });
+}
+
+/** What became of the messages on watched ports, between the first sample that was traced and the last. */
+function accountForTraces(name: string, chip: Chip): Figures {
+  const times = chip.eventsOf("port").map(({ time }) => time);
+  const [first, last] = [times[0]!, times.at(-1)!];
+  const sent = (Math.round((last - first) / PERIOD) - 1) * PORTS.length;
+  ok(sent > 0, "too little was traced");
+  const traced = times.filter((time) => time > first && time < last).length;
+  // The board's count includes the statuses that it skipped.
+  const skipped = chip.eventsOf("skipped").reduce((sum, { count }) => sum + count, 0);
+  return { [`${name}.shareTraced`]: traced / sent, [`${name}.uncounted`]: Math.max(sent - traced - skipped, 0) };
 }
 
 export async function measureLoop(): Promise<Figures> {

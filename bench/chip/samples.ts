@@ -20,7 +20,7 @@ const CHIPS = [
 const TOLERANCE = 0.5;
 
 export async function measureSamples(): Promise<Figures> {
-  const figures = {};
+  const figures: Record<string, number> = {};
   for (const [name, sensor, quantity, port] of CHIPS) {
     const model = coupled({ outputs: { reading: f64 } }, ({ add, connect, outputs }) => {
       const added = add("chip", sensor as typeof SHT3x, { on, scl: "D14", sda: "D15", every: 2000 });
@@ -38,6 +38,7 @@ export async function measureSamples(): Promise<Figures> {
       const readings = chip.eventsOf("output").map(({ value }) => value as number);
       const isRight = readings.length === 2 && readings.every((reading) => Math.abs(reading - 2) < TOLERANCE);
       ok(isRight, `${name} read ${readings.join()}`);
+      figures[`${name}.stack`] = chip.deepestStack;
     });
   }
   return figures;
