@@ -124,10 +124,8 @@ export function compileFirmware(
   return { bundle, finish };
 }
 
-const FORM_ON_ARM: Form = "script";
-
 export function defaultForm(profile: BoardProfile | undefined): Form {
-  return profile?.thumb ? FORM_ON_ARM : "script";
+  return profile?.thumb ? "machine" : "script";
 }
 
 function settingsOf(parts: Partition, options: FirmwareOptions): BuildSettings {
