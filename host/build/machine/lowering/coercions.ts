@@ -121,7 +121,10 @@ export function append(code: Lowering, text: Value, value: Value): Value {
 function asNames(code: Lowering, value: Value): Value {
   refuseScriptValues(value);
   if (value.type.knowns.every((known) => typeof known === "string")) return value;
-  return dispatch(code, value, (known) => constant(String(known)));
+  return dispatch(code, value, (known) => {
+    if (typeof known === "object" && known) throw new Untypable("it writes a function as text");
+    return constant(String(known));
+  });
 }
 
 export function typeName(code: Lowering, value: Value): Value {
