@@ -169,7 +169,7 @@ export function sensor<const Port extends string, R extends Reading, P extends o
   const model = atomic({
     params,
     outputs,
-    state: (): State => ({ reading: 0, cause: undefined, wait: 0 }),
+    state: (): State => ({ reading: isSingle ? 0 : Object.fromEntries(ports.map((port) => [port, 0])), cause: undefined, wait: 0 }),
     activities: (given) => ({ sensed: activity(given) as Sensed<number> }),
     start(m) {
       if (instant) m.holdIn("sampling", Infinity, m.activities.sensed);

@@ -1,7 +1,7 @@
 // Whatever the kernel checks, the compiled code checks too.
 import { activity, atomic, bool, f64, failure, record, text, u8 } from "chipdevs";
 import { describe, expect, it } from "vitest";
-import { runOnBoard, runOnKernel } from "../support/compiled.ts";
+import { runOnBoard, runOnCore, runOnKernel } from "../support/compiled.ts";
 import { runBoardInTime, runKernelInTime } from "../support/real-time.ts";
 
 const sender = (type, state, output) =>
@@ -10,6 +10,7 @@ const sender = (type, state, output) =>
 async function agreed(model, scenario = { until: 2 }) {
   const trace = await runOnBoard(model, scenario);
   expect(trace).toEqual(runOnKernel(model, scenario));
+  expect(await runOnCore(model, scenario)).toEqual(trace);
   return trace;
 }
 

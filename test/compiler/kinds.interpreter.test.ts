@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { activity, atomic, coupled, f64, record, text, tunable, type Model } from "chipdevs";
 import { compileProgram } from "../../host/build/program/index.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
-import { runGenerated, runOnBoard, runOnKernel } from "../support/compiled.ts";
+import { runGenerated, runOnBoard, runOnCore, runOnKernel } from "../support/compiled.ts";
 
 const NATIVE = { scripted: new Set<number>() };
 const MARK = 7919;
@@ -229,4 +229,8 @@ test("a component with a text port is script from the start, and its messages ar
   expect(runGenerated(create(), scenario, NATIVE)).toEqual(runOnKernel(create(), scenario));
   const { kinds } = compileProgram(flatten(create()), { outlet: () => "", machine: NATIVE });
   expect(kinds.map(({ reason }) => reason)).toEqual(['its port "in" carries text', 'its port "out" carries text']);
+});
+
+test.for(Object.entries(MODELS))("with %s, machine code follows the kernel", async ([, [create]]) => {
+  expect(await runOnCore(create(), { until: 6 })).toEqual(runOnKernel(create(), { until: 6 }));
 });

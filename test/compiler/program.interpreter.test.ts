@@ -6,7 +6,7 @@ import { compileProgram } from "../../host/build/program/index.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { FAULTS } from "../../runtime/realtime/faults.ts";
-import { runGenerated, runOnBoard, runOnKernel, type Scenario } from "../support/compiled.ts";
+import { runGenerated, runOnBoard, runOnCore, runOnKernel, type Scenario } from "../support/compiled.ts";
 import * as helpers from "./helpers.ts";
 import { clamp, factorial, Tally } from "./helpers.ts";
 
@@ -27,6 +27,7 @@ const compile = (model) => compileProgram(flatten(model), { outlet: () => "" });
 
 for (const { engine, run, tags } of [
   { engine: "as generated", run: runGenerated, tags: [] },
+  { engine: "as machine code", run: runOnCore, tags: [] },
   { engine: "on the real interpreter", run: runOnBoard, tags: ["espruino-linux"] },
 ])
   describe(engine, { tags }, () => testsOf(run));

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { runAsMachineCode } from "../support/compiled.ts";
+import { PROCESSORS } from "../support/machine-code.ts";
 import { runCaseOnBoard } from "./board.ts";
 import { cases } from "./cases.ts";
 
@@ -7,3 +9,17 @@ describe("compiled, on the real interpreter", { tags: "espruino-linux" }, () => 
     expect(await runCaseOnBoard(testCase)).toEqual(testCase.expected);
   });
 });
+
+for (const { processor, tags } of PROCESSORS) {
+  async function run(model, scenario) {
+    const { trace, scripted } = await runAsMachineCode(model, scenario, processor);
+    expect(scripted).toEqual([]);
+    return trace;
+  }
+
+  describe(`as machine code, on the ${processor}`, { tags }, () => {
+    test.for(cases)("%s gives the agreed results", async ([, testCase]) => {
+      expect(await runCaseOnBoard(testCase, run)).toEqual(testCase.expected);
+    });
+  });
+}

@@ -18,7 +18,7 @@ function player(entries: Case["inputs"]): Model {
   });
 }
 
-export async function runCaseOnBoard(testCase: Case): Promise<Results> {
+export async function runCaseOnBoard(testCase: Case, run = runOnBoard): Promise<Results> {
   const declared = { outputs: Object.fromEntries(testCase.model.out.map((name) => [name, u16])) };
   const model = coupled(declared, ({ add, connect, outputs }) => {
     const ports = (name: string, child: Model) => add(name, child) as Record<string, never>;
@@ -32,7 +32,7 @@ export async function runCaseOnBoard(testCase: Case): Promise<Results> {
     }
   });
 
-  const { outputs, steps, components, fault } = await runOnBoard(model, { until: testCase.endTime });
+  const { outputs, steps, components, fault } = await run(model, { until: testCase.endTime });
   if (fault) throw new Error(`${fault.path} at ${fault.time}: ${fault.problem}`);
   const atomics = atomicPaths(testCase.model, "case.").map(([name, path]) => [
     name,

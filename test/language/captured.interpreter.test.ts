@@ -1,7 +1,7 @@
 // Objects that were made on the host, as packages make them, and are carried to the board.
 import { atomic, bag, f64 } from "chipdevs";
 import { describe, expect, it } from "vitest";
-import { runOnBoard, runOnKernel } from "../support/compiled.ts";
+import { runOnBoard, runOnCore, runOnKernel } from "../support/compiled.ts";
 
 const sending = (state: () => object, numbers: (state) => number[]) =>
   atomic({
@@ -97,8 +97,8 @@ const cases: [string, () => object, (state) => number[], number[]][] = [
 describe("a board has", { tags: "espruino-linux" }, () => {
   it.each(cases)("%s", async (_, state, numbers, expected) => {
     const model = sending(state, numbers);
-    for (const trace of [await runOnBoard(model, { until: 2 }), runOnKernel(model, { until: 2 })])
-      expect(trace.outputs.map(({ value }) => value)).toEqual(expected);
+    for (const run of [runOnBoard, runOnCore, runOnKernel])
+      expect((await run(model, { until: 2 })).outputs.map(({ value }) => value)).toEqual(expected);
   });
 });
 

@@ -1,6 +1,6 @@
 import { block, blocks, coupled, diagram, f64, map, Simulation } from "chipdevs";
 import { expect, test } from "vitest";
-import { runOnBoard, runOnKernel } from "../support/compiled.ts";
+import { runAsMachineCode, runOnBoard, runOnKernel } from "../support/compiled.ts";
 import { outputsUntil } from "../support/models.ts";
 
 const PORTS = { inputs: { u: f64 }, outputs: { x: f64 } };
@@ -78,6 +78,8 @@ test("a change that comes by two ways gives one result, of two new values", () =
 test("a board keeps levels as the kernel does", { tags: "espruino-linux" }, async () => {
   for (const model of [Tripled, diagram(PORTS, lag(Nested, 1))]) {
     const scenario = { until: 100, inputs: [] };
-    expect(await runOnBoard(model, scenario)).toEqual(runOnKernel(model, scenario));
+    const trace = runOnKernel(model, scenario);
+    expect(await runOnBoard(model, scenario)).toEqual(trace);
+    expect(await runAsMachineCode(model, scenario, "core")).toEqual({ trace, scripted: [] });
   }
 });

@@ -217,6 +217,11 @@ export async function runAsMachineCode(
   return { trace, scripted: built.layout!.scripted };
 }
 
+/** On the bare core, with whatever has to be script beside it. */
+export async function runOnCore(model: Model, scenario: Scenario): Promise<Trace> {
+  return (await runAsMachineCode(model, scenario, "core")).trace;
+}
+
 /** The generated module as it stands, which is quick enough to try on hundreds of models. */
 export function runGenerated(model: Model, scenario: Scenario, machine?: Machine): Trace {
   const network = flatten(model);

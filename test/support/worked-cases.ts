@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { atomic, bag, coupled } from "chipdevs";
-import { runGenerated, runOnBoard, runOnKernel } from "./compiled.ts";
+import { runAsMachineCode, runGenerated, runOnBoard, runOnKernel } from "./compiled.ts";
 
 /** `[time, ...values]`, whose values arrive in one bag. */
 export type Script = readonly (readonly [number, ...unknown[]])[];
@@ -50,13 +50,20 @@ export function sentOn(trace, port: string) {
   return trace.outputs.filter((output) => output.port === port).map(({ time, value }) => [time, rounded(value)]);
 }
 
-/** Each case against its worked values and as compiled, and then on the real interpreter. */
+/** Each case against its worked values and as compiled, as machine code, and on the real interpreter. */
 export function testCases(cases: Record<string, Case>, until = UNTIL) {
   test.each(Object.entries(cases))("%s", (_, testCase) => {
     const trace = runOnKernel(rig(testCase), { until });
     expect(trace.fault).toBeUndefined();
     for (const [port, messages] of Object.entries(testCase.sends)) expect(sentOn(trace, port), port).toEqual(messages);
     expect(runGenerated(rig(testCase), { until })).toEqual(trace);
+  });
+
+  test("machine code gives the same in every case, with nothing left as script", async () => {
+    for (const [name, testCase] of Object.entries(cases)) {
+      const trace = runOnKernel(rig(testCase), { until });
+      expect.soft(await runAsMachineCode(rig(testCase), { until }, "core"), name).toEqual({ trace, scripted: [] });
+    }
   });
 
   test("the real interpreter gives the same in every case", { tags: "espruino-linux" }, async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { activity, atomic, bag, coupled, f64 } from "chipdevs";
-import { runGenerated, runOnKernel } from "../support/compiled.ts";
+import { runGenerated, runOnCore, runOnKernel } from "../support/compiled.ts";
 
 const ticking = (parts) =>
   atomic({
@@ -394,7 +394,7 @@ test.for(Object.entries(STYLES))("a handler with %s means the same once compiled
   expect(runGenerated(ticking(parts), { until: 4 })).toEqual(simulated);
 });
 
-test.for(Object.entries(STYLES))("a handler with %s means the same where two components share it", ([, parts]) => {
+test.for(Object.entries(STYLES))("a handler with %s means the same where two components share it", async ([, parts]) => {
   const pair = () => {
     const Ticking = ticking(parts);
     return coupled({ outputs: { out: f64 } }, ({ add, connect, outputs }) => {
@@ -404,4 +404,5 @@ test.for(Object.entries(STYLES))("a handler with %s means the same where two com
   const simulated = runOnKernel(pair(), { until: 4 });
   expect(runGenerated(pair(), { until: 4 })).toEqual(simulated);
   expect(runGenerated(pair(), { until: 4 }, { scripted: new Set() })).toEqual(simulated);
+  expect(await runOnCore(pair(), { until: 4 })).toEqual(simulated);
 });
