@@ -167,10 +167,11 @@ const isNotFields = (result: unknown): boolean =>
 
 /** An output may be left out, but not in favour of a field that is none. */
 function isMisspelt(result: Values, outputs: readonly string[]): boolean {
-  for (const output of outputs) {
-    if (result[output] === undefined) return Object.keys(result).some((field) => outputs.indexOf(field) < 0);
-  }
-  return false;
+  let lacksOutput = false;
+  let hasOther = false;
+  for (const output of outputs) lacksOutput ||= result[output] === undefined;
+  if (lacksOutput) for (const field in result) hasOther ||= result[field] !== undefined && outputs.indexOf(field) < 0;
+  return hasOther;
 }
 
 /** Scripts are not type-checked, and a port would take `{ out: false }` for true. Nothing checks the library's blocks. */

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { build, networks } from "../compiler/random-models.ts";
 import { runAsMachineCode, runOnKernel } from "../support/compiled.ts";
 import { PROCESSORS } from "../support/machine-code.ts";
+import { randomCode } from "./random-code.ts";
 
 const seed = Number(process.env.SEED ?? 1);
 
@@ -33,3 +34,14 @@ for (const { processor, tags } of PROCESSORS) {
     await fc.assert(property, { seed, numRuns, endOnFailure: true });
   });
 }
+
+test.for(Array.from({ length: Number(process.env.RUNS ?? 12) }, (_, index) => seed * 1000 + index))(
+  "random statements mean in machine code what they mean in Node: %i",
+  async (number) => {
+    const { source, create } = randomCode(number);
+    const { outputs } = runOnKernel(create(), { until: 5 });
+    const { trace, scripted } = await runAsMachineCode(create(), { until: 5 }, "core");
+    expect(outputs).not.toEqual([]);
+    expect([trace.outputs, scripted], source).toEqual([outputs, []]);
+  },
+);

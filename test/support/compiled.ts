@@ -157,7 +157,9 @@ function harness(network: Network, scenario: Scenario, machine: Machine, isNativ
 
 /** Reads a status as a tracer is given it. */
 function readStatus({ timed, phases, fields }, byPlace, isEncoded) {
-  const cells = isEncoded ? plain(takeValue(byPlace[0].split(",").reverse())) : Object.assign([], byPlace);
+  const cells = isEncoded
+    ? takeValue(byPlace[0].split(",").reverse()).map((cell) => plain(cell))
+    : Object.assign([], byPlace);
   const due = timed ? cells.shift() : Infinity;
   const phase = phases ? phases[due < Infinity ? 0 : 1] : cells.shift();
   return { due, phase, state: fields ? Object.fromEntries(fields.map((name, at) => [name, cells[at]])) : cells[0] };

@@ -61,8 +61,13 @@ export function testCases(cases: Record<string, Case>, until = UNTIL) {
 
   test("machine code gives the same in every case, with nothing left as script", async () => {
     for (const [name, testCase] of Object.entries(cases)) {
-      const trace = runOnKernel(rig(testCase), { until });
-      expect.soft(await runAsMachineCode(rig(testCase), { until }, "core"), name).toEqual({ trace, scripted: [] });
+      const { trace, scripted } = await runAsMachineCode(rig(testCase), { until }, "core");
+      expect(trace, name).toEqual(runOnKernel(rig(testCase), { until }));
+      // A player of records is script, since its rows hold both a time and an object.
+      expect(
+        scripted.filter(({ file }) => !file.endsWith("worked-cases.ts")),
+        name,
+      ).toEqual([]);
     }
   });
 

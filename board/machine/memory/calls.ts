@@ -44,7 +44,7 @@ function interpreter(argument: number, place: number): number {
   return callForWord(exported(place), argument);
 }
 
-const unlock = (variable: number): number => interpreter(variable, UNLOCK);
+export const unlock = (variable: number): number => interpreter(variable, UNLOCK);
 const lockAgain = (variable: number): number => interpreter(variable, LOCK_AGAIN);
 
 /** Takes the table, and an array of the handles. */
@@ -87,13 +87,14 @@ export const numberFrom = (variable: number): number => callForDouble(exported(G
 
 const lengthFrom = (variable: number): number => integerFrom(memberFrom(variable, variableOf("length")));
 
-export const textFrom = (variable: number): string => readText(variable, lengthFrom(variable));
+/** It is locked first, because it may be the latest member, which asking for its length unlocks. */
+export const textFrom = (variable: number): string => readText(lockAgain(variable), lengthFrom(variable));
 
-/** The interpreter cannot be asked for a string's characters, but it can be asked to put them in an array. */
+/** The interpreter cannot be asked for a string's characters, but it can be asked to put them in an array. It unlocks the string. */
 function readText(variable: number, length: number): string {
   const start = scratchTop;
   const text = claimText(length);
-  pass(lockAgain(variable));
+  pass(variable);
   pass(newInteger(start));
   callHandle(SET, 2, SCRATCH);
   return text;
@@ -109,7 +110,7 @@ export function eachPiece(variable: number, take: (piece: string) => void): void
   const length = lengthFrom(variable);
   for (let from = 0; from < length; from += LONGEST_PIECE) {
     enter();
-    take(length > LONGEST_PIECE ? pieceOf(contentsOf(variable), from) : readText(variable, length));
+    take(length > LONGEST_PIECE ? pieceOf(contentsOf(variable), from) : readText(lockAgain(variable), length));
   }
 }
 

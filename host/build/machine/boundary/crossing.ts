@@ -89,12 +89,13 @@ export function fromScript(code: Lowering, value: Value, type: Type): Value {
   }
   if (body.kind === "integer") return held(type, wordOf(code, code.library("integerFrom", variable)));
   if (body.kind !== "record") return code.library(body.kind === "text" ? "textFrom" : "numberFrom", variable);
+  // Reading a member unlocks the one read before, which this record may be.
+  const owner = code.library("retain", variable);
   const field = (key: string): Value =>
-    code.library("memberFrom", variable, toScript(code, constant(body.isTuple ? Number(key) : key)));
-  return record(
-    body.isTuple,
-    [...body.fields].map(([key, each]) => [key, fromScript(code, field(key), each)]),
-  );
+    code.library("memberFrom", owner, toScript(code, constant(body.isTuple ? Number(key) : key)));
+  const fields = [...body.fields].map(([key, each]) => [key, fromScript(code, field(key), each)] as const);
+  code.library("unlock", owner);
+  return record(body.isTuple, fields);
 }
 
 /** Makes a variable of the interpreter, which whoever is given it must unlock. */

@@ -16,7 +16,7 @@ import {
 import { DEAD_END } from "../lowering/builder.ts";
 import { isAmong } from "../lowering/kinds.ts";
 import type { Lowering } from "../lowering/lowering.ts";
-import { constant, fieldsOf, type Value } from "../lowering/values.ts";
+import { constant, listedFieldsOf, type Value } from "../lowering/values.ts";
 import type { ScriptValue, StaticFunction } from "../typing/statics.ts";
 import { constantOf, INT_MAX, integers, NUMBER, typeOf, Untypable, type Type } from "../typing/types.ts";
 import { ADDED, argumentName, expressionOf } from "./boundary.ts";
@@ -115,7 +115,7 @@ function rebuilt(code: Lowering, value: Value, passed: Value[]): ES.Expression {
     return expressionOf(body.only);
   }
   if (body?.kind !== "record") return argument(value);
-  const fields = [...fieldsOf(value)].map(([key, field]) => [key, rebuilt(code, field, passed)] as const);
+  const fields = [...listedFieldsOf(value)].map(([key, field]) => [key, rebuilt(code, field, passed)] as const);
   const properties = fields.map(([key, field]): ES.Property => ({
     type: "Property",
     kind: "init",

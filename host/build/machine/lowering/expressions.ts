@@ -10,7 +10,7 @@ import type { Lowering } from "./lowering.ts";
 import { readMember } from "./members.ts";
 import { addressIn, fieldSlot, load, variableSlot } from "./memory.ts";
 import { binary, BIT_OPERATORS, isNothingAt, negate, quotient } from "./operators.ts";
-import { constant, FALSE, fieldsOf, primitiveOf, record, TRUE, tuple, UNDEFINED, type Value } from "./values.ts";
+import { constant, FALSE, listedFieldsOf, primitiveOf, record, TRUE, tuple, UNDEFINED, type Value } from "./values.ts";
 import { bind, keyIn, listOf, readVariable, referenceTo, type Reference } from "./variables.ts";
 
 export function lowerExpression(code: Lowering, node: ES.Node): Value {
@@ -111,7 +111,7 @@ function fieldsIn(code: Lowering, field: ES.Property | ES.SpreadElement): (reado
   }
   const source = code.expression(field.argument);
   const { knowns, body } = source.type;
-  if (knowns.length === 0 && body?.kind === "record") return [...fieldsOf(source)];
+  if (knowns.length === 0 && body?.kind === "record") return [...listedFieldsOf(source)];
   if (knowns.length > 0 || body?.kind !== "object" || body.shape.maker !== "Object")
     throw new Untypable("it spreads what is not an object");
   return body.shape.keys().map((key) => [key, load(code, fieldSlot(code, source, key))]);

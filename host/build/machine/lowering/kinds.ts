@@ -6,7 +6,7 @@ import { constantOf, integers, isNever, widthsOf, type RecordBody, type Type } f
 import { DEAD_END } from "./builder.ts";
 import type { Lowering } from "./lowering.ts";
 import { fieldSlot, itemSlot, load } from "./memory.ts";
-import { constant, FALSE, fieldsOf, held, record, TRUE, type Value } from "./values.ts";
+import { constant, FALSE, fieldsOf, held, record, TRUE, UNDEFINED, type Value } from "./values.ts";
 
 /** Takes one path if the value is one of its type's known values, and the other if it is not. */
 export function byKind(
@@ -109,7 +109,9 @@ function partsAs(code: Lowering, value: Value, type: Type): readonly Operand[] {
   if (from.kind !== "record") return value.parts;
   const fields = fieldsOf(value);
   const tag = value.type.knowns.length > 0 ? first! : word(PRESENT);
-  const inner = [...(to as RecordBody).fields].flatMap(([key, field]) => code.convert(fields.get(key)!, field).parts);
+  const inner = [...(to as RecordBody).fields].flatMap(
+    ([key, field]) => code.convert(fields.get(key) ?? UNDEFINED, field).parts,
+  );
   return type.knowns.length > 0 ? [tag, ...inner] : inner;
 }
 

@@ -9,7 +9,7 @@ import { withOwner } from "./members.ts";
 import { itemSlot, lengthOf, load, shapeOf } from "./memory.ts";
 import { binary } from "./operators.ts";
 import { markText, releaseText } from "./scratch.ts";
-import { constant, fieldsOf, UNDEFINED, type Value } from "./values.ts";
+import { constant, fieldsOf, listedFieldsOf, UNDEFINED, type Value } from "./values.ts";
 import { bind, isArray } from "./variables.ts";
 
 type Counted = ES.ForStatement | ES.WhileStatement | ES.DoWhileStatement;
@@ -50,8 +50,10 @@ export function loopOver(code: Lowering, node: ES.ForOfStatement | ES.ForInState
     const kind = whole.type.body?.kind;
     if ((kind !== "record" && kind !== "object") || isArray(whole) !== (node.type === "ForOfStatement"))
       throw new Untypable("it loops over what is not an array, or over an array's keys");
+    // The package's own code takes a missing field for one that is undefined.
+    const listed = code.isTrusted ? fieldsOf : listedFieldsOf;
     if (node.type === "ForInStatement")
-      unroll((kind === "record" ? [...fieldsOf(whole).keys()] : shapeOf(whole).keys()).map(constant));
+      unroll((kind === "record" ? [...listed(whole).keys()] : shapeOf(whole).keys()).map(constant));
     else if (kind === "record") unroll([...fieldsOf(whole).values()]);
     else eachItem(code, node, whole, take);
     return UNDEFINED;

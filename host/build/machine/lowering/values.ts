@@ -1,6 +1,6 @@
 import type { Operand } from "../ir.ts";
 import type { Known } from "../typing/statics.ts";
-import { constantOf, knownType, numberType, widthsOf, type RecordBody, type Type } from "../typing/types.ts";
+import { constantOf, knownType, numberType, Untypable, widthsOf, type RecordBody, type Type } from "../typing/types.ts";
 
 /** The result of an expression. Its operands never change while it is in use. */
 export interface Value {
@@ -49,6 +49,12 @@ export function fieldsOf({ type, parts }: Value): Map<string, Value> {
     { type: field, parts: parts.slice(next, (next += widthsOf(field).length)) },
   ]);
   return new Map(fields);
+}
+
+/** As `fieldsOf`, for a use that shows which keys there are. */
+export function listedFieldsOf(value: Value): Map<string, Value> {
+  if ((value.type.body as RecordBody).isUneven) throw new Untypable("it lists the keys of objects that differ in them");
+  return fieldsOf(value);
 }
 
 /** The value if it is a number, a text, a boolean, null or undefined that is known beforehand. */

@@ -14,7 +14,13 @@ export type Body =
   /** With `isSplit`, it stands for the list of its fields between commas. */
   | { readonly kind: "text"; readonly isSplit?: boolean }
   /** An object or array that is made as the program runs. It never changes, and so is copied freely. */
-  | { readonly kind: "record"; readonly isTuple: boolean; readonly fields: ReadonlyMap<string, Type> }
+  | {
+      readonly kind: "record";
+      readonly isTuple: boolean;
+      readonly fields: ReadonlyMap<string, Type>;
+      /** Its objects differ in their keys, so those cannot be listed. A field that one lacks is undefined. */
+      readonly isUneven?: boolean;
+    }
   /** One that exists from the start, and is reached by its address. */
   | { readonly kind: "object"; readonly shape: Shape; readonly only?: StaticObject | undefined }
   /** A function that may use its maker's variables, and so is written out wherever it is called. */
@@ -211,15 +217,15 @@ function joinBodies(first: Body, second: Body): Body {
 export type RecordBody = Extract<Body, { kind: "record" }>;
 
 function joinRecords(first: RecordBody, second: RecordBody): RecordBody {
-  const keys = [...first.fields.keys()];
-  if (
-    first.isTuple !== second.isTuple ||
-    keys.length !== second.fields.size ||
-    keys.some((key) => !second.fields.has(key))
-  )
-    throw new Untypable("one place holds objects with different fields, or new arrays of different lengths");
-  const fields = new Map(keys.map((key) => [key, join(first.fields.get(key)!, second.fields.get(key)!)]));
-  return keys.every((key) => fields.get(key) === first.fields.get(key)) ? first : { ...first, fields };
+  const isUneven =
+    first.isUneven || second.isUneven || String([...first.fields.keys()]) !== String([...second.fields.keys()]);
+  if (first.isTuple !== second.isTuple || (first.isTuple && isUneven))
+    throw new Untypable("one place holds new arrays of different lengths, or both an array and an object");
+  const keys = [...new Set([...first.fields.keys(), ...second.fields.keys()])];
+  const typeIn = ({ fields }: RecordBody, key: string): Type => fields.get(key) ?? knownType(undefined);
+  const fields = new Map(keys.map((key) => [key, join(typeIn(first, key), typeIn(second, key))]));
+  const isSame = isUneven === Boolean(first.isUneven) && keys.every((key) => fields.get(key) === first.fields.get(key));
+  return isSame ? first : { ...first, fields, isUneven };
 }
 
 /** Each leaves room for the next step of a count, a product with a small factor, or a sum. */
@@ -237,7 +243,7 @@ export function widen(before: Type, added: Type): Type {
     return withKnowns(integers(min, max).body, joined.knowns);
   }
   if (old.kind !== "record" || body?.kind !== "record") return joined;
-  const fields = new Map([...body.fields].map(([key, type]) => [key, widen(old.fields.get(key)!, type)]));
+  const fields = new Map([...body.fields].map(([key, type]) => [key, widen(old.fields.get(key) ?? type, type)]));
   return { ...joined, body: { ...body, fields } };
 }
 
@@ -246,5 +252,5 @@ export function signatureOf({ knowns, body }: Type): string {
   if (!body) return knowns.length === 1 && typeof knowns[0] === "object" ? `known ${knowns[0]?.id}` : "known";
   if (body.kind === "object") return `object ${body.shape.id}`;
   if (body.kind !== "record") return isNumeric(body) ? "number" : body.kind;
-  return `{${[...body.fields].map(([key, type]) => `${key}:${signatureOf(type)}`).join()}}`;
+  return `${body.isTuple ? "list" : ""}{${[...body.fields].map(([key, type]) => `${key}:${signatureOf(type)}`).join()}}`;
 }
