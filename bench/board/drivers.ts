@@ -1,4 +1,4 @@
-// What each driver adds to a board's program, with all of its ports in use.
+// What each driver adds to a board's script, with all of its ports in use.
 import * as chipdevs from "chipdevs";
 import { bundle } from "../../host/build/bundle.ts";
 import { compileProgram } from "../../host/build/program/index.ts";
@@ -11,6 +11,11 @@ const onPin = ([pin]: Pins): object => ({ pin });
 const onI2c = ([scl, sda]: Pins): object => ({ scl, sda });
 
 type Pins = readonly string[];
+
+interface Cost {
+  readonly bytes: number;
+  readonly blocks: number;
+}
 
 const DRIVERS = {
   AnalogSensor: onPin,
@@ -40,7 +45,7 @@ const NO_PINS =
   "var pinMode, digitalRead, digitalWrite, analogWrite, setWatch; pinMode = digitalRead = digitalWrite = analogWrite = setWatch = Math.abs.bind(0, 0);";
 
 /** The blocks are those in use between samples, with the code in flash. */
-async function costOf(interpreter: Interpreter, devices: Devices): Promise<{ bytes: number; blocks: number }> {
+async function costOf(interpreter: Interpreter, devices: Devices): Promise<Cost> {
   const program = compileProgram(flatten(modelOf(devices)), { outlet: (_, value) => `print(${value});` });
   const main = `import { advance, inlets, makeSafe, start } from "program";
     globalThis.kept = [advance, inlets, makeSafe];
@@ -56,30 +61,26 @@ async function costOf(interpreter: Interpreter, devices: Devices): Promise<{ byt
 }
 
 export async function measureDrivers(interpreter: Interpreter): Promise<Figures> {
-  const [firstPins, secondPins] = interpreter.runsFromFlash
-    ? [
-        ["B3", "B4", "B5"],
-        ["B13", "B14", "B15"],
-      ]
-    : [
-        ["D3", "D4", "D5"],
-        ["D13", "D14", "D15"],
-      ];
+  const pins = ["3 4 5", "6 7 8", "13 14 15"].map((numbers) =>
+    numbers.split(" ").map((number) => (interpreter.runsFromFlash ? "B" : "D") + number),
+  );
   const figures: Record<string, number> = {};
   // Any model has a scheduler, which the simplest block brings in.
   const base: Devices = { base: [chipdevs.Generator, { every: 1000 }] };
   const none = await costOf(interpreter, base);
   for (const [name, optionsFor] of Object.entries(DRIVERS)) {
     const model = chipdevs[name as keyof typeof DRIVERS];
-    const devices: Devices = { ...base, first: [model, optionsFor(firstPins)] };
-    const [one, two] = await Promise.all([
-      costOf(interpreter, devices),
-      costOf(interpreter, { ...devices, second: [model, optionsFor(secondPins)] }),
-    ]);
+    const devices = pins.map((own, index) => [`device${index}`, [model, optionsFor(own)]] as const);
+    const costOfFirst = (count: number): Promise<Cost> =>
+      costOf(interpreter, { ...base, ...Object.fromEntries(devices.slice(0, count)) });
+    // The second changes the first's code into a form that they share, so the third shows what each further one adds.
+    const [one, two, three] = await Promise.all([costOfFirst(1), costOfFirst(2), costOfFirst(3)]);
     figures[`${name}.bytes`] = one.bytes - none.bytes;
     figures[`${name}.blocks`] = one.blocks - none.blocks;
     figures[`${name}.secondBytes`] = two.bytes - one.bytes;
     figures[`${name}.secondBlocks`] = two.blocks - one.blocks;
+    figures[`${name}.furtherBytes`] = three.bytes - two.bytes;
+    figures[`${name}.furtherBlocks`] = three.blocks - two.blocks;
   }
   return figures;
 }
