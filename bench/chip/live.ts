@@ -1,6 +1,7 @@
 // Models in real time, with a host: every cycle that they cost, for each of their transitions.
 import { deepStrictEqual, ok } from "node:assert";
 import { atomic, coupled, f64, Simulation } from "chipdevs";
+import { programBytes } from "../../host/build/image.ts";
 import type { Figures } from "../figures.ts";
 import { build, Chip, costOfEach, idleCycles, on } from "./chip.ts";
 import type { SHAPES } from "./models.ts";
@@ -8,6 +9,7 @@ import type { SHAPES } from "./models.ts";
 /** Milliseconds. */
 const WARM_UP = 500;
 const TIMED = 2000;
+const PATIENCE = 20_000;
 
 /** Sends the sum of all that it has had, once a second. */
 const Tally = atomic({
@@ -41,13 +43,16 @@ export async function measureLive(name: string, shape: (typeof SHAPES)[keyof typ
     const source = await chip.connect(model, firmware);
     await chip.clock.pass((WARM_UP - source.time) / 1000);
     const busy = await chip.cyclesPerSecond(TIMED / 1000);
-    deepStrictEqual(
-      chip.eventsOf("output").map(({ value }) => value),
-      sums,
-    );
+    const heard = (): unknown[] => chip.eventsOf("output").map(({ value }) => value);
+    const keepsUp = heard().length === sums.length;
+    if (!keepsUp) await chip.clock.pass(PATIENCE / 1000, () => heard().length >= sums.length);
+    deepStrictEqual(heard(), sums);
+    const figures = { [`${name}.keepsUp`]: Number(keepsUp), [`${name}.bytes`]: programBytes(firmware) };
+    // A board that is behind has made fewer transitions than were counted, and never rests.
+    if (!keepsUp) return figures;
     return {
+      ...figures,
       ...costOfEach(name, busy, idle, transitions / (TIMED / 1000)),
-      [`${name}.bytes`]: firmware.code.length + (firmware.machine?.length ?? 0),
       [`${name}.blocks`]: await chip.blocks(),
       [`${name}.stack`]: chip.deepestStack,
     };

@@ -39,7 +39,6 @@ export async function measureSamples(): Promise<Figures> {
       const isRight = readings.length === 2 && readings.every((reading) => Math.abs(reading - 2) < TOLERANCE);
       ok(isRight, `${name} read ${readings.join()}`);
       figures[`${name}.stack`] = chip.deepestStack;
-      figures[`${name}.asMachineCode`] = Number(firmware.machine !== undefined);
     });
   }
   return figures;

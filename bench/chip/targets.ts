@@ -26,6 +26,7 @@ const FIXED: Targets = {
 const BY_ENDING: Targets = {
   ".fit": { atLeast: 8 },
   ".furtherBytes": { atMost: 400 },
+  ".keepsUp": { atLeast: 1 },
   ".stack": { atMost: 5000 },
 };
 
