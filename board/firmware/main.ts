@@ -7,7 +7,7 @@ import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
 import { runOnTransport, stream } from "chipdevs:transport";
 import { KIND, PollField, ReadField, RestartField } from "../../runtime/protocol/fields.ts";
 import { createReader } from "../../runtime/protocol/frames.ts";
-import { FAULT, LATEST, MANIFEST, READ, RESTART, TRACE } from "../../runtime/protocol/link.ts";
+import { FAULT, LATEST, MANIFEST, POLL, RESTART, TRACE } from "../../runtime/protocol/link.ts";
 import { createResponder, type Accept } from "../../runtime/protocol/responder.ts";
 import { createExecutor } from "../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../runtime/time.ts";
@@ -58,6 +58,7 @@ traceAgainst(executor.timeAt);
 /** The model has started, or has been given up on. */
 let awake = false;
 let fault = "";
+let faultLength = 0;
 /** Names this boot. It is a nonce of the first session, because not every board has random numbers. */
 let boot = "";
 /** What the host is reading, in pieces. */
@@ -71,6 +72,7 @@ function onFault(thrown: unknown, isStray?: boolean): void {
   stopDelivering();
   stop();
   fault ||= reportFault(blame, thrown);
+  faultLength = fault.length;
 }
 
 /** No machine code runs before this, so that a flasher can get in ahead of any that crashes. */
@@ -105,41 +107,40 @@ function accept(hostNonce: string): ReturnType<Accept> {
 
 /** Answers a restart, a read or a poll. */
 function answer(fields: readonly string[], congested: boolean): string {
-  return fields[KIND] === READ && fields[ReadField.name] === TRACE
-    ? readTrace(fields, congested)
-    : answerSeldom(fields, congested);
+  if (fields[KIND] === POLL) return answerPoll(fields, congested);
+  return fields[ReadField.name] === TRACE ? readTrace(fields, congested) : answerSeldom(fields);
 }
 
-/** What the host asks about once a second, or less. */
-function answerSeldom(fields: readonly string[], congested: boolean): string {
-  "script String()";
-  const kind = fields[KIND];
-  if (kind === RESTART) {
-    // The answer has to leave first, and a request arrives with much of the stack in use.
-    setTimeout(() => restart(program, +fields[RestartField.hold]!), 0);
-    return "";
-  }
-  const { worstLateness, lostInputs, lateOutcomes } = executor.health;
-  const counters = [fault.length, worstLateness, lostInputs, lateOutcomes, lateCount, silences, staleTotal];
-  if (kind === READ) {
-    const from = +fields[ReadField.from]!;
-    if (from === 0) text = textNamed(fields[ReadField.name]!, counters);
-    return text.substring(from, +fields[ReadField.to]!);
-  }
+function answerPoll(fields: readonly string[], congested: boolean): string {
   if (CONTROL_CHANNELS && fields[PollField.leads] === "1") hearLeader();
   const origin = +fields[PollField.origin]! / 1e6;
   const rate = +fields[PollField.rate]! / 1e3;
   if (rate >= TICKS_PER_SECOND / 2 && rate <= TICKS_PER_SECOND * 2 && isFinite(origin)) executor.retime(origin, rate);
-  const now = getTime();
   // Each counter only ever rises, so their sum tells the host when to read them.
-  return [Math.floor(now * 1e6), executor.timeAt(now), E.sum(counters), KEEPS_LATEST ? changes : 0, +congested].join();
+  let counters = faultLength + lateCount + silences + staleTotal;
+  for (const count of executor.health) counters += count;
+  const now = getTime();
+  return [Math.floor(now * 1e6), executor.timeAt(now), counters, KEEPS_LATEST ? changes : 0, +congested].join();
 }
 
-function textNamed(name: string, counters: readonly number[]): string {
+function answerSeldom(fields: readonly string[]): string {
+  "script String()";
+  if (fields[KIND] === RESTART) {
+    // The answer has to leave first, and a request arrives with much of the stack in use.
+    setTimeout(() => restart(program, +fields[RestartField.hold]!), 0);
+    return "";
+  }
+  const from = +fields[ReadField.from]!;
+  if (from === 0) text = textNamed(fields[ReadField.name]!);
+  return text.substring(from, +fields[ReadField.to]!);
+}
+
+function textNamed(name: string): string {
   "rare";
   if (name === MANIFEST) return chipdevs.manifest();
   if (name === FAULT) return fault;
-  return KEEPS_LATEST && name === LATEST ? listLatest() : `${counters.join()},${staleCounts.join()}`;
+  if (KEEPS_LATEST && name === LATEST) return listLatest();
+  return [faultLength, executor.health.join(), lateCount, silences, staleTotal, staleCounts.join()].join();
 }
 
 const program: Program = {

@@ -28,13 +28,14 @@ export function appendNumber(text: string, value: number): string {
   return appendDigits(appendDigits(text, ((size - rest) / BILLION) | 0, 1), rest | 0, BILLION / 10);
 }
 
-/** Anything but digits is NaN. */
+/** Anything but digits, after a minus sign or none, is NaN. */
 export function numberOfText(text: string | undefined): number {
   if (text === undefined) return NaN;
   let value = 0;
-  for (let index = 0; index < textLength(text); index++) {
+  const isNegative = textLength(text) > 1 && peekByte(startOf(text)) === MINUS;
+  for (let index = +isNegative; index < textLength(text); index++) {
     const digit = peekByte((startOf(text) + index) | 0) - ZERO;
     value = digit >= 0 && digit <= 9 ? value * 10 + digit : NaN;
   }
-  return value;
+  return isNegative ? -value : value;
 }

@@ -1,4 +1,4 @@
-import type { Executor } from "../realtime/executor.ts";
+import { Health, type Executor } from "../realtime/executor.ts";
 import type { Ticks } from "../time.ts";
 import type { Run, Work } from "./work.ts";
 
@@ -54,7 +54,7 @@ export function createDrivers(
 
   function deliver(outcome: Outcome, time: Ticks): void {
     if (outcome.run.over) {
-      executor().health.lateOutcomes++;
+      executor().health[Health.lateOutcomes]!++;
       return;
     }
     if (!works[outcome.run.task]!.streaming) stop(outcome.run.task);

@@ -2,14 +2,15 @@ import { listWithRoom } from "../reserve.ts";
 import type { Ticks } from "../time.ts";
 import type { Advance, Clock, Inlet } from "./program.ts";
 
-interface Health {
-  /** The most that any step has run after its time. */
-  worstLateness: Ticks;
+/** The places of an executor's counters. They are in a typed array, which script and machine code can share. */
+export const Health = {
+  /** The most ticks that any step has run after its time. */
+  worstLateness: 0,
   /** Inputs that found the queue full. */
-  lostInputs: number;
+  lostInputs: 1,
   /** Outcomes of activities that had already ended. */
-  lateOutcomes: number;
-}
+  lateOutcomes: 2,
+} as const;
 
 export interface Executor {
   /** The model time at a reading of the clock, by default the present one. */
@@ -19,7 +20,7 @@ export interface Executor {
   /** Makes `origin` the clock's reading at the start time. If that sets the present back, the model waits for it. */
   readonly retime: (origin: number, rate: number) => void;
   readonly stop: () => void;
-  readonly health: Health;
+  readonly health: Float64Array;
 }
 
 /** A model with inputs to catch up on gives way to the link and the watchdog this often, in seconds. */
@@ -65,7 +66,7 @@ export function createExecutor<Timer>(
   let horizon = Infinity;
   let timer: Timer | undefined;
   let stopped = false;
-  const health = { worstLateness: 0, lostInputs: 0, lateOutcomes: 0 };
+  const health = new Float64Array(Health.lateOutcomes + 1);
   /** An input may be any value, so only its time is for machine code to keep. */
   const inputs: { inlet: Inlet; value: never }[] = [];
   const inputTimes = listWithRoom<Ticks>(capacity);
@@ -121,9 +122,8 @@ export function createExecutor<Timer>(
   }
 
   function noteLateness(): void {
-    "script";
     worst = lateness;
-    health.worstLateness = Math.max(health.worstLateness, Math.floor(worst * rate + 0.5));
+    health[Health.worstLateness] = Math.max(health[Health.worstLateness]!, Math.floor(worst * rate + 0.5));
   }
 
   function rearm(): void {
@@ -140,14 +140,16 @@ export function createExecutor<Timer>(
   }
 
   function post<Value>(inlet: Inlet<Value>, value: Value, stamp?: number): boolean {
-    if (admit(stamp)) return inputs.push({ inlet, value: value as never }) > 0;
-    if (!stopped) health.lostInputs++;
-    return false;
+    return admit(stamp) && inputs.push({ inlet, value: value as never }) > 0;
   }
 
   function admit(stamp: number | undefined): boolean {
     "native Number() || undefined";
-    if (stopped || inputTimes.length >= capacity) return false;
+    if (stopped) return false;
+    if (inputTimes.length >= capacity) {
+      health[Health.lostInputs]!++;
+      return false;
+    }
     if (inputTimes.push(timeAt(stamp)) > 1) return true;
     // This does not call `rearm`, because a driver may post from deep within a step, and a board has little stack.
     if (timer !== undefined) clearTimer(timer);

@@ -1,5 +1,6 @@
 import { activity, atomic, bool, coupled, f64, Simulation, u8 } from "chipdevs";
 import { describe, expect, test } from "vitest";
+import { Health } from "../../runtime/realtime/executor.ts";
 import { runInRealTime } from "../../host/run/real-time.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { BAD_TIME_WINDOW, FAULTS } from "../../runtime/realtime/faults.ts";
@@ -196,7 +197,7 @@ describe("a real driver", () => {
     await clock.pass(1);
     jobs[0].fail("timeout");
     await clock.pass(1);
-    expect([log, run.executor.health.lateOutcomes]).toEqual([
+    expect([log, run.executor.health[Health.lateOutcomes]]).toEqual([
       [
         [10, 1],
         [100, "deadline"],

@@ -1,5 +1,6 @@
 import { coupled, f64 } from "chipdevs";
 import { describe, expect, test } from "vitest";
+import { Health } from "../../runtime/realtime/executor.ts";
 import { hostClock } from "../../host/support/clocks/clock.ts";
 import { runInRealTime } from "../../host/run/real-time.ts";
 import { Kernel } from "../../runtime/kernel/kernel.ts";
@@ -62,7 +63,7 @@ describe("the executor", () => {
     expect(ticks.map(({ time }) => time)).toEqual(Array.from({ length: 100 }, (_, index) => (index + 1) * 10_000));
     expect(ticks[2].seconds).toBeCloseTo(0.53, 4);
     expect(ticks.at(-1).seconds).toBeCloseTo(1, 4);
-    expect(run.executor.health.worstLateness / 1000).toBeCloseTo(500, 1);
+    expect(run.executor.health[Health.worstLateness]! / 1000).toBeCloseTo(500, 1);
   });
 
   test("runs at a time scale", async () => {
@@ -106,7 +107,7 @@ describe("the executor", () => {
     await clock.pass(0.001);
     expect(run.post(0, 4)).toBe(true);
     await clock.pass(0.001);
-    expect([bags.map(([, value]) => value), run.executor.health.lostInputs]).toEqual([[1, 2, 4], 1]);
+    expect([bags.map(([, value]) => value), run.executor.health[Health.lostInputs]]).toEqual([[1, 2, 4], 1]);
   });
 
   test("does nothing once stopped", async () => {
