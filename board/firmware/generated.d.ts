@@ -46,6 +46,8 @@ declare module "chipdevs:settings" {
   export const START_DELAY: number;
   /** Whether its clock is a rough oscillator, which has to be corrected. */
   export const ROUGH_CLOCK: boolean;
+  /** Whether it is machine code for a board with an RP2040's USB. */
+  export const POLLED_USB: boolean;
   /** Whether the last message of any outgoing channel is kept, and whether any has only that one waiting. */
   export const KEEPS_LATEST: boolean;
   export const DEFERS: boolean;

@@ -1,7 +1,7 @@
 // The firmware's entry point: a compiled model, the executor, and the board's end of the link.
 import { faultOf, makeSafe, start } from "chipdevs:model";
 import { openSession, sign, verify } from "chipdevs:seal";
-import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST } from "chipdevs:settings";
+import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST, POLLED_USB } from "chipdevs:settings";
 import { LONGEST_FRAME, LONGEST_PAYLOAD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
 import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
 import { runOnTransport, stream } from "chipdevs:transport";
@@ -20,6 +20,7 @@ import { sendGathered } from "./link/joint.ts";
 import { changes, listLatest } from "./link/latest.ts";
 import { sendThrough } from "./link/outgoing.ts";
 import { startMachineCode } from "./machine-code.ts";
+import { mergeTimers, noteStep, writeAtOnce } from "./polled-usb.ts";
 import { restart, type Program } from "./supervisor.ts";
 
 const TICKS_PER_SECOND = 1e6;
@@ -31,7 +32,7 @@ const link = createResponder(
   CHANNELS,
   LONGEST_PAYLOAD,
   WINDOW,
-  stream,
+  POLLED_USB ? { write: (line) => writeAtOnce(stream, line) } : stream,
   sign,
   verify,
   accept,
@@ -43,7 +44,7 @@ sendThrough(link);
 const read = createReader(LONGEST_FRAME, link.hear);
 
 const executor = createExecutor(
-  JOINT_OUTLETS ? advanceAndSend : advance,
+  JOINT_OUTLETS || POLLED_USB ? advanceAndFinish : advance,
   getTime,
   setTimeout,
   clearTimeout,
@@ -90,10 +91,11 @@ function stop(): void {
   makeSafe();
 }
 
-/** Joint messages leave as the next step begins, which for the last step of an instant is too late. */
-function advanceAndSend(limit: Ticks): Ticks {
+function advanceAndFinish(limit: Ticks): Ticks {
   const next = advance(limit);
-  sendGathered();
+  // Joint messages leave as the next step begins, which for the last step of an instant is too late.
+  if (JOINT_OUTLETS) sendGathered();
+  if (POLLED_USB) noteStep();
   return next;
 }
 
@@ -145,8 +147,9 @@ function textNamed(name: string): string {
 
 const program: Program = {
   makeSafe: stop,
-  start(hold) {
+  start(hold, checkHealth) {
     wakeUp();
+    if (POLLED_USB) mergeTimers(checkHealth);
     start(0, () => executor);
     executor.retime(getTime() + (hold || START_DELAY), TICKS_PER_SECOND);
     if (CONTROL_CHANNELS) watchForSilence();

@@ -12,8 +12,11 @@ declare function clearWatch(): void;
 export interface Program {
   /** Stops the model for good, if it has started, and puts every output in its safe state. */
   readonly makeSafe: () => void;
-  /** Starts the model, a moment after boot, with what `restart` was given. In safe mode it is never called. */
-  readonly start: (hold?: number) => void;
+  /**
+   * Starts the model, a moment after boot, with what `restart` was given. In safe mode it is never called.
+   * @param checkHealth A program that clears the supervisor's timer must call this each second.
+   */
+  readonly start: (hold: number | undefined, checkHealth: () => void) => void;
   /** Takes any fragment of what the host sent, also before the start and after a fault. */
   receive: (text: string) => void;
   /**
@@ -88,7 +91,7 @@ export function supervise(program: Program): void {
   startUnlessCrashing((hold) => {
     // Espruino would report the exception only after running whatever else is due, as if the model had started.
     try {
-      program.start(hold);
+      program.start(hold, checkHealth);
     } catch (thrown) {
       fail(thrown, true);
     }
@@ -142,7 +145,7 @@ function closeConsoles(): void {
  * The clock runs on through a reset and starts again after a power cut, so the time since the last
  * boot tells them apart. Nothing has to be written during a run, and one power-up writes the same as the last.
  */
-function startUnlessCrashing(start: Program["start"], fail: (thrown: unknown) => void): void {
+function startUnlessCrashing(start: (hold?: number) => void, fail: (thrown: unknown) => void): void {
   "rare";
   const storage = require("Storage");
   const last = storage.readJSON(BOOT_RECORD, true) as { at: number; crashes: number; hold?: number } | undefined;

@@ -7,6 +7,7 @@ export * from "./memory/calls.ts";
 export * from "./memory/encodings.ts";
 export * from "./memory/text.ts";
 export * from "./numerals.ts";
+export { enableUsbInterrupt, keepThroughReset } from "./rp2040.ts";
 export * from "./standard.ts";
 export * from "./start.ts";
 export { encodeTyped } from "./traced.ts";

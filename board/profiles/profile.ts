@@ -84,6 +84,8 @@ export interface BoardProfile {
   readonly megahertz: number;
   /** How often in a second the timers of `atBoot` wake it, if that is often. */
   readonly idleWakes?: number;
+  /** Whether its USB is an RP2040's, and so needs board/firmware/polled-usb.ts. */
+  readonly polledUsb?: boolean;
   /** Whether it is an ARM board, which can run Thumb code from Storage and from its heap. */
   readonly thumb: boolean;
   readonly watchdog: boolean;

@@ -1,9 +1,7 @@
+import { Register } from "../machine/rp2040.ts";
 import { USB_POLL } from "../platform.ts";
 import { keepTime } from "./at-boot.ts";
 import { DOWNLOADS, modulesWith, pins, USB_CONSOLE, type BoardProfile } from "./profile.ts";
-
-/** The watchdog's first scratch register, which a reset keeps and a power cut clears. */
-const SCRATCH = "0x4005800c";
 
 /** Until a host has opened the port, the firmware serves USB only when a timer wakes it. */
 const POLL_USB = `setInterval(getTime,${USB_POLL});`;
@@ -25,6 +23,7 @@ export const rp2040: BoardProfile = {
   transmitBuffer: 256,
   megahertz: 125,
   idleWakes: 1000 / USB_POLL,
+  polledUsb: true,
   thumb: true,
   watchdog: true,
   tcp: false,
@@ -41,6 +40,6 @@ export const rp2040: BoardProfile = {
   modules: modulesWith(),
   // No release has this board, only the builds since this one.
   minimumFirmware: "2v29",
-  atBoot: POLL_USB + keepTime(SCRATCH),
+  atBoot: POLL_USB + keepTime(`0x${Register.scratch.toString(16)}`),
   install: `Hold BOOTSEL while you plug the board in, then copy a cutting-edge RP2040 .uf2 file from ${DOWNLOADS} to its USB drive.`,
 };

@@ -136,6 +136,7 @@ function settingsOf(parts: Partition, options: FirmwareOptions): BuildSettings {
     startDelay: options.startDelay ?? (parts.whole.atoms.some(latencyOf) ? START_DELAY_FOR_LATENCY : 0),
     roughTrigonometry: options.roughTrigonometry ?? profile?.roughTrigonometry ?? false,
     roughClock: options.roughClock ?? profile?.roughClock ?? false,
+    polledUsb: options.polledUsb ?? profile?.polledUsb,
     form: options.form ?? defaultForm(profile),
   };
 }

@@ -20,6 +20,7 @@ export interface BuildSettings {
   readonly startDelay: number;
   readonly roughTrigonometry: boolean;
   readonly roughClock: boolean;
+  readonly polledUsb?: boolean | undefined;
   /** Without one, it is script. */
   readonly form?: Form;
 }

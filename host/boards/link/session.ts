@@ -49,6 +49,8 @@ const LONGEST_FRAME = 4096;
 const PATIENCE = { least: 0.25, first: 0.6, most: 1.5 };
 /** Seconds for a byte at 9600 baud. */
 const SLOWEST_BYTE = 1 / 960;
+/** Seconds for a round trip in which a board can use little of its window. */
+const QUICK_TRIP = 0.005;
 /** A board that talks on but will not answer is asked this often. */
 const MOST_ATTEMPTS = 4;
 const TOKENS = 1000;
@@ -235,7 +237,8 @@ export class Session {
     if (!this.greeting) return;
     const { window } = this.greeting;
     const left = this.granted - this.received;
-    const needed = this.awaited ? window : Math.max(window / 2, (this.inbox?.longest ?? 0) + (FRAME_OVERHEAD * 2) / 3);
+    const inFlight = this.roundTrip < QUICK_TRIP ? window / 4 : window / 2;
+    const needed = this.awaited ? window : Math.max(inFlight, (this.inbox?.longest ?? 0) + (FRAME_OVERHEAD * 2) / 3);
     if (left < Math.min(needed, window) && (this.inbox ?? this.awaited)) this.control(ACKNOWLEDGE);
   }
 

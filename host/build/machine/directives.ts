@@ -1,7 +1,7 @@
 // A function's directives say where it runs. They mean nothing to Node or to Espruino.
 //
 // - "native": it is machine code. Samples of its parameters may follow, for calls from script.
-// - "script", "rare": it stays script. A sample of its result may follow "script".
+// - "script", "rare": it stays script. A sample of its result may follow "script", or the word "uncaught".
 // - "component N": it is a handler of the kind of component whose first atom is N.
 // - "once": it is a factory that is called once, as the program loads.
 // - "reserves KIND": it is one of the declarations in runtime/reserve.ts.
@@ -13,6 +13,9 @@ const WORDS = ["native", "script", "component", "once", "reserves", "builtin"] a
 
 /** After "native": its one parameter is a stream of text, which it takes in pieces of any length. */
 export const IN_PIECES = "in pieces";
+
+/** After "script": it has no result, and machine code need not catch what it throws, which makes the call quicker. */
+export const UNCAUGHT = "uncaught";
 
 const wordsOf = (node: ES.Node): string[] =>
   "directive" in node ? String((node as ES.Directive).expression.value).split(/ (.*)/s) : [];

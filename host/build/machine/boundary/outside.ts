@@ -13,6 +13,7 @@ import {
   walk,
   type Path,
 } from "../../language/tree.ts";
+import { directiveOf, UNCAUGHT } from "../directives.ts";
 import { DEAD_END } from "../lowering/builder.ts";
 import { isAmong } from "../lowering/kinds.ts";
 import type { Lowering } from "../lowering/lowering.ts";
@@ -44,9 +45,10 @@ export function callScript(code: Lowering, callee: ScriptValue | StaticFunction,
   const name = callee.kind === "script" && callee.isBuiltIn ? callee.path.join(".") : "";
   // The transport's stream is no built-in, but it may be one of Espruino's ports.
   const isWrite = callee.kind === "script" && !callee.isBuiltIn && callee.path.at(-1) === "write";
+  const isUncaught = callee.kind === "function" && directiveOf(callee.node, "script") === UNCAUGHT;
   if (name && !DIRECT.test(name) && !CALLABLE.test(name)) throw new Untypable(`it calls ${name}`);
   let result: Value;
-  if (callee.kind === "script" && isOwn(code.node) && (DIRECT.test(name) || isWrite)) {
+  if (isOwn(code.node) && (DIRECT.test(name) || isWrite || isUncaught)) {
     for (const value of args) code.library("pass", toScript(code, value));
     const owner = isWrite ? boundary.handleOf(statics.scriptValue(callee.path.slice(0, -1), false)) : 0;
     result = code.library("callHandle", constant(boundary.handleOf(callee)), constant(args.length), constant(owner));

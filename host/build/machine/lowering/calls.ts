@@ -3,7 +3,7 @@ import { hintOf } from "../../language/hints.ts";
 import type { AnyFunction } from "../../language/tree.ts";
 import { fromScript, sampleType } from "../boundary/crossing.ts";
 import { callScript } from "../boundary/outside.ts";
-import { directiveOf, staysScript } from "../directives.ts";
+import { directiveOf, staysScript, UNCAUGHT } from "../directives.ts";
 import type { Known, StaticFunction } from "../typing/statics.ts";
 import { constantOf, isNullish, isNumeric, Untypable, type Type } from "../typing/types.ts";
 import { callBuiltIn, callMethod } from "./built-ins.ts";
@@ -64,7 +64,7 @@ function callKnown(code: Lowering, known: Known, args: readonly Value[]): Value 
   // Only script can look at what was thrown.
   if (staysScript(node) || args.some(({ type }) => type.body?.kind === "thrown")) {
     const [result, sample] = [callScript(code, known, args), directiveOf(node, "script")];
-    return sample ? fromScript(code, result, sampleType(sample)[0]!) : result;
+    return sample && sample !== UNCAUGHT ? fromScript(code, result, sampleType(sample)[0]!) : result;
   }
   const replacement = directiveOf(node, "builtin");
   if (replacement) return code.library(replacement as LibraryName, ...args);

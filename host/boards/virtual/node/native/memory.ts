@@ -1,4 +1,6 @@
 // All that machine code may touch on a Node interpreter. Each region has a megabyte of addresses to itself.
+import { Register } from "../../../../../board/machine/rp2040.ts";
+
 /** What would stop a chip, or spoil memory that is not the program's. */
 export class Crash extends Error {
   override name = "Crash";
@@ -16,6 +18,8 @@ const FIRST_REGION = 0x100;
 const LAST_REGION = 0x3ff;
 /** Espruino aligns files and arrays to a word, and to no more. */
 const MISALIGNMENT = 4;
+/** Nothing here has interrupts, or keeps its time through a reset. */
+const IGNORED: readonly number[] = Object.values(Register);
 
 export const hex = (address: number): string => `0x${(address >>> 0).toString(16)}`;
 
@@ -61,6 +65,7 @@ export class Memory {
   }
 
   writeUint32(address: number, value: number): void {
+    if (address >>> REGION_BITS > LAST_REGION && IGNORED.includes(address >>> 0)) return;
     const { view, start } = this.find(address, 4, true);
     view.setUint32((address - start) | 0, value, true);
   }
