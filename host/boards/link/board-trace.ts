@@ -27,6 +27,8 @@ export type TraceReport =
 /** Seconds between reads that leave nothing, and between marks. */
 const READ_INTERVAL = 0.05;
 const MARK_INTERVAL = 1;
+/** Characters in a second, of what is only watched. Each costs a board time, and a screen needs no more. */
+const WATCHING_RATE = 3000;
 const LONGEST_ENTRY = 1 << 20;
 const LAST_MARK = 1;
 
@@ -127,10 +129,13 @@ export class BoardTrace {
       return;
     }
     for (let left = Infinity; left > READ_INTERVAL || (left > 0 && !this.drained);) {
+      const { taken } = this;
       await this.read(session);
       if (this.wanted === "") return;
       left = end - this.clock.now();
-      if (await sleeper.sleep(this.drained && !this.closing ? Math.min(left, READ_INTERVAL) : 0)) return;
+      const rest = this.records ? 0 : (this.taken - taken) / WATCHING_RATE;
+      const pause = this.closing ? 0 : Math.max(this.drained ? READ_INTERVAL : 0, rest);
+      if (await sleeper.sleep(pause && Math.min(left, pause))) return;
     }
   }
 

@@ -2,7 +2,7 @@
 import { AnswerField, KIND, named, StatusField } from "../../../runtime/protocol/fields.ts";
 import { createReader, frame } from "../../../runtime/protocol/frames.ts";
 import { ACKNOWLEDGE, FRAME_OVERHEAD, HELLO, POLL, READ, RESTART } from "../../../runtime/protocol/link.ts";
-import { REWIND, STATUS, TEXT, TRACE } from "../../../runtime/protocol/link.ts";
+import { REWIND, SMALLEST_WINDOW, STATUS, TEXT, TRACE } from "../../../runtime/protocol/link.ts";
 import type { Clock } from "../../../runtime/realtime/program.ts";
 import type { Ticks } from "../../../runtime/time.ts";
 import { Sleeper } from "../../support/clocks/waiting.ts";
@@ -50,7 +50,7 @@ const PATIENCE = { least: 0.25, first: 0.6, most: 1.5 };
 /** Seconds for a byte at 9600 baud. */
 const SLOWEST_BYTE = 1 / 960;
 /** Seconds for a round trip in which a board can use little of its window. */
-const QUICK_TRIP = 0.005;
+const QUICK_TRIP = 0.01;
 /** A board that talks on but will not answer is asked this often. */
 const MOST_ATTEMPTS = 4;
 const TOKENS = 1000;
@@ -76,6 +76,7 @@ export class Session {
   private unanswered = 0;
   private token = 0;
   private awaited: ((fields: readonly string[]) => void) | undefined;
+  private longestAnswer = 0;
   private readonly sleeper: Sleeper;
   private readonly detach: () => void;
 
@@ -209,6 +210,7 @@ export class Session {
     let attempts = 0;
     let answer: Answer | undefined;
     this.token = (this.token + 1) % TOKENS;
+    this.longestAnswer = kind === READ ? Infinity : SMALLEST_WINDOW;
     this.awaited = (fields) => {
       answer = { fields, sentAt, receivedAt: this.clock.now(), wasRepeated: attempts > 1 };
     };
@@ -238,7 +240,8 @@ export class Session {
     const { window } = this.greeting;
     const left = this.granted - this.received;
     const inFlight = this.roundTrip < QUICK_TRIP ? window / 4 : window / 2;
-    const needed = this.awaited ? window : Math.max(inFlight, (this.inbox?.longest ?? 0) + (FRAME_OVERHEAD * 2) / 3);
+    const message = (this.inbox?.longest ?? 0) + (FRAME_OVERHEAD * 2) / 3;
+    const needed = Math.max(inFlight, message, this.awaited ? this.longestAnswer : 0);
     if (left < Math.min(needed, window) && (this.inbox ?? this.awaited)) this.control(ACKNOWLEDGE);
   }
 

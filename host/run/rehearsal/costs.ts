@@ -52,6 +52,7 @@ export const CYCLES = {
   // Built-ins, by the byte or the item. The RP2040 has no hashes, so their cost is assumed.
   received: 0,
   sent: 3030,
+  sentAtOnce: 1330,
   encoded: 252,
   checked: 156,
   copied: 0,
@@ -81,6 +82,9 @@ const ON_OTHER_BOARDS = 1.5 / 2.1;
 /** Assumed. The RP2040's firmware hands each byte to USB by itself, and the others only queue it. */
 const SENT_BY_OTHER_BOARDS = 400;
 
+/** The costs of waking include them. */
+const LOADER_TIMERS = 2;
+
 const amountsIn = (work: Work): [keyof Work, number][] => Object.entries(work) as [keyof Work, number][];
 
 export function add(work: Work, kind: keyof Work, amount = 1): void {
@@ -94,6 +98,12 @@ export function addAll(work: Work, more: Work, times: number): void {
 /** @param timers How many the program keeps waiting. */
 export function withIdleWakes(work: Work, timers: number, { idleWakes = 0 }: BoardProfile): Work {
   return { ...work, idleWake: idleWakes, waiting: (work.waiting ?? 0) + idleWakes * timers };
+}
+
+/** For a program with board/firmware/polled-usb.ts, which has one timer in place of the loader's, and writes at once. */
+export function withOwnPolls({ sent = 0, wake = 0, ...work }: Work, { idleWakes = 0 }: BoardProfile): Work {
+  const waiting = (work.waiting ?? 0) - LOADER_TIMERS * (wake + (work.arrival ?? 0) + (work.edge ?? 0));
+  return { ...work, sentAtOnce: sent, wake: wake - idleWakes, idleWake: idleWakes, waiting };
 }
 
 export function cyclesOf(work: Work, profile: BoardProfile): number {

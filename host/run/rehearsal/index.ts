@@ -3,7 +3,7 @@ import type { Share } from "../../../runtime/network/share.ts";
 import type { Firmware } from "../../build/firmware.ts";
 import { loadOf, type CycleCount, type Load } from "../../build/fit/load.ts";
 import type { Workload } from "../../build/fit/workload.ts";
-import { cyclesOf, withIdleWakes } from "./costs.ts";
+import { cyclesOf, withIdleWakes, withOwnPolls } from "./costs.ts";
 import { rehearse } from "./rehearsal.ts";
 
 /** @param workload Or why the simulation stopped, which is then given in place of the load. */
@@ -19,7 +19,7 @@ export async function estimateLoad(
   if (typeof rehearsed === "string") return { load: loadOf(workload, rehearsed, profile, baud) };
   const { work, timers, statements, byOwner } = rehearsed;
   const counted = {
-    cycles: cyclesOf(withIdleWakes(work, timers, profile), profile),
+    cycles: cyclesOf(firmware.machine && profile.polledUsb ? withOwnPolls(work, profile) : withIdleWakes(work, timers, profile), profile),
     statements: statements.map(({ start, end, work: own }) => ({ start, end, cycles: cyclesOf(own, profile) })),
     byOwner,
   };

@@ -191,7 +191,11 @@ export class Meter {
       });
     }
     for (const name of ["clearTimeout", "clearInterval"]) {
-      wrap(globals, name, (call, values) => (timers.delete(values[0]), call(...values)));
+      wrap(globals, name, (call, values) => {
+        if (values.length === 0) timers.clear();
+        else timers.delete(values[0]);
+        return call(...values);
+      });
     }
     let spun = 0;
     wrap(globals, "getTime", (call) => {
