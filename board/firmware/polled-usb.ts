@@ -4,7 +4,6 @@ import { USB_POLL, type Stream } from "../platform.ts";
 
 declare function clearTimeout(): void;
 
-
 const POLLS_PER_SECOND = 1000 / USB_POLL;
 
 let checkHealth: () => void;

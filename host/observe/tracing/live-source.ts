@@ -1,4 +1,5 @@
 import { UserError } from "../../../runtime/errors.ts";
+import { Health } from "../../../runtime/realtime/executor.ts";
 import { toMilliseconds, toTicks } from "../../../runtime/time.ts";
 import { Coordinator } from "../../run/coordinator.ts";
 import { EventStream } from "../../contracts/events.ts";
@@ -53,7 +54,13 @@ export function liveSource(run: Coordinator | Monitor): Source {
     },
     get hostHealth() {
       const health = run instanceof Coordinator ? run.host.run?.executor.health : undefined;
-      return health && { ...health, worstLateness: toMilliseconds(health.worstLateness) };
+      return (
+        health && {
+          worstLateness: toMilliseconds(health[Health.worstLateness]!),
+          lostInputs: health[Health.lostInputs]!,
+          lateOutcomes: health[Health.lateOutcomes]!,
+        }
+      );
     },
     subscribe: (listener) => events.subscribe(listener),
     watch: (paths) => watches.add(paths),

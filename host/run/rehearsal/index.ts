@@ -19,7 +19,10 @@ export async function estimateLoad(
   if (typeof rehearsed === "string") return { load: loadOf(workload, rehearsed, profile, baud) };
   const { work, timers, statements, byOwner } = rehearsed;
   const counted = {
-    cycles: cyclesOf(firmware.machine && profile.polledUsb ? withOwnPolls(work, profile) : withIdleWakes(work, timers, profile), profile),
+    cycles: cyclesOf(
+      firmware.machine && profile.polledUsb ? withOwnPolls(work, profile) : withIdleWakes(work, timers, profile),
+      profile,
+    ),
     statements: statements.map(({ start, end, work: own }) => ({ start, end, cycles: cyclesOf(own, profile) })),
     byOwner,
   };
