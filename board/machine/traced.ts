@@ -22,7 +22,9 @@ export function encodeSimple(value: unknown, most: number): string {
 
 /** Any value. Machine code has a copy of this for each type, and so no recursion. */
 export function encodeTyped(value: unknown, most: number): string {
-  if (typeof value !== "object" || !value) return encodeSimple(value, most);
+  // Apart, so that each test narrows the type.
+  if (typeof value !== "object") return encodeSimple(value, most);
+  if (!value) return "null";
   const isList = Array.isArray(value) || ArrayBuffer.isView(value);
   let encoded = isList ? "[," : "{,";
   let left = most;

@@ -149,9 +149,9 @@ describe("on an emulated chip", { tags: "espruino-rp2040" }, () => {
     void clock.play(() => 1, playing.signal);
     const greeting = withConnection(board.address, (connection) => awaitGreeting(connection, stuck));
     await expect(greeting).rejects.toThrow("is in safe mode");
-    const { code, manifest } = mended;
+    const { code, machine, manifest } = mended;
     const greeted = (connection) => awaitGreeting(connection, mended);
-    await flash({ address: board.address, code, manifest, greeted, greetingTimeout: 60_000 });
+    await flash({ address: board.address, code, machine, manifest, greeted, greetingTimeout: 60_000 });
     await expect.poll(() => changes.at(-1).level, PATIENTLY).toBe(true);
   });
 });

@@ -28,7 +28,7 @@ export type TraceReport =
 const READ_INTERVAL = 0.05;
 const MARK_INTERVAL = 1;
 /** Characters in a second, of what is only watched. Each costs a board time, and a screen needs no more. */
-const WATCHING_RATE = 3000;
+const WATCHING_RATE = 2000;
 const LONGEST_ENTRY = 1 << 20;
 const LAST_MARK = 1;
 
@@ -50,6 +50,7 @@ export class BoardTrace {
   private instant: Ticks = 0;
   private markedAt = -Infinity;
   private drained = true;
+  private restsUntil = -Infinity;
 
   /** @param wake Has the link take a turn at once. */
   constructor(
@@ -124,17 +125,17 @@ export class BoardTrace {
   /** Fills a pause between polls with reading, until the sleeper is woken. Only a recording reads when there is none. */
   async readFor(session: Session, seconds: number, sleeper: Sleeper): Promise<void> {
     const end = this.clock.now() + seconds;
-    if (this.selected === undefined || (seconds === 0 && !this.records)) {
+    const rest = this.closing ? 0 : Math.max(this.restsUntil - this.clock.now(), 0);
+    if (this.selected === undefined || (seconds <= rest && !this.records)) {
       await sleeper.sleep(seconds);
       return;
     }
+    if (rest && (await sleeper.sleep(rest))) return;
     for (let left = Infinity; left > READ_INTERVAL || (left > 0 && !this.drained);) {
-      const { taken } = this;
       await this.read(session);
       if (this.wanted === "") return;
       left = end - this.clock.now();
-      const rest = this.records ? 0 : (this.taken - taken) / WATCHING_RATE;
-      const pause = this.closing ? 0 : Math.max(this.drained ? READ_INTERVAL : 0, rest);
+      const pause = this.closing ? 0 : Math.max(this.drained ? READ_INTERVAL : 0, this.restsUntil - this.clock.now());
       if (await sleeper.sleep(pause && Math.min(left, pause))) return;
     }
   }
@@ -144,6 +145,7 @@ export class BoardTrace {
     if (marks) this.markedAt = this.clock.now();
     const piece = await session.trace(this.taken, true, marks ? `${MARK},${this.closing ? LAST_MARK : 0}` : "");
     this.taken += piece.length;
+    if (!this.records) this.restsUntil = this.clock.now() + piece.length / WATCHING_RATE;
     this.drained = piece.length < session.pieceLength;
     const entries = (this.unfinished + piece).split(";");
     this.unfinished = entries.pop()!.slice(0, LONGEST_ENTRY);
