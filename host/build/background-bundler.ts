@@ -5,6 +5,7 @@ import { UserError } from "../../runtime/errors.ts";
 import { packageFile } from "../support/package-files.ts";
 import type { BundleOptions, Script } from "./bundle.ts";
 import { NeedsScript, type Scripted } from "./scripted.ts";
+import { fingerprint } from "./language/tree.ts";
 
 /** Milliseconds without work after which the thread ends, as it holds a whole compiler in memory. */
 const IDLE_MILLISECONDS = 5000;
@@ -26,7 +27,7 @@ export function warmBundler({ forGood = false } = {}): void {
 }
 
 export function bundleInBackground(options: BundleOptions): Promise<Script> {
-  const key = JSON.stringify(options);
+  const key = fingerprint(options);
   const known = scripts.get(key);
   if (known) return known;
   const script = idle.then(() => ask(options));

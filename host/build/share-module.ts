@@ -13,9 +13,9 @@ import {
   type ProgramOptions,
   type Vary,
 } from "./program/index.ts";
-import { literal } from "./program/source-text.ts";
 import { tapsOf } from "../contracts/taps.ts";
 
+const literal: Vary = (value) => JSON.stringify(value);
 const source = (file: string): string => JSON.stringify(packageFile(`board/firmware/link/${file}.ts`));
 
 /** @param pieceLength The most characters of a payload in one frame. */

@@ -4,6 +4,7 @@ import { activity, atomic, coupled, f64, record, text, tunable, type Model } fro
 import { compileProgram } from "../../host/build/program/index.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { runGenerated, runOnBoard, runOnCore, runOnKernel } from "../support/compiled.ts";
+import { printed } from "../support/printed.ts";
 
 const NATIVE = { scripted: new Set<number>() };
 const MARK = 7919;
@@ -170,7 +171,7 @@ describe.for([
   test("twenty components have their handlers as often as two", () => {
     const copies = (count: number) => {
       const model = withParams(Reading, ...Array.from({ length: count }, (_, place) => ({ gain: place / 4 })));
-      return compileProgram(flatten(model), { outlet: () => "", machine }).code.split(String(MARK)).length;
+      return printed(compileProgram(flatten(model), { outlet: () => "", machine })).split(String(MARK)).length;
     };
     expect(copies(20)).toBe(copies(2));
   });

@@ -54,6 +54,7 @@ describe("what is dropped", () => {
     "let on = 0; [on] = [1]; for (const each of [on]) print(each && on ? 1 : 2);",
     "for (let unread = () => print(0), count = 0; count < 2; count++) print(count);",
     "const list = { get item() { return print(1); } }; list.item;",
+    "const twice = (x) => x * 2; let unread; function f(x) { unread = twice(x); print(x); } f(1); f(2);",
   ])("changes nothing in %s", async (source) => {
     expect(printedBy(await build(source))).toEqual(printedBy(source));
   });

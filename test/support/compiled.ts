@@ -15,6 +15,7 @@ import { isTask, pathOf, type Network } from "../../runtime/network/network.ts";
 import { FAULTS } from "../../runtime/realtime/faults.ts";
 import { toMilliseconds, toTicks } from "../../runtime/time.ts";
 import { runOnEspruino } from "./espruino.ts";
+import { printed } from "./printed.ts";
 
 /** Asks for the module that machine code is made from, which is script too. */
 type Machine = ProgramOptions["machine"];
@@ -165,14 +166,14 @@ function readStatus({ timed, phases, fields }, byPlace, isEncoded) {
   return { due, phase, state: fields ? Object.fromEntries(fields.map((name, at) => [name, cells[at]])) : cells[0] };
 }
 
-function readTrace(network: Network, layouts, printed: string, isEncoded = false): Trace {
+function readTrace(network: Network, layouts, output: string, isEncoded = false): Trace {
   const fromBits = (_: string, value) =>
     value?.bits ? new Float64Array(new Uint32Array(value.bits).buffer)[0]! + 0 : value;
   const trace: Trace = { outputs: [] };
   const statuses: never[] = [];
   let steps = 0;
-  for (const line of printed.split("\n").filter(Boolean)) {
-    if (!line.startsWith("[")) throw new Error(`the program printed: ${printed}`);
+  for (const line of output.split("\n").filter(Boolean)) {
+    if (!line.startsWith("[")) throw new Error(`the program printed: ${output}`);
     const [kind, ...row] = JSON.parse(line, fromBits);
     if (kind === "output") {
       trace.outputs.push({
@@ -235,8 +236,8 @@ export function runGenerated(model: Model, scenario: Scenario, machine?: Machine
   };
   const script = (code: string) => transformSync(code, { format: "cjs" }).code;
   const modules = Object.entries({ ...(machine && TRACING), program, main: { code: main } }).map(
-    ([name, { code }]) =>
-      `(function (module) { ${script(code)}; loaded[${JSON.stringify(name)}] = module.exports; })({});`,
+    ([name, module]) =>
+      `(function (module) { ${script(printed(module))}; loaded[${JSON.stringify(name)}] = module.exports; })({});`,
   );
   runInNewContext(`var loaded = {}, require = (name) => loaded[name]; ${modules.join("")}`, globals);
   return readTrace(network, program.statuses, lines.join("\n"));

@@ -2,9 +2,10 @@
 import { isAbsolute, relative } from "node:path";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { parse, type AnyNode, type Function as FunctionNode } from "acorn";
+import type { Node } from "estree";
 import { HEADER_SIZE, SLOTS } from "../../../board/firmware/slots.ts";
 import type { Script } from "../../build/bundle.ts";
-import { childrenOf, isFunction } from "../../build/program/reflect/syntax.ts";
+import { childrenOf, isFunction } from "../../build/language/tree.ts";
 import { packageFile } from "../../support/package-files.ts";
 
 interface Frame {
@@ -61,7 +62,7 @@ function placesOf(code: string, frame: Frame, weigh: Evidence): number[] {
     }
     const weight = weigh(node, at);
     if (weight > 0) fits.push({ at, weight: weight + Number(named) });
-    for (const child of childrenOf(node)) visit(child, node, at, named);
+    for (const child of childrenOf(node as Node)) visit(child as AnyNode, node, at, named);
   }
 
   visit(parse(code, { ecmaVersion: "latest" }), undefined, NaN, false);

@@ -1,10 +1,10 @@
 // Whose each piece of a script is. The source map leads to a line, and a line belongs to the components that reach it.
 import { normalize } from "node:path";
 import { eachMapping, TraceMap } from "@jridgewell/trace-mapping";
-import type { AnyNode } from "acorn";
 import { workOf } from "../../../runtime/activities/work.ts";
 import type { Atom } from "../../../runtime/network/network.ts";
 import type { Script } from "../bundle.ts";
+import { walk } from "../language/tree.ts";
 import { reflect, type AnyFunction } from "../program/reflect/reflection.ts";
 import { HANDLERS } from "../program/schedule/families.ts";
 
@@ -52,11 +52,8 @@ function linesOf({ model, activity, params }: Atom): Set<string> {
     for (const other of reflection?.capturedValues() ?? (isData ? Object.values(value) : [])) {
       if (Object(other) === other) reached.add(other);
     }
-    const first = reflection?.originOf(reflection.node);
-    const last = reflection?.originOf({ start: reflection.node.end - 1 } as AnyNode);
-    for (let line = first?.line ?? Infinity; line <= (last?.line ?? 0); line++) {
-      lines.add(`${normalize(first!.file)}:${line}`);
-    }
+    if (reflection)
+      walk(reflection.syntax.node, ({ loc }) => lines.add(`${normalize(loc!.source!)}:${loc!.start.line}`));
   }
   return lines;
 }

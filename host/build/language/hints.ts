@@ -2,7 +2,7 @@
 // and neither reaches the board.
 import { parseExpressionAt } from "acorn";
 import type * as ES from "estree";
-import { rewrite, walk } from "./tree.ts";
+import { directive, rewrite, statement, walk } from "./tree.ts";
 
 const GIVES = "gives ";
 const SHARES = "$shares$";
@@ -21,8 +21,8 @@ export interface Hint {
  * The body of such a function. In the sample, `||` joins alternatives, a string stands for itself, and a value of
  * any other expression for all of its kind.
  */
-export function hintBody(sample: string, result: string): string {
-  return `${JSON.stringify(GIVES + sample)}; return ${result};`;
+export function hintBody(sample: string, result: ES.Expression): ES.Statement[] {
+  return [directive(GIVES + sample), statement`return ${result}`];
 }
 
 export function hintOf({ params, body }: ES.FunctionDeclaration): Hint | undefined {

@@ -1,6 +1,9 @@
+import type { Program, Statement } from "estree";
 import type { Network } from "../../../runtime/network/network.ts";
 import type { StatusLayout } from "../../contracts/trace-map.ts";
 import { packageFile } from "../../support/package-files.ts";
+import { GENERATED } from "../language/linking/origins.ts";
+import { parseStatements, statements } from "../language/tree.ts";
 import type { Guard, ProgramOptions, Vary } from "./options.ts";
 import { makeSafe, resume, setUp } from "./schedule/activities.ts";
 import type { Agenda } from "./schedule/agenda.ts";
@@ -13,7 +16,6 @@ import { statusLayout } from "./schedule/probe.ts";
 import { ScriptAgenda } from "./schedule/script-agenda.ts";
 import { ScriptProgram } from "./schedule/script-program.ts";
 import { survey } from "./schedule/survey.ts";
-import { literal } from "./source-text.ts";
 import { Difference, type Instances } from "./specialise/instances.ts";
 import type { Linker } from "./specialise/linker.ts";
 import { createLinker } from "./specialise/rewrite.ts";
@@ -32,7 +34,7 @@ export interface CompiledKind {
 }
 
 export interface CompiledProgram {
-  readonly code: string;
+  readonly program: Program;
   /** For each atom. */
   readonly statuses: readonly StatusLayout[];
   readonly kinds: readonly CompiledKind[];
@@ -75,7 +77,7 @@ function compileFamilies(
   const finish = (module: Module, parts: Parts): CompiledProgram => {
     const exports = exportsOf(module, parts);
     for (const instances of families.keys()) instances.declareRecords();
-    const text = [importsOf(options), options.preamble ?? "", linker.toString(), exports].join("\n");
+    const body = [...parseStatements(importsOf(options) + (options.preamble ?? "")), ...linker.statements, ...exports];
     const { plan } = module;
     const kinds = plan.kinds.map(({ indexes, instances, setting }) => ({
       atoms: indexes,
@@ -83,7 +85,7 @@ function compileFamilies(
       reason: options.machine && scriptReason(families.get(instances)!),
     }));
     return {
-      ...linker.origins.toModule(text),
+      program: { type: "Program", sourceType: "module", body, loc: GENERATED },
       statuses: network.atoms.map((atom) => statusLayout(plan.of(atom))),
       kinds,
     };
@@ -97,7 +99,8 @@ function compileFamilies(
 }
 
 function importsOf({ machine, slotOf }: ProgramOptions): string {
-  const from = (names: string, file: string): string => `import { ${names} } from ${literal(packageFile(file))};`;
+  const from = (names: string, file: string): string =>
+    `import { ${names} } from ${JSON.stringify(packageFile(file))};`;
   const tracing = [
     from("isTracing as $isTracing, tap as $tap", "board/firmware/tracing/machine.ts"),
     from("encode as $encode", "board/firmware/tracing/values.ts"),
@@ -108,18 +111,19 @@ function importsOf({ machine, slotOf }: ProgramOptions): string {
   ].join("\n");
 }
 
-function exportsOf(module: Module, { drivers, starts, inlets, exports }: Parts): string {
+function exportsOf(module: Module, { drivers, starts, inlets, exports }: Parts): Statement[] {
   const { now, culprit, faultCode } = module.agenda;
-  return `
+  return statements`
     export function start($time, $executor) {
       "rare";
       ${now} = $time;
-      ${drivers}${setUp(module)}
+      ${drivers};
+      ${setUp(module)};
       makeSafe();
-      ${starts}
+      ${starts};
     }
-    ${exports}
-    export var inlets = [${inlets.join(", ")}];
+    ${exports};
+    export var inlets = [${inlets}];
     export function makeSafe($only) { ${makeSafe(module)} }
     export function resume($only) { ${resume(module)} }
     export function faultOf() { "rare"; return { atom: ${culprit}, time: ${now}, code: ${faultCode} }; }`;

@@ -1,4 +1,6 @@
+import type { Expression, Statement } from "estree";
 import type { Atom, Port } from "../../../runtime/network/network.ts";
+import { parseStatements, substitute } from "../language/tree.ts";
 
 /** Keeps a task's activity from starting while a link is lost. */
 export interface Guard {
@@ -38,3 +40,23 @@ export interface ProgramOptions {
   /** Gives every atom its own code, so that what the result says of one holds for that one alone. */
   readonly copies?: boolean | undefined;
 }
+
+/** The statements of an outlet. It is written with a name for each expression that it is given. */
+export function outletCode(
+  { outlet }: ProgramOptions,
+  index: number,
+  value: Expression,
+  time: Expression,
+  vary: (value: string | number) => Expression,
+): Statement[] {
+  const given = new Map<string, Expression>();
+  const named = (node: Expression): string => {
+    const name = `$given$${given.size}`;
+    given.set(name, node);
+    return name;
+  };
+  const written = parseStatements(outlet(index, named(value), named(time), (it) => named(vary(it))));
+  return written.map((item) => substitute(item, (name) => given.get(name)));
+}
+
+export const beforeStep = (options: ProgramOptions): Statement[] => parseStatements(options.beforeStep ?? "");

@@ -27,6 +27,9 @@ export const GENERATED: Origin = {
   isGenerated: true,
 };
 
+/** The same node as the compiler's own, wherever it is put. */
+export const generated = <Made extends Node>(node: Made): Made => ({ ...node, loc: GENERATED });
+
 /** This package's code, and what it generates, is written for Espruino. Anything else was written for Node. */
 export function isUsers(node: Node): boolean {
   return (node.loc as Origin | undefined)?.byUser ?? false;

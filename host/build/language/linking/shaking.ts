@@ -23,13 +23,34 @@ const LISTS = /^(?:Program|BlockStatement|SwitchCase)$/;
 
 /** Gives a copy, and leaves the nodes of `whole` as they are. Every variable must have a name of its own. */
 export function shake(whole: ES.Program): ES.Program {
-  const first = new Usage(whole);
-  const program = copyOf({
-    ...whole,
-    body: whole.body.filter((item) => !first.isUnused(item) || first.isAssigned(item)),
-  });
+  const program = copyOf({ ...whole, body: reachable(whole) });
   while (new Usage(program).prune());
   return program;
+}
+
+/** The top-level statements that do something, and those that they mention. Little else is then copied. */
+function reachable(whole: ES.Program): ES.Program["body"] {
+  const bindings = new Bindings(whole);
+  const { isPure } = new Purity(bindings.isDeclared, bindings.functionNamed);
+  const declarers = new Map<string, ES.Node[]>();
+  const needed = new Set<ES.Node>();
+  for (const item of whole.body) {
+    const parts = item.type === "VariableDeclaration" ? item.declarations : [item];
+    const names = parts.map((part) => declaredBy(part, isPure));
+    if (names.every((name) => name !== undefined)) for (const name of names) append(declarers, name, item);
+    else needed.add(item);
+  }
+  for (const item of needed)
+    for (const name of namesIn(item)) for (const declarer of declarers.get(name) ?? []) needed.add(declarer);
+  return whole.body.filter((item) => needed.has(item));
+}
+
+/** The variable that a node declares, if it does nothing else. */
+function declaredBy(node: ES.Node, isPure: Purity["isPure"]): string | undefined {
+  if (node.type === "FunctionDeclaration") return node.id.name;
+  if (node.type === "ClassDeclaration") return isPure(node) ? node.id.name : undefined;
+  const isPlain = node.type === "VariableDeclarator" && isPure(node.init);
+  return isPlain && node.id.type === "Identifier" ? node.id.name : undefined;
 }
 
 /** One pass over a program. What it removes may settle further conditions. */
@@ -47,19 +68,9 @@ class Usage {
     for (const root of pending) walk(root, (node, path) => this.visit(node, path, pending));
   }
 
-  isUnused(node: ES.Node): boolean {
-    if (node.type === "VariableDeclaration") return node.declarations.every((one) => this.isUnused(one));
+  private isUnused(node: ES.Node): boolean {
     const name = this.definedBy(node);
     return name !== undefined && !this.read.has(name);
-  }
-
-  /** Whether code that stays may still assign a variable that this declares. */
-  isAssigned(node: ES.Node): boolean {
-    const names =
-      node.type === "VariableDeclaration"
-        ? node.declarations.map((one) => this.definedBy(one))
-        : [this.definedBy(node)];
-    return names.some((name) => this.bindings.isChanged(name!));
   }
 
   /** Says whether it has changed anything. */
@@ -107,20 +118,9 @@ class Usage {
   /** The variable that a node only gives a value. */
   private definedBy(node: ES.Node): string | undefined {
     const { isPure } = this.purity;
-    switch (node.type) {
-      case "FunctionDeclaration":
-        return node.id.name;
-      case "ClassDeclaration":
-        return isPure(node) ? node.id.name : undefined;
-      case "VariableDeclarator":
-        return node.id.type === "Identifier" && isPure(node.init) ? node.id.name : undefined;
-      case "ExpressionStatement": {
-        const name = this.assignedBy(node.expression);
-        return name && isPure((node.expression as ES.AssignmentExpression).right) ? name : undefined;
-      }
-      default:
-        return undefined;
-    }
+    if (node.type !== "ExpressionStatement") return declaredBy(node, isPure);
+    const name = this.assignedBy(node.expression);
+    return name && isPure((node.expression as ES.AssignmentExpression).right) ? name : undefined;
   }
 
   private assignedBy(node: ES.Node): string | undefined {

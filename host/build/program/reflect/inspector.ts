@@ -4,13 +4,15 @@ import { Session, type Debugger, type Runtime } from "node:inspector";
 import { dirname, resolve } from "node:path";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { fileAt } from "../../../support/source-location.ts";
-import type { Origin } from "../source-text.ts";
+import { originAt, type Origin } from "../../language/linking/origins.ts";
 
 export type AnyFunction = (...parameters: never[]) => unknown;
 
 export interface Internals {
   /** The captured scopes, innermost first, without the global one. */
   readonly scopes: readonly Readonly<Record<string, unknown>>[];
+  /** The URL of its script, which for generated code is empty. */
+  readonly script: string;
   /** Where the parameter list, or else the function, starts in its script. Both count from 0. */
   readonly start: { readonly line: number; readonly column: number };
   /** Leads from a position in that script to the source. */
@@ -68,6 +70,7 @@ export function inspect(fn: AnyFunction): Internals | undefined {
     scopes: Array.from(scopes).flatMap(({ description, object }) => (description === "Global" ? [] : [object])),
     start: { line: location.lineNumber, column: location.columnNumber ?? 0 },
     locate: locatorOf(location.scriptId),
+    script: scripts.get(location.scriptId)?.url ?? "",
   };
 }
 
@@ -84,7 +87,7 @@ function locatorOf(scriptId: string): Internals["locate"] {
 
 function createLocator(script: string, mapUrl: string | undefined): Internals["locate"] {
   const file = fileNamed(script, ".");
-  if (!mapUrl) return (line, column) => ({ file, line: line + 1, column });
+  if (!mapUrl) return (line, column) => originAt(file, { line: line + 1, column });
   const folder = dirname(file);
   const text = mapUrl.startsWith("data:")
     ? Buffer.from(mapUrl.split(",")[1]!, "base64")
@@ -94,7 +97,7 @@ function createLocator(script: string, mapUrl: string | undefined): Internals["l
   return (line, column) => {
     const found = originalPositionFor(map, { line: line + 1, column });
     if (found.source === null) return undefined;
-    return { file: fileNamed(found.source, folder), line: found.line, column: found.column };
+    return originAt(fileNamed(found.source, folder), { line: found.line, column: found.column });
   };
 }
 

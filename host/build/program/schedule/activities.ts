@@ -1,17 +1,20 @@
 // The script that sets activities up, takes their drivers' outcomes and makes their outputs safe.
+import type { Expression, Statement } from "estree";
 import { TASK_OUTPUT } from "../../../../runtime/activities/task.ts";
 import { workOf } from "../../../../runtime/activities/work.ts";
 import type { Lasting } from "../../../../runtime/model/activity.ts";
 import type { Port } from "../../../../runtime/network/network.ts";
+import { arrayOf, asStatements, expression, statement, statements } from "../../language/tree.ts";
 import { areSame } from "../shapes.ts";
 import { invoke } from "../specialise/rewrite.ts";
 import { code, Effects, INSTANCE } from "../specialise/values.ts";
 import type { Kind } from "./kind.ts";
 import type { Module } from "./module.ts";
 import { narrowed } from "./narrowing.ts";
+import { GIVEN } from "./step.ts";
 
-/** The statements that run a step at the present time, in which `$value` is sent on a port of a task. */
-export type Outcome = (task: Kind, port: Port, isFrequent: boolean) => string;
+/** The statements that run a step at the present time, in which what is given is sent on a port of a task. */
+export type Outcome = (task: Kind, port: Port, isFrequent: boolean) => readonly Statement[];
 
 /** The ports on which a driver reports, if the kind has one. */
 export function outcomePorts({ atom, hasDriver }: Kind): Port[] {
@@ -19,12 +22,12 @@ export function outcomePorts({ atom, hasDriver }: Kind): Port[] {
 }
 
 /** The statement that makes the drivers of all lasting activities. */
-export function createDrivers(module: Module, outcome: Outcome): string {
+export function createDrivers(module: Module, outcome: Outcome): Statement[] {
   const { linker, plan, agenda } = module;
   const tasks = plan.kinds
     .filter(({ hasDriver }) => hasDriver)
     .sort((a, b) => a.setting.firstDriver - b.setting.firstDriver);
-  if (tasks.length === 0) return "";
+  if (tasks.length === 0) return [];
   const lists = (["work", "chip"] as const).map((part) => {
     const items = tasks.flatMap(({ activities, instances }) => {
       const values = activities.map((activity) => workOf(activity as Lasting<never, unknown>)[part]);
@@ -33,75 +36,78 @@ export function createDrivers(module: Module, outcome: Outcome): string {
         return values.map((value) => linker.link(value));
       });
     });
-    return `[${items.join(", ")}]`;
+    return arrayOf(items);
   });
   const cases = tasks.map((task) => {
     const { scriptSide, firstDriver } = task.setting;
     const streams = "streaming" in task.activity! && task.activity.streaming === true;
     const [onResult, onFailure] = outcomePorts(task).map((port, place) => {
-      const body = checked(module, task, port) + outcome(task, port, place === 0 && !streams);
-      const name = scriptSide.declare("outcome", ["$value"], body);
-      return `${name}(${scriptSide.arguments(["$value"], `$task - ${firstDriver}`)})`;
+      const body = [...checked(module, task, port), ...outcome(task, port, place === 0 && !streams)];
+      const name = scriptSide.declare("outcome", [GIVEN], body);
+      return expression`${name}(${scriptSide.arguments([GIVEN], expression`$task - ${firstDriver}`)})`;
     });
-    const test = task === tasks.at(-1) ? "" : `if ($task < ${firstDriver + task.atoms.length})`;
-    return `${test} $isFailure ? ${onFailure!} : ${onResult!};`;
+    return { end: firstDriver + task.atoms.length, body: statement`$isFailure ? ${onFailure!} : ${onResult!}` };
   });
-  const body = `${agenda.now} = $time; ${cases.join(" else ")}`;
-  const onOutcome = linker.functionText("", "$task, $isFailure, $value, $time", body);
-  return `${linker.shared("drivers")} = $createDrivers(${lists.join(", ")}, $executor, ${onOutcome});`;
+  const last = cases.pop()!.body;
+  const choice = cases.reduceRight(
+    (others, { end, body }) => statement`if ($task < ${end}) ${body}; else ${others}`,
+    last,
+  );
+  const onOutcome = expression`function ($task, $isFailure, ${GIVEN}, $time) { ${agenda.now} = $time; ${choice} }`;
+  return statements`${linker.shared("drivers")} = $createDrivers(${lists}, $executor, ${onOutcome})`;
 }
 
 /** The link brings only values of a port's type, but a driver may report anything. */
-function checked(module: Module, task: Kind, { type }: Port): string {
+function checked(module: Module, task: Kind, { type }: Port): Statement[] {
   const { linker } = module;
-  const effects = new Effects(task.isShared ? undefined : blame(module, task));
+  const effects = new Effects(task.isShared ? undefined : [blame(module, task)]);
   const isIgnored = type.kind === "bool" && !task.activity?.result;
-  const value = isIgnored ? "!!$value" : linker.textOf(narrowed(type, code("$value"), linker, effects));
-  return `${effects.mayThrow ? `${blame(module, task)};` : ""} $value = ${value};`;
+  const value = isIgnored ? expression`!!${GIVEN}` : linker.nodeOf(narrowed(type, code(GIVEN), linker, effects));
+  return asStatements([...(effects.mayThrow ? [blame(module, task)] : []), expression`${GIVEN} = ${value}`]);
 }
 
-function blame({ agenda }: Module, { setting, indexes }: Kind): string {
-  return `${agenda.culprit} = ${setting.scriptSide.textOf(indexes)}`;
+function blame({ agenda }: Module, { setting, indexes }: Kind): Expression {
+  return expression`${agenda.culprit} = ${setting.scriptSide.nodeOf(indexes)}`;
 }
 
-export function setUp(module: Module): string {
-  const statements = module.plan.kinds.map((task) => {
-    const { scriptSide } = task.setting;
-    return task.atom.activity?.setup ? scriptSide.forEach(`${blame(module, task)}; ${callOf(task, "setup")};`) : "";
-  });
-  return statements.join("");
+export function setUp(module: Module): Statement[] {
+  return module.plan.kinds
+    .filter(({ atom }) => atom.activity?.setup)
+    .flatMap((task) => task.setting.scriptSide.forEach(asStatements([blame(module, task), callOf(task, "setup")])));
 }
 
 /** The body of `makeSafe($only)`. */
-export function makeSafe(module: Module): string {
-  return forTasks(module, (task) => (task.atom.activity?.makeSafe ? callOf(task, "makeSafe") : ""));
+export function makeSafe(module: Module): Statement[] {
+  return forTasks(module, (task) => task.atom.activity?.makeSafe && callOf(task, "makeSafe"));
 }
 
 /** The body of `resume($only)`. */
-export function resume(module: Module): string {
+export function resume(module: Module): Statement[] {
   return forTasks(module, ({ resumptions, instances, setting }) => {
-    if (resumptions.length === 0) return "";
+    if (resumptions.length === 0) return undefined;
     if (!instances.isNative || setting.performsInScript) return invoke(resumptions, [], setting.scriptSide);
-    const inner = instances.declare("resume", [], `${invoke(resumptions, [], instances)};`);
-    const call = `${inner}(${instances.arguments([], `${INSTANCE} | 0`)});`;
-    return `${module.linker.hoist("resume", instances.arguments(), `"native"; ${call}`)}(${instances.arguments()})`;
+    const inner = instances.declare("resume", [], asStatements([invoke(resumptions, [], instances)]));
+    const entry = expression`function (${instances.arguments()}) {
+      "native";
+      ${inner}(${instances.arguments([], expression`${INSTANCE} | 0`)});
+    }`;
+    return expression`${module.linker.hoist("resume", entry)}(${instances.arguments()})`;
   });
 }
 
-function callOf({ atoms, setting }: Kind, name: "setup" | "makeSafe"): string {
+function callOf({ atoms, setting }: Kind, name: "setup" | "makeSafe"): Expression {
   const functions = atoms.map(({ activity }) => activity![name]);
   return invoke(functions, [], setting.scriptSide);
 }
 
 /** One output that fails must not leave the others as they are. */
-function forTasks({ plan }: Module, callFor: (task: Kind) => string): string {
-  const statements = plan.kinds.map((task) => {
+function forTasks({ plan }: Module, callFor: (task: Kind) => Expression | undefined): Statement[] {
+  return plan.kinds.flatMap((task) => {
     const { scriptSide } = task.setting;
     const call = callFor(task);
-    if (!call) return "";
+    if (!call) return [];
     return scriptSide.forEach(
-      `if (!$only || $only.indexOf(${scriptSide.textOf(task.indexes)}) >= 0) try { ${call}; } catch ($error) {}`,
+      statements`if (!$only || $only.indexOf(${scriptSide.nodeOf(task.indexes)}) >= 0) try { ${call} } catch ($error) {}`,
     );
   });
-  return statements.join("\n");
 }

@@ -1,11 +1,12 @@
 // A handler's context, as the compiler sees it: each member turns into code for this one atom.
+import type { Expression } from "estree";
 import { failure } from "../../../../runtime/model/activity.ts";
 import { PASSIVE } from "../../../../runtime/model/context.ts";
 import type { Port } from "../../../../runtime/network/network.ts";
 import { tunableOf } from "../../../../runtime/network/tuner.ts";
 import { MISSING_MESSAGE } from "../../../../runtime/realtime/faults.ts";
 import { TICKS_PER_MS } from "../../../../runtime/time.ts";
-import { literal, propertyKey } from "../source-text.ts";
+import { arrayOf, expression, literal, objectOf } from "../../language/tree.ts";
 import {
   code,
   constant,
@@ -26,11 +27,11 @@ import type { Kind } from "./kind.ts";
 export type Messages =
   | { readonly kind: "none" }
   /** Only the last is kept. With no `count`, there is certainly one. */
-  | { readonly kind: "last"; readonly value: string; readonly count?: string }
+  | { readonly kind: "last"; readonly value: Expression; readonly count?: Expression }
   /** With a `count`, the list has a fixed length, and only that many of its items are messages. */
-  | { readonly kind: "list"; readonly list: string; readonly count?: string };
+  | { readonly kind: "list"; readonly list: Expression; readonly count?: Expression };
 
-type Send = (port: Port, value: Value, caller: Caller) => string[];
+type Send = (port: Port, value: Value, caller: Caller) => Expression[];
 
 export interface Transition {
   readonly hold: Hold;
@@ -53,10 +54,9 @@ function parameters({ plan, linker }: Module, { atom, atoms, instances }: Kind):
   const member = (name: string): Value =>
     tuners.find((tuner) => tuner.atom.name === name)?.field("value") ??
     instances.known(atoms.map(({ params }) => params[name]));
-  const field = (name: string): string => `${propertyKey(name)}: ${linker.textOf(member(name))}`;
   const materialise = (): Value =>
     tuners.length > 0
-      ? code(`({ ${Object.keys(atom.params).map(field).join(", ")} })`)
+      ? code(objectOf(Object.keys(atom.params).map((name) => [name, linker.nodeOf(member(name))])))
       : instances.known(atoms.map(({ params }) => params));
   return { kind: "virtual", name: "m.params", member, materialise };
 }
@@ -71,7 +71,7 @@ function situation(module: Module, plan: Kind): Members {
       member: (name) => plan.field(name),
       materialise: () => plan.wholeState(),
     }),
-    now: () => code(`(${agenda.now} / ${TICKS_PER_MS})`),
+    now: () => code(expression`${agenda.now} / ${TICKS_PER_MS}`),
     phase() {
       plan.usage.phase = true;
       return code(plan.phase);
@@ -88,9 +88,9 @@ export function outputContext(module: Module, plan: Kind, send: Send): Virtual {
           const { linker } = module;
           // A task's failures come from `failureOf`, which has checked them.
           if (plan.isTask && port.type === failure)
-            return sequence(send(port, code(typed(failure, linker.textOf(value), linker)), caller));
+            return sequence(send(port, code(typed(failure, linker.nodeOf(value), linker)), caller));
           const [check, message] = narrowedInPlace(port.type, value, linker, caller.effects);
-          return sequence([check, ...send(port, message, caller)]);
+          return sequence([...check, ...send(port, message, caller)]);
         }),
     });
   return namespace("m", {
@@ -129,7 +129,7 @@ export function transitionContext(module: Module, plan: Kind, transition: Transi
     remaining,
     elapsed() {
       plan.usage.elapsed = true;
-      return code(`((${module.agenda.now} - ${plan.lastTransition}) / ${TICKS_PER_MS})`);
+      return code(expression`(${module.agenda.now} - ${plan.lastTransition}) / ${TICKS_PER_MS}`);
     },
     holdIn: () =>
       method("m.holdIn", ([phase = UNDEFINED, duration = UNDEFINED, request], caller) =>
@@ -144,7 +144,7 @@ export function transitionContext(module: Module, plan: Kind, transition: Transi
 
 function orPassive({ linker }: Module, phase: Value): Value {
   if (phase.kind === "constant") return constant(phase.value ?? PASSIVE);
-  return code(`(${linker.textOf(phase)} ?? ${literal(PASSIVE)})`);
+  return code(expression`${linker.nodeOf(phase)} ?? ${literal(PASSIVE)}`);
 }
 
 function bag(module: Module, plan: Kind, input: Port, messages: Messages): Virtual {
@@ -154,15 +154,16 @@ function bag(module: Module, plan: Kind, input: Port, messages: Messages): Virtu
   const count =
     messages.kind === "none"
       ? undefined
-      : (messages.count ?? (messages.kind === "list" ? `${messages.list}.length` : undefined));
+      : (messages.count ?? (messages.kind === "list" ? expression`${messages.list}.length` : undefined));
   const size =
     count === undefined
       ? constant(messages.kind === "none" ? 0 : 1)
       : code(count, { most: module.plan.capacityOf(input) });
-  const item = (index: string): string => {
-    if (messages.kind === "list") return typed(input.type, `${messages.list}[${index}]`, linker);
+  const item = (index: Expression): Expression => {
+    if (messages.kind === "list") return typed(input.type, expression`${messages.list}[${index}]`, linker);
     return messages.kind === "last" ? messages.value : missing;
   };
+  const first = (): Expression => item(literal(0));
   const useItems = (): void => void (plan.usage.items.add(input), plan.usage.sizes.add(input));
 
   const members: Members = {
@@ -172,29 +173,32 @@ function bag(module: Module, plan: Kind, input: Port, messages: Messages): Virtu
     },
     last: () =>
       count === undefined
-        ? code(item("0"), messages.kind === "last" ? { variable: "fixed", boolean: input.type.kind === "bool" } : {})
-        : code(`(${count} ? ${item(`${count} - 1`)} : ${missing})`),
+        ? code(first(), messages.kind === "last" ? { variable: "fixed", boolean: input.type.kind === "bool" } : {})
+        : code(expression`${count} ? ${item(expression`${count} - 1`)} : ${missing}`),
     at: () =>
       method(`${name}.at`, ([index = UNDEFINED], caller) => {
         useItems();
-        const text = linker.textOf(index);
+        const wanted = linker.nodeOf(index);
         if (messages.kind !== "list")
-          return code(`(${text} === 0 && ${linker.textOf(size)} ? ${item("0")} : ${missing})`);
-        if (!messages.count) return code(`(${messages.list}[${text}] ?? ${missing})`);
+          return code(expression`${wanted} === 0 && ${linker.nodeOf(size)} ? ${first()} : ${missing}`);
+        if (!messages.count) return code(expression`${messages.list}[${wanted}] ?? ${missing}`);
         const place = caller.temporary();
         return code(
-          `((${place} = ${text}) < ${messages.count} ? ${messages.list}[${place}] ?? ${missing} : ${missing})`,
+          expression`(${place} = ${wanted}) < ${messages.count} ? ${messages.list}[${place}] ?? ${missing} : ${missing}`,
         );
       }),
   };
   return namespace(name, members, {
     items() {
       useItems();
-      const one = `[${item("0")}]`;
       if (messages.kind === "list")
-        return { size, item, list: `${messages.list}.slice(${messages.count ? `0, ${messages.count}` : ""})` };
-      if (messages.kind === "none") return { size, item, list: "[]" };
-      return { size, item, list: count ? `(${count} ? ${one} : [])` : one };
+        return {
+          size,
+          item,
+          list: expression`${messages.list}.slice(${messages.count ? [literal(0), messages.count] : []})`,
+        };
+      if (messages.kind === "none") return { size, item, list: arrayOf([]) };
+      return { size, item, list: count ? expression`${count} ? [${first()}] : []` : arrayOf([first()]) };
     },
   });
 }

@@ -3,9 +3,9 @@ import type { Shape } from "../../../../runtime/model/port-types.ts";
 import { isTask, type Atom, type Network } from "../../../../runtime/network/network.ts";
 import { tunableOf } from "../../../../runtime/network/tuner.ts";
 import { groupsOf } from "../../../support/groups.ts";
+import { weigh } from "../../language/tree.ts";
 import type { ProgramOptions } from "../options.ts";
 import { reflect, sourceOf } from "../reflect/reflection.ts";
-import { weigh } from "../source-text.ts";
 import { isPrimitive } from "../specialise/values.ts";
 
 /** For each instance: the component, and then its tasks and tuners. */
@@ -56,7 +56,7 @@ function isTrivial([head, ...dependents]: readonly Atom[]): boolean {
   const { model, params } = head!;
   const handlers = HANDLERS.flatMap((name) => (model[name] && reflect(model[name])) ?? []);
   const brought = [...Object.values(params), ...handlers.flatMap((handler) => handler.capturedValues())];
-  const weight = handlers.reduce((sum, { source }) => sum + weigh(source), 0);
+  const weight = weigh(handlers.map(({ syntax }) => syntax.node));
   return dependents.length === 0 && brought.every(isPrimitive) && weight <= TRIVIAL_WEIGHT;
 }
 

@@ -1,8 +1,10 @@
 // What `holdIn` and `passivate` become.
+import type { Expression } from "estree";
 import type { Atom } from "../../../../runtime/network/network.ts";
 import { BAD_TIME_ADVANCE, BAD_TIME_WINDOW } from "../../../../runtime/realtime/faults.ts";
 import { TICKS_PER_MS, toTicks } from "../../../../runtime/time.ts";
-import { GENERATED } from "../source-text.ts";
+import { generated } from "../../language/linking/origins.ts";
+import { expression, joined, sequenceOf } from "../../language/tree.ts";
 import {
   code,
   constant,
@@ -22,11 +24,11 @@ interface Delay {
   /** Safe to read more than once. */
   readonly milliseconds: Value;
   readonly due: readonly Due[];
-  readonly time: string;
+  readonly time: Expression;
 }
 
 export class Holding {
-  private readonly parts: string[] = [];
+  private readonly parts: Expression[] = [];
 
   constructor(
     private readonly module: Module,
@@ -51,12 +53,12 @@ export class Holding {
 
   private enter(phase: Value, keepsActivity: boolean): void {
     const { owner, parts, module } = this;
-    const name = module.linker.textOf(phase);
+    const name = module.linker.nodeOf(phase);
     if (keepsActivity && owner.leavesActivities) {
       const cancels = owner.atom.tasks.flatMap((task) => this.cancel(module.plan.of(task), perhaps(this.caller.site)));
-      if (cancels.length > 0) parts.push(`${owner.phase} !== ${name} && (${cancels.join(", ")})`);
+      if (cancels.length > 0) parts.push(expression`${owner.phase} !== ${name} && ${sequenceOf(cancels)}`);
     }
-    if (owner.usage.phase || owner.leavesActivities) parts.push(`${owner.phase} = ${name}`);
+    if (owner.usage.phase || owner.leavesActivities) parts.push(expression`${owner.phase} = ${name}`);
   }
 
   private request(task: Atom, argument: Value, earliest: Value, deadline: Delay): void {
@@ -65,27 +67,28 @@ export class Holding {
     const requested = plan.of(task);
     const type = task.activity?.argument;
     if (type) {
-      const field = requested.field("argument").text;
-      parts.push(`${field} = ${linker.textOf(narrowed(type, argument, linker, caller.effects))}`);
+      const field = requested.field("argument").node;
+      parts.push(expression`${field} = ${linker.nodeOf(narrowed(type, argument, linker, caller.effects))}`);
     }
     const start = this.delay(earliest, BAD_TIME_WINDOW, deadline.milliseconds);
     for (const other of owner.atom.tasks)
       parts.push(...(other === task ? stopDriver(requested) : this.cancel(plan.of(other), caller.site)));
     if (requested.lasts) {
-      const milliseconds = deadline.time === agenda.never ? agenda.never : `(${deadline.time}) / ${TICKS_PER_MS}`;
-      parts.push(`${requested.field("deadline").text} = ${milliseconds}`);
+      const milliseconds =
+        deadline.time === agenda.never ? agenda.never : expression`${deadline.time} / ${TICKS_PER_MS}`;
+      parts.push(expression`${requested.field("deadline").node} = ${milliseconds}`);
     }
     this.schedule(requested, start);
   }
 
-  private cancel(task: Kind, site: Caller["site"]): string[] {
+  private cancel(task: Kind, site: Caller["site"]): Expression[] {
     this.caller.effects.holds.push({ atom: task.atom, due: ["never"], site });
-    return [this.hold(task, ["never"], this.module.agenda.never), ...stopDriver(task)].filter(Boolean);
+    return [...this.hold(task, ["never"], this.module.agenda.never), ...stopDriver(task)];
   }
 
   private schedule(atom: Kind, { due, time }: Delay, phase?: unknown): void {
     this.caller.effects.holds.push({ atom: atom.atom, due, site: this.caller.site, phase });
-    this.parts.push(this.hold(atom, due, time));
+    this.parts.push(...this.hold(atom, due, time));
   }
 
   /** Checks that a duration is from 0 to `most`, and works out when it ends. */
@@ -97,17 +100,18 @@ export class Holding {
     const isWithin =
       limits?.every((limit) => limit === Infinity) ||
       known?.every((value, at) => value === 0 || value <= (limits?.[at] ?? NaN));
-    const text = (): string => linker.textOf(milliseconds);
+    const node = (): Expression => linker.nodeOf(milliseconds);
     const checks = [
-      ...(isValid ? [] : [`${text()} >= 0`]),
-      ...(isWithin ? [] : [`${text()} <= ${linker.textOf(most)}`]),
+      ...(isValid ? [] : [expression`${node()} >= 0`]),
+      ...(isWithin ? [] : [expression`${node()} <= ${linker.nodeOf(most)}`]),
     ];
-    if (checks.length > 0) this.parts.push(`${GENERATED}${checks.join(" && ")} || ${agenda.fault(this.owner, fault)}`);
-    if (!isValid) return { milliseconds, due: ["now", "later", "never"], time: GENERATED + agenda.after(text()) };
+    if (checks.length > 0)
+      this.parts.push(generated(expression`${joined("&&", checks)} || ${agenda.fault(this.owner, fault)}`));
+    if (!isValid) return { milliseconds, due: ["now", "later", "never"], time: generated(agenda.after(node())) };
     const ticks = known!.map(toTicks);
     const due = [...new Set(ticks.map((count): Due => (count === 0 ? "now" : count === Infinity ? "never" : "later")))];
     if (due.length > 1 || due[0] === "later")
-      return { milliseconds, due, time: `${agenda.now} + ${instances.textOf(ticks)}` };
+      return { milliseconds, due, time: expression`${agenda.now} + ${instances.nodeOf(ticks)}` };
     return { milliseconds, due, time: due[0] === "now" ? agenda.now : agenda.never };
   }
 
@@ -118,16 +122,19 @@ export class Holding {
     const settled = Object.entries(given).map(([name, value], index) => {
       if (value.kind !== "code" || values.slice(index).every(isPlain)) return [name, value];
       const temporary = this.caller.temporary();
-      this.parts.push(`${temporary} = ${value.text}`);
+      this.parts.push(expression`${temporary} = ${value.node}`);
       return [name, code(temporary, { variable: "local", boolean: value.boolean === true })];
     });
     return Object.fromEntries(settled) as Given;
   }
 }
 
-function stopDriver(task: Kind): string[] {
+function stopDriver(task: Kind): Expression[] {
   if (!task.lasts) return [];
-  const running = task.field("running").text;
+  const running = task.field("running").node;
   // Stopping takes a call of script, and a driver runs only while its task does.
-  return [...(task.hasDriver ? [`${running} && ${task.driverCall("stop")}`] : []), `${running} = false`];
+  return [
+    ...(task.hasDriver ? [expression`${running} && ${task.driverCall("stop")}`] : []),
+    expression`${running} = false`,
+  ];
 }

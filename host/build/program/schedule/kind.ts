@@ -1,11 +1,12 @@
+import type { Expression } from "estree";
 import { guarded } from "../../../../runtime/activities/guarded.ts";
 import { realTask } from "../../../../runtime/activities/task.ts";
 import type { AnyActivity } from "../../../../runtime/model/activity.ts";
 import type { AtomicModel, Handler } from "../../../../runtime/model/atomic.ts";
 import { PASSIVE } from "../../../../runtime/model/context.ts";
 import { pathOf, type Atom, type Port } from "../../../../runtime/network/network.ts";
+import { asStatements, expression, identifier, memberOf, objectOf, statements } from "../../language/tree.ts";
 import type { ProgramOptions } from "../options.ts";
-import { property, propertyKey } from "../source-text.ts";
 import type { Instances } from "../specialise/instances.ts";
 import { invoke } from "../specialise/rewrite.ts";
 import { code, constant, Effects, method, type Code, type Due, type Value } from "../specialise/values.ts";
@@ -60,7 +61,7 @@ export class Kind {
   readonly resumptions: readonly unknown[];
   private readonly models: readonly AtomicModel[];
   private readonly states: readonly Record<string, unknown>[];
-  private readonly variables = new Map<string, string>();
+  private readonly variables = new Map<string, Expression>();
 
   /** @param indexes The atoms' places in this network, which unlike their ids do not depend on what other nodes run. */
   constructor(
@@ -100,16 +101,16 @@ export class Kind {
   }
 
   /** The variable for a purpose, declared on first use. */
-  variable(purpose: string, initial: () => unknown = () => 0): string {
+  variable(purpose: string, initial: () => unknown = () => 0): Expression {
     return this.declared(purpose, `${pathOf(this.atom)}_${purpose}`, () => this.atoms.map(initial));
   }
 
   field(name: string): Code {
     const initials = this.states.map((state) => state[name]);
-    const text = this.usage.wholeState
-      ? property(this.wholeState().text, name)
+    const node = this.usage.wholeState
+      ? memberOf(this.wholeState().node, name)
       : this.declared(`state ${name}`, `${this.atom.name}_${name}`, () => initials);
-    return code(text, { variable: "state", list: initials.every((value) => ArrayBuffer.isView(value)) });
+    return code(node, { variable: "state", list: initials.every((value) => ArrayBuffer.isView(value)) });
   }
 
   get fieldNames(): string[] {
@@ -117,19 +118,19 @@ export class Kind {
   }
 
   /** The state as one object. */
-  snapshot(): string {
-    if (this.usage.wholeState) return this.wholeState().text;
-    return `{ ${this.fieldNames.map((name) => `${propertyKey(name)}: ${this.field(name).text}`).join(", ")} }`;
+  snapshot(): Expression {
+    if (this.usage.wholeState) return this.wholeState().node;
+    return objectOf(this.fieldNames.map((name) => [name, this.field(name).node]));
   }
 
   wholeState(): Code {
     this.usage.wholeState = true;
-    return code(this.instances.textOf(this.states));
+    return code(this.instances.nodeOf(this.states));
   }
 
-  /** An expression for the present instance's place in the network. */
-  get index(): string {
-    return this.instances.textOf(this.indexes);
+  /** The present instance's place in the network. */
+  get index(): Expression {
+    return this.instances.nodeOf(this.indexes);
   }
 
   get isShared(): boolean {
@@ -159,7 +160,7 @@ export class Kind {
     return this.lasts && this.activity !== undefined;
   }
 
-  get phase(): string {
+  get phase(): Expression {
     return this.variable("phase", () => PASSIVE);
   }
 
@@ -178,7 +179,7 @@ export class Kind {
     return this.hearsOnlyTasks && others.length === 0 ? only : undefined;
   }
 
-  get lastTransition(): string {
+  get lastTransition(): Expression {
     return this.variable("last");
   }
 
@@ -198,16 +199,18 @@ export class Kind {
   }
 
   /** A call of `start` or `stop` for the present instance's driver. */
-  driverCall(name: "start" | "stop", ...args: string[]): string {
+  driverCall(name: "start" | "stop", ...args: Expression[]): Expression {
     const { linker, isNative } = this.instances;
-    const task = this.instances.textOf(this.atoms.map((_, at) => this.setting.firstDriver + at));
-    const driver = `${linker.shared("drivers")}.${name}`;
-    const parameters = ["task", "argument", "deadline"].slice(0, args.length + 1).join(", ");
-    const callee = isNative ? linker.hoist(name, parameters, `"script"; ${driver}(${parameters});`) : driver;
-    return `${callee}(${[task, ...args].join(", ")})`;
+    const task = this.instances.nodeOf(this.atoms.map((_, at) => this.setting.firstDriver + at));
+    const driver = memberOf(linker.shared("drivers"), name);
+    const parameters = ["task", "argument", "deadline"].slice(0, args.length + 1).map(identifier);
+    const callee = isNative
+      ? linker.hoist(name, expression`function (${parameters}) { "script"; ${driver}(${parameters}); }`)
+      : driver;
+    return expression`${callee}(${task}, ${args})`;
   }
 
-  private declared(key: string, hint: string, initials: () => unknown[]): string {
+  private declared(key: string, hint: string, initials: () => unknown[]): Expression {
     if (!this.variables.has(key)) this.variables.set(key, this.instances.variable(hint, initials()));
     return this.variables.get(key)!;
   }
@@ -222,27 +225,30 @@ export class Kind {
   }
 
   /** A function for a task's handlers to capture, whose calls become other code. */
-  private standIn(write: (...args: string[]) => string): () => undefined {
+  private standIn(write: (...args: Expression[]) => Expression): () => undefined {
     const { linker } = this.instances;
     const standIn = (): undefined => undefined;
     const call = method("a driver", (args, { effects }) => {
       effects.mayThrow = true;
-      return code(write(...args.map((arg) => linker.textOf(arg))));
+      return code(write(...args.map((arg) => linker.nodeOf(arg))));
     });
     linker.aliases.set(standIn, call);
     return standIn;
   }
 
-  private performInScript(given: string): string {
+  private performInScript(given: Expression): Expression {
     const { scriptSide } = this.setting;
     const { linker } = scriptSide;
     const { argument, result } = this.activity!;
     const performs = this.activities.map((activity) => "perform" in activity && activity.perform);
-    const passed: Value = argument ? code("$argument", { variable: "local" }) : constant(undefined);
-    const work = code(invoke(performs, [passed], scriptSide));
-    const body = result ? `return ${linker.textOf(narrowed(result, work, linker, new Effects()))};` : `${work.text};`;
-    const name = scriptSide.declare("perform", argument ? ["$argument"] : [], body, "script");
-    const call = `${name}(${scriptSide.arguments(argument ? [given] : [])})`;
+    const parameter = identifier("$argument");
+    const passed: Value = argument ? code(parameter, { variable: "local" }) : constant(undefined);
+    const work = invoke(performs, [passed], scriptSide);
+    const body = result
+      ? statements`return ${linker.nodeOf(narrowed(result, code(work), linker, new Effects()))}`
+      : asStatements([work]);
+    const name = scriptSide.declare("perform", argument ? [parameter] : [], body, "script");
+    const call = expression`${name}(${scriptSide.arguments(argument ? [given] : [])})`;
     return result ? typed(result, call, linker) : call;
   }
 }

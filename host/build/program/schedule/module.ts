@@ -1,3 +1,4 @@
+import type { Expression, Statement } from "estree";
 import type { ProgramOptions } from "../options.ts";
 import type { Linker } from "../specialise/linker.ts";
 import type { Agenda } from "./agenda.ts";
@@ -14,9 +15,9 @@ export interface Module<Scheduler extends Agenda = Agenda> {
 /** What script and machine code each write in their own way. */
 export interface Parts {
   /** Statements of `start`: those that make the drivers, and those that run the start handlers. */
-  readonly drivers: string;
-  readonly starts: string;
-  readonly inlets: readonly string[];
+  readonly drivers: readonly Statement[];
+  readonly starts: readonly Statement[];
+  readonly inlets: readonly Expression[];
   /** `advance`, and whatever else the options ask for. */
-  readonly exports: string;
+  readonly exports: readonly Statement[];
 }

@@ -1,7 +1,9 @@
+import type { Expression } from "estree";
 import { failure, failures } from "../../../../runtime/model/activity.ts";
 import { f64, u16, type Shape } from "../../../../runtime/model/port-types.ts";
 import { checkScalar, narrow, narrowItems, narrowMember, narrowText } from "../../../../runtime/model/values.ts";
-import { GENERATED, literal, property, propertyKey } from "../source-text.ts";
+import { generated } from "../../language/linking/origins.ts";
+import { expression, identifier, literal, memberOf, objectOf, sequenceOf } from "../../language/tree.ts";
 import type { Linker } from "../specialise/linker.ts";
 import { code, constant, isPrimitive, Effects, type Value } from "../specialise/values.ts";
 
@@ -9,6 +11,8 @@ const FLOAT_CELL = new Float32Array(1);
 
 const NUMBER = "Number()";
 const BOOLEAN = "Boolean()";
+/** The parameter of a hint, or of a function that narrows. */
+const VALUE = identifier("value");
 
 /** Stands for the values of a type, in a hint. Machine code has to be told an array's length, by every item. */
 export function sampleOf(type: Shape, listsItems = false): string {
@@ -20,14 +24,14 @@ export function sampleOf(type: Shape, listsItems = false): string {
     case "float":
       return NUMBER;
     case "enum":
-      return type.members.map(literal).join(" || ");
+      return type.members.map((member) => JSON.stringify(member)).join(" || ");
     case "text":
       return "String()";
     case "array":
       return `Object.freeze([${new Array<string>(listsItems ? type.length : 1).fill(sampleOf(type.item, listsItems)).join(", ")}])`;
     case "record": {
       const fields = Object.entries(type.fields).map(
-        ([name, field]) => `${propertyKey(name)}: ${sampleOf(field, listsItems)}`,
+        ([name, field]) => `${JSON.stringify(name)}: ${sampleOf(field, listsItems)}`,
       );
       return `Object.freeze({ ${fields.join(", ")} })`;
     }
@@ -41,19 +45,27 @@ export function blankOf(type: Shape): unknown {
 }
 
 /** Tells the bundler that an expression is of this type already. It costs nothing on the board. */
-export function typed(type: Shape, expression: string, linker: Linker): string {
-  return linker.hint(sampleOf(type, linker.isForMachine), "value", expression);
+export function typed(type: Shape, node: Expression, linker: Linker): Expression {
+  return linker.hint(sampleOf(type, linker.isForMachine), VALUE, node);
 }
 
-export const typedNumber = (expression: string, linker: Linker): string => typed(f64, expression, linker);
-export const typedIndex = (expression: string, linker: Linker): string => typed(u16, expression, linker);
+export const typedNumber = (node: Expression, linker: Linker): Expression => typed(f64, node, linker);
+export const typedIndex = (node: Expression, linker: Linker): Expression => typed(u16, node, linker);
 
 /** The same as `narrowed`, but a number in a variable is checked apart, so that it can be sent with no copy. */
-export function narrowedInPlace(type: Shape, value: Value, linker: Linker, effects: Effects): [check: string, Value] {
+export function narrowedInPlace(
+  type: Shape,
+  value: Value,
+  linker: Linker,
+  effects: Effects,
+): [check: Expression[], Value] {
   const result = narrowed(type, value, linker, effects);
-  if (type.kind !== "float" || type.bits < 64 || value.kind !== "code") return ["", result];
-  if (!value.variable || value.variable === "local") return ["", result];
-  return [linker.textOf(result), code(linker.hint(NUMBER, "+value", value.text), { variable: value.variable })];
+  if (type.kind !== "float" || type.bits < 64 || value.kind !== "code") return [[], result];
+  if (!value.variable || value.variable === "local") return [[], result];
+  return [
+    [linker.nodeOf(result)],
+    code(linker.hint(NUMBER, expression`+value`, value.node), { variable: value.variable }),
+  ];
 }
 
 /** Does on the board what `narrow` does on the host. */
@@ -61,60 +73,60 @@ export function narrowed(type: Shape, value: Value, linker: Linker, effects: Eff
   if (value.kind === "constant" && isPrimitive(value.value) && canNarrow(type, value.value)) {
     return constant(narrow(type, value.value));
   }
-  const text = linker.textOf(value);
-  const call = (helper: unknown, ...args: string[]): Value => {
+  const node = linker.nodeOf(value);
+  const call = (helper: Expression, ...args: Expression[]): Value => {
     effects.mayThrow = true;
-    const name = typeof helper === "string" ? helper : linker.link(helper);
-    return code(typed(type, `${name}(${[text, ...args].join(", ")})`, linker));
+    return code(typed(type, expression`${helper}(${node}, ${args})`, linker));
   };
   /** The bundler drops the check where it can tell that it would pass, and the blame with it. */
-  const checked = (sample: string, check: unknown, ...args: string[]): string => {
+  const checked = (sample: string, check: unknown, ...args: Expression[]): Expression => {
     effects.mayThrow ||= effects.blame === undefined;
-    const checking = `${linker.link(check)}(${["value", ...args].join(", ")})`;
-    return linker.hint(sample, effects.blame ? `(${effects.blame}, ${checking})` : checking, text);
+    const checking = expression`${linker.link(check)}(value, ${args})`;
+    return linker.hint(sample, sequenceOf([...(effects.blame ?? []), checking]), node);
   };
-  const { boolean, numeric } = value.kind === "code" ? value : code(text);
-  const scalar = (): string => (boolean || numeric ? text : checked(`${NUMBER} || ${BOOLEAN}`, checkScalar));
+  const { boolean, numeric } = value.kind === "code" ? value : code(node);
+  const scalar = (): Expression => (boolean || numeric ? node : checked(`${NUMBER} || ${BOOLEAN}`, checkScalar));
   switch (type.kind) {
     case "bool":
-      return boolean ? value : code(linker.hint(BOOLEAN, "!!value", scalar()), { boolean: true });
-    case "integer":
-      return code(
-        `(${GENERATED}E.clip(${scalar()}, ${literal(type.min)}, ${type.max}) ${type.max > 2 ** 31 ? ">>>" : "|"} 0)`,
-      );
+      return boolean ? value : code(linker.hint(BOOLEAN, expression`!!value`, scalar()), { boolean: true });
+    case "integer": {
+      const clipped = expression`E.clip(${scalar()}, ${type.min}, ${type.max})`;
+      return code(generated(type.max > 2 ** 31 ? expression`${clipped} >>> 0` : expression`${clipped} | 0`));
+    }
     case "float": {
-      if (type.bits === 64) return numeric ? value : code(linker.hint(NUMBER, "+value", scalar()));
-      const cell = `${linker.link(FLOAT_CELL)}[0]`;
-      return code(`(${GENERATED}${cell} = ${scalar()}, ${GENERATED}${typed(type, cell, linker)})`);
+      if (type.bits === 64) return numeric ? value : code(linker.hint(NUMBER, expression`+value`, scalar()));
+      const cell = expression`${linker.link(FLOAT_CELL)}[0]`;
+      return code(generated(expression`${cell} = ${scalar()}, ${typed(type, cell, linker)}`));
     }
     case "enum": {
       // Every device sends failures, and seldom, so their list is made when it is needed and takes no RAM.
-      const members = type === failure ? `${linker.link(failures)}()` : linker.link(type.members);
+      const members = type === failure ? expression`${linker.link(failures)}()` : linker.link(type.members);
       return code(checked(sampleOf(type), narrowMember, members));
     }
     case "text":
-      return call(narrowText, String(type.length));
-    case "array":
-      return call(narrowItems, String(type.length), narrower(type.item, linker));
+      return call(linker.link(narrowText), literal(type.length));
+    case "array": {
+      const item = narrower(type.item, linker);
+      return call(linker.link(narrowItems), literal(type.length), item);
+    }
     case "record": {
       const names = Object.keys(type.fields);
       const given = value.kind === "code" ? value.fields : undefined;
       if (!given || String([...given.keys()]) !== String(names)) return call(narrower(type, linker));
-      const fields = names.map(
-        (name) =>
-          `${propertyKey(name)}: ${linker.textOf(narrowed(type.fields[name]!, given.get(name)!, linker, effects))}`,
+      const fields = objectOf(
+        names.map((name) => [name, linker.nodeOf(narrowed(type.fields[name]!, given.get(name)!, linker, effects))]),
       );
-      return code(`${GENERATED}Object.freeze({ ${fields.join(", ")} })`);
+      return code(generated(expression`Object.freeze(${fields})`));
     }
   }
 }
 
 /** A function that narrows its argument. */
-function narrower(type: Shape, linker: Linker): string {
+function narrower(type: Shape, linker: Linker): Expression {
   const names = type.kind === "record" ? Object.keys(type.fields) : [];
-  const fields = new Map(names.map((name) => [name, code(property("value", name))]));
-  const result = narrowed(type, code("value", { fields }), linker, new Effects());
-  return linker.hoist("narrow", "value", `return ${linker.textOf(result)};`);
+  const fields = new Map(names.map((name) => [name, code(memberOf(VALUE, name))]));
+  const result = narrowed(type, code(VALUE, { fields }), linker, new Effects());
+  return linker.hoist("narrow", expression`function (value) { return ${linker.nodeOf(result)}; }`);
 }
 
 /** A wrong value is a fault when it is sent, if it ever is. */

@@ -1,4 +1,5 @@
 import { indexOfAtom, targetsIn, type Atom, type Network, type Port } from "../../../../runtime/network/network.ts";
+import { identifier } from "../../language/tree.ts";
 import type { ProgramOptions } from "../options.ts";
 import { Instances } from "../specialise/instances.ts";
 import type { Linker } from "../specialise/linker.ts";
@@ -24,7 +25,7 @@ export class Plan {
     linker: Linker,
     private readonly options: ProgramOptions,
   ) {
-    linker.aliases.set(this.linksLost, code(options.linksLost ?? "", { list: true }));
+    linker.aliases.set(this.linksLost, code(identifier(options.linksLost ?? ""), { list: true }));
     const kinds = [...families].flatMap(([instances, family]) => this.kindsIn(family, instances));
     this.kinds = kinds.sort((a, b) => a.atom.id - b.atom.id);
     for (const kind of kinds) for (const atom of kind.atoms) this.byAtom.set(atom, kind);

@@ -1,11 +1,13 @@
 // What a tracer needs of a program. In script, only the general step and the inlets have taps, and a tracer sends
 // every instant through them, so the fused steps that run while nothing is watched pay nothing. Machine code calls
 // board/firmware/tracing/machine.ts itself.
+import type { Expression, Identifier, Statement } from "estree";
 import { TASK_OUTPUT } from "../../../../runtime/activities/task.ts";
 import { PASSIVE } from "../../../../runtime/model/context.ts";
 import { text } from "../../../../runtime/model/port-types.ts";
 import type { Port } from "../../../../runtime/network/network.ts";
 import type { StatusLayout } from "../../../contracts/trace-map.ts";
+import { arrayOf, expression, identifier, literal, objectOf, statement, statements } from "../../language/tree.ts";
 import { INSTANCE } from "../specialise/values.ts";
 import type { Kind } from "./kind.ts";
 import type { Module } from "./module.ts";
@@ -19,27 +21,30 @@ const STATUS_ITEMS = 32;
 export function tap(
   { options, linker, plan }: Module,
   ports: readonly Port[],
-  value: string,
-  slotText: (slots: readonly unknown[]) => string,
-): string {
+  value: Expression,
+  slotAmong: (slots: readonly (number | undefined)[]) => Expression,
+): Expression[] {
   // In script a tracer wraps the network's own inlets, so that those which do the same stay one function.
   const isWrapped = !options.machine && plan.network.inlets.includes(ports[0]!);
   const slots = ports.map((port) => options.slotOf?.(port));
-  if (isWrapped || slots[0] === undefined) return "";
-  const [isOn, call] = options.machine ? ["$isTracing", "$tap"] : [linker.shared("tap"), linker.shared("tap")];
-  return `${isOn} && ${call}(${slotText(slots)}, ${value})`;
+  if (isWrapped || slots[0] === undefined) return [];
+  const [isOn, call] = options.machine
+    ? [identifier("$isTracing"), identifier("$tap")]
+    : [linker.shared("tap"), linker.shared("tap")];
+  return [expression`${isOn} && ${call}(${slotAmong(slots)}, ${value})`];
 }
 
 /** A task is due when it starts and at its deadline. The taps for those are on the ports of its simulated side. */
-export function tapTask(module: Module, task: Kind): string {
+export function tapTask(module: Module, task: Kind): Expression[] {
   const { atom, hasDriver, instances } = task;
-  if (!task.isTask || !module.options.slotOf) return "";
-  const tapOn = (port: Port, value: string): string =>
-    tap(module, task.portsLike(port), value, (slots) => instances.textOf(slots));
-  const start = tapOn(atom.outputs[TASK_OUTPUT.effect]!, atom.activity!.argument ? task.field("argument").text : "0");
-  const timeout = tapOn(atom.inputs[0]!, "0");
-  if (!hasDriver || !(start || timeout)) return start;
-  return `${task.field("running").text} ? ${timeout || "0"} : ${start || "0"}`;
+  if (!task.isTask || !module.options.slotOf) return [];
+  const zero = literal(0);
+  const tapOn = (port: Port, value: Expression): Expression[] =>
+    tap(module, task.portsLike(port), value, (slots) => instances.nodeOf(slots));
+  const start = tapOn(atom.outputs[TASK_OUTPUT.effect]!, atom.activity!.argument ? task.field("argument").node : zero);
+  const timeout = tapOn(atom.inputs[0]!, zero);
+  if (!hasDriver || start.length + timeout.length === 0) return start;
+  return [expression`${task.field("running").node} ? ${timeout[0] ?? zero} : ${start[0] ?? zero}`];
 }
 
 export function withoutTaps(module: ScriptModule): ScriptModule {
@@ -56,61 +61,68 @@ export function statusLayout(atom: Kind): StatusLayout {
 }
 
 /** The present instance's status, as a list. */
-function statusOf({ agenda }: Module, kind: Kind): string {
+function statusOf({ agenda }: Module, kind: Kind): Expression {
   const { timed, phases, fields } = statusLayout(kind);
   return kind.instances.attempt(() => {
-    const state = fields?.map((name) => kind.field(name).text) ?? [kind.wholeState().text];
-    return `[${[timed && agenda.timeOf(kind), !phases && kind.phase, ...state].filter(Boolean).join(", ")}]`;
+    const state = fields?.map((name) => kind.field(name).node) ?? [kind.wholeState().node];
+    return arrayOf([timed && agenda.timeOf(kind), !phases && kind.phase, ...state].flatMap((item) => item || []));
   });
 }
 
 /** Exports `statusOf(atom)`, which gives the encoded status of any atom but a task, and `stepTime()`. */
 export function statusFunctions(
   module: Module,
-  step: { choose: (purpose: string, functionOf: (kind: Kind) => string) => string },
-): string {
+  step: { choose: (purpose: string, functionOf: (kind: Kind) => Identifier) => Expression },
+): Statement[] {
   const { linker, agenda } = module;
   const status = step.choose("statuses", (kind) => {
-    if (kind.isTask) return linker.hoist("noStatus", INSTANCE, 'return "";');
-    const body = `return $encode(${statusOf(module, kind)}, ${STATUS_ITEMS});`;
-    const name = linker.hoist("status", INSTANCE, kind.instances.opening(body, kind.directive) + body);
+    const declare = (body: readonly Statement[]): Identifier =>
+      linker.hoist("status", expression`function (${INSTANCE}) { ${body} }`);
+    if (kind.isTask) return declare(statements`return ""`);
+    const body = statements`return $encode(${statusOf(module, kind)}, ${STATUS_ITEMS})`;
+    const name = declare(kind.instances.scoped(body, kind.directive));
     if (kind.instances.isNative) return name;
-    return linker.hoist("status", INSTANCE, `return ${typed(text(1), `${name}(${INSTANCE})`, linker)};`);
+    return declare(statements`return ${typed(text(1), expression`${name}(${INSTANCE})`, linker)}`);
   });
-  return `export function statusOf($number) { "native"; const $atom = $number | 0; return ${status}; }
+  return statements`
+    export function statusOf($number) { "native"; const $atom = $number | 0; return ${status}; }
     export function stepTime() { "native"; return ${agenda.now}; }`;
 }
 
 /** Exports `probe`, which board/firmware/generated.d.ts describes. */
-export function probe(module: ScriptModule): string {
+export function probe(module: ScriptModule): Statement {
   const { plan, agenda, linker, options } = module;
   const { front, soloSteps, now, step } = agenda;
   const shared = plan.kinds.filter(({ isShared, isTask }) => isShared && !isTask);
-  const makers = shared.map((kind, place) => {
-    const body = `return () => ${statusOf(module, kind)};`;
-    return `var $status${place} = (${INSTANCE}) => { ${kind.instances.opening(body)}${body} };`;
+  const makerOf = (kind: Kind): Identifier => identifier(`$status${shared.indexOf(kind)}`);
+  const makers = shared.map((kind) => {
+    const body = kind.instances.scoped(statements`return () => ${statusOf(module, kind)}`);
+    return statement`var ${makerOf(kind)} = (${INSTANCE}) => { ${body} }`;
   });
   const statuses = plan.network.atoms.map((atom) => {
     const kind = plan.of(atom);
-    if (kind.isTask) return "0";
+    if (kind.isTask) return literal(0);
     return kind.isShared
-      ? `$status${shared.indexOf(kind)}(${kind.atoms.indexOf(atom)})`
-      : `() => ${statusOf(module, kind)}`;
+      ? expression`${makerOf(kind)}(${kind.atoms.indexOf(atom)})`
+      : expression`() => ${statusOf(module, kind)}`;
   });
   const [first] = plan.network.inlets;
-  const tapped = `($inlet, $index) => ($value, $time, $more) => {
-    ${now} = $time;
-    $tap(${first ? options.slotOf!(first)! : 0} + $index, $value);
-    $inlet($value, $time, $more);
-  }`;
-  return `export function probe() {
+  const wrapping = first
+    ? statements`inlets = $tap ? $inlets.map(($inlet, $index) => ($value, $time, $more) => {
+        ${now} = $time;
+        $tap(${options.slotOf!(first) ?? 0} + $index, $value);
+        $inlet($value, $time, $more);
+      }) : $inlets`
+    : [];
+  const diverted = plan.sharesCode ? objectOf([]) : expression`$fused.map(() => $step)`;
+  return statement`export function probe() {
     "rare";
     var $fused = ${soloSteps}, $inlets = inlets;
-    ${makers.join("")}
-    return { statuses: [${statuses.join(", ")}], step: ${step}, divert: ($step, $tap) => {
+    ${makers};
+    return { statuses: [${statuses}], step: ${step}, divert: ($step, $tap) => {
       ${front} = ${step} = $step;
-      ${soloSteps} = (${linker.shared("tap")} = $tap) ? ${plan.sharesCode ? "{}" : "$fused.map(() => $step)"} : $fused;
-      ${first ? `inlets = $tap ? $inlets.map(${tapped}) : $inlets;` : ""}
+      ${soloSteps} = (${linker.shared("tap")} = $tap) ? ${diverted} : $fused;
+      ${wrapping};
     }, now: () => ${now} };
   }`;
 }

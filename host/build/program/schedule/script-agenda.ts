@@ -1,6 +1,8 @@
+import type { Expression, Identifier, Statement } from "estree";
 import { indexOfAtom, type Atom } from "../../../../runtime/network/network.ts";
 import { stepLimit, ZERO_TIME_LOOP } from "../../../../runtime/realtime/faults.ts";
 import { BuildError } from "../../language/build-error.ts";
+import { arrayOf, expression, literal, objectOf, statements } from "../../language/tree.ts";
 import type { Linker } from "../specialise/linker.ts";
 import { Agenda, type Hold } from "./agenda.ts";
 import type { Kind } from "./kind.ts";
@@ -19,29 +21,29 @@ export type ScriptModule = Module<ScriptAgenda>;
  */
 export class ScriptAgenda extends Agenda {
   readonly clearsOnTurn = false;
-  readonly times: string;
+  readonly times: Identifier;
   /** Infinity, in a variable that the minifier cannot fold: a built-in is found only after every global. */
-  readonly never: string;
+  readonly never: Identifier;
   /** The function that runs the next step. */
-  readonly front: string;
-  readonly bound: string;
-  readonly scan: string;
+  readonly front: Identifier;
+  readonly bound: Identifier;
+  readonly scan: Identifier;
   /** The function that runs any step. */
-  readonly step: string;
+  readonly step: Identifier;
   /** For each scheduled atom, the function that runs a step in which only it is due. */
-  readonly soloSteps: string;
+  readonly soloSteps: Identifier;
   /** For the general step: each scheduled atom's turn, a place among them, and the receivers that wait. */
-  readonly turns: string;
-  readonly cursor: string;
-  readonly queue: string;
+  readonly turns: Identifier;
+  readonly cursor: Identifier;
+  readonly queue: Identifier;
   /** The value that has entered the model. It is not a parameter, as some handlers are functions of their own. */
-  readonly input: string;
-  readonly culprit: string;
-  readonly faultCode: string;
+  readonly input: Identifier;
+  readonly culprit: Identifier;
+  readonly faultCode: Identifier;
   /** The atoms that are ever due, in the order of their turns. */
   scheduled: readonly Atom[] = [];
   private plan!: Plan;
-  private readonly raise: string;
+  private readonly raise: Identifier;
 
   constructor(linker: Linker) {
     super(linker);
@@ -60,8 +62,7 @@ export class ScriptAgenda extends Agenda {
     this.step = linker.name("step");
     this.raise = linker.hoist(
       "raise",
-      "atom, code",
-      `${this.culprit} = atom; ${this.faultCode} = code; throw new Error();`,
+      expression`function (atom, code) { ${this.culprit} = atom; ${this.faultCode} = code; throw new Error(); }`,
     );
   }
 
@@ -79,62 +80,69 @@ export class ScriptAgenda extends Agenda {
 
   readonly hold: Hold = (kind, _due, time) => {
     const place = this.timeOf(kind);
-    return place ? `${place} = ${time}` : "";
+    return place ? [expression`${place} = ${time}`] : [];
   };
 
-  timeOf({ atoms, instances }: Kind): string | undefined {
+  timeOf({ atoms, instances }: Kind): Expression | undefined {
     const places = atoms.map((atom) => this.scheduled.indexOf(atom));
-    return places[0]! < 0 ? undefined : `${this.times}[${instances.textOf(places)}]`;
+    return places[0]! < 0 ? undefined : expression`${this.times}[${instances.nodeOf(places)}]`;
   }
 
-  blame({ index }: Kind): string {
-    return `${this.culprit} = ${index}`;
+  blame({ index }: Kind): Expression[] {
+    return [expression`${this.culprit} = ${index}`];
   }
 
-  fault({ index }: Kind, code: number): string {
-    return `${this.raise}(${index}, ${code})`;
+  fault({ index }: Kind, code: number): Expression {
+    return expression`${this.raise}(${index}, ${code})`;
   }
 
   /** Ends a step that may have scheduled only `atom`. */
-  promote(atom: Kind, mayBeDueNow: boolean): string {
+  promote(atom: Kind, mayBeDueNow: boolean): Statement[] {
     const { now, bound, front, scan } = this;
     const time = this.timeOf(atom)!;
-    const isLater = mayBeDueNow ? `${time} > ${now} && ` : "";
-    return `${isLater}(${now} = ${time}) < ${bound} ? ${front} = ${this.soloStep(String(this.scheduled.indexOf(atom.atom)))} : ${scan}();`;
+    const isAhead = expression`(${now} = ${time}) < ${bound}`;
+    const isFront = mayBeDueNow ? expression`${time} > ${now} && ${isAhead}` : isAhead;
+    return statements`${isFront} ? ${front} = ${this.soloStep(literal(this.scheduled.indexOf(atom.atom)))} : ${scan}()`;
   }
 
   /** Declares the scan, and returns the statements that set the agenda up. */
-  declare(fused: readonly (string | undefined)[], atomCount: number): string {
+  declare(fused: readonly (Expression | undefined)[], atomCount: number): Statement[] {
     const { linker, now, times, never, bound, front, scheduled } = this;
     const index = linker.temporary(0);
-    const earliest = `Math.min.apply(0, ${times})`;
+    const earliest = expression`Math.min.apply(0, ${times})`;
     linker.declareFunction(
       this.scan,
-      "",
-      `${index} = ${times}.indexOf(${now} = ${earliest});
-      ${times}[${index}] = ${never};
-      ${front} = (${bound} = ${earliest}) > ${now} ? ${this.soloStep(index)} : ${this.step};
-      ${times}[${index}] = ${now};
-      ${this.loopGuard(index, atomCount)}`,
+      expression`function () {
+        ${index} = ${times}.indexOf(${now} = ${earliest});
+        ${times}[${index}] = ${never};
+        ${front} = (${bound} = ${earliest}) > ${now} ? ${this.soloStep(index)} : ${this.step};
+        ${times}[${index}] = ${now};
+        ${this.loopGuard(index, atomCount)}
+      }`,
     );
     const soloSteps = this.plan.sharesCode
-      ? `{ ${fused.flatMap((step, place) => (step ? `${place}: ${step}` : [])).join(", ")} }`
-      : `[${fused.map((step) => step ?? this.step).join(", ")}]`;
-    return `${times} = new Array(${Math.max(scheduled.length, 1)}).fill(Infinity); ${never} = ${times}[0]; ${this.soloSteps} = ${soloSteps};`;
+      ? objectOf(fused.flatMap((step, place) => (step ? [[place, step] as const] : [])))
+      : arrayOf(fused.map((step) => step ?? this.step));
+    return statements`
+      ${times} = new Array(${Math.max(scheduled.length, 1)}).fill(Infinity);
+      ${never} = ${times}[0];
+      ${this.soloSteps} = ${soloSteps};`;
   }
 
   /** Atoms that share their code have no step of their own, and an entry for each would take RAM. */
-  private soloStep(place: string): string {
-    return `${this.soloSteps}[${place}]${this.plan.sharesCode ? ` || ${this.step}` : ""}`;
+  private soloStep(place: Expression): Expression {
+    const own = expression`${this.soloSteps}[${place}]`;
+    return this.plan.sharesCode ? expression`${own} || ${this.step}` : own;
   }
 
-  private loopGuard(index: string, atomCount: number): string {
+  private loopGuard(index: Expression, atomCount: number): Statement[] {
     const { linker, now, never, scheduled, plan } = this;
-    if (!plan.kinds.some(({ usage }) => usage.due.has("now"))) return "";
+    if (!plan.kinds.some(({ usage }) => usage.due.has("now"))) return [];
     const instant = linker.variable("instant", -1);
     const steps = linker.variable("steps", 0);
-    const culprit = `[${scheduled.map((atom) => indexOfAtom(plan.network, atom)).join(", ")}][${index}]`;
-    return `if (${now} !== ${instant} || ${now} === ${never}) { ${instant} = ${now}; ${steps} = 0; }
-      else if (++${steps} >= ${stepLimit(atomCount)}) ${this.raise}(${culprit}, ${ZERO_TIME_LOOP});`;
+    const atoms = scheduled.map((atom) => literal(indexOfAtom(plan.network, atom)));
+    return statements`
+      if (${now} !== ${instant} || ${now} === ${never}) { ${instant} = ${now}; ${steps} = 0; }
+      else if (++${steps} >= ${stepLimit(atomCount)}) ${this.raise}([${atoms}][${index}], ${ZERO_TIME_LOOP});`;
   }
 }

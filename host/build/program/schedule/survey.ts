@@ -1,12 +1,14 @@
 import type { Port } from "../../../../runtime/network/network.ts";
 import { PASSIVE } from "../../../../runtime/model/context.ts";
+import { identifier } from "../../language/tree.ts";
 import { outcomePorts } from "./activities.ts";
+import { NO_HOLD } from "./agenda.ts";
 import type { Messages } from "./context.ts";
 import { Handlers } from "./handlers.ts";
 import type { Module } from "./module.ts";
 import type { Kind } from "./kind.ts";
 
-/** Rewrites every handler once, keeping not the text but what it uses. Outputs go first: they decide which inputs matter. */
+/** Rewrites every handler once, keeping not the code but what it uses. Outputs go first: they decide which inputs matter. */
 export function survey(module: Module): void {
   const { plan, options } = module;
   for (const inlet of plan.network.inlets) plan.feed([inlet], options.lockStep ? inlet.capacity : 1);
@@ -38,13 +40,12 @@ function surveyOutput(module: Module, atom: Kind): void {
 function surveyTransitions(module: Module, atom: Kind): void {
   const { plan, options } = module;
   const handlers = new Handlers(module, atom);
-  const hold = (): string => "";
   const messages = (input: Port): Messages =>
-    plan.capacityOf(input) > 0 ? { kind: "list", list: "messages" } : { kind: "none" };
-  const start = handlers.start(hold);
-  const transitions = [start, handlers.internal(hold)];
-  if (plan.fedInputs(atom).length > 0) transitions.push(handlers.external(hold, messages));
-  if (plan.fedInputs(atom).length > 0 && atom.model.confluent) transitions.push(handlers.confluent(hold, messages));
+    plan.capacityOf(input) > 0 ? { kind: "list", list: identifier("messages") } : { kind: "none" };
+  const start = handlers.start(NO_HOLD);
+  const transitions = [start, handlers.internal(NO_HOLD)];
+  if (plan.fedInputs(atom).length > 0) transitions.push(handlers.external(NO_HOLD, messages));
+  if (plan.fedInputs(atom).length > 0 && atom.model.confluent) transitions.push(handlers.confluent(NO_HOLD, messages));
 
   const { usage } = atom;
   if (!start.effects.holds.some((held) => held.atom === atom.atom && held.site.certain))

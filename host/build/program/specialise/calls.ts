@@ -1,102 +1,112 @@
 // Calls to functions that are known at compile time.
-import type { AnyNode, Function as FunctionNode } from "acorn";
-import { isFixed, reflectAlike, sourceOf, type Reflection } from "../reflect/reflection.ts";
+import type { Node, Pattern, Statement } from "estree";
 import {
-  childrenOf,
   contains,
-  isClosure,
+  dottedCallee,
+  expression,
   isFunction,
-  isNamedField,
-  statementsOf,
-  withoutReturns,
-} from "../reflect/syntax.ts";
-import { property } from "../source-text.ts";
+  memberOf,
+  statement,
+  walk,
+  type AnyFunction as FunctionNode,
+} from "../../language/tree.ts";
+import { isFixed, reflectAlike, refusal, sourceOf, type Reflection } from "../reflect/reflection.ts";
+import { bodyOf, isClosure, isNamedField, lengthOf, withoutReturns } from "../reflect/syntax.ts";
 import type { Frame } from "./frame.ts";
-import { code, constant, memberOf, Unsupported, type Value } from "./values.ts";
+import { code, constant, memberNamed, Unsupported, type Value } from "./values.ts";
 
 /** Characters of source. A call costs as much as several operators, so short bodies take its place. */
 const INLINE_LIMIT = 100;
-/** A helper that is given the context is copied for each component in any case, so a longer one is pasted too. */
+/** A helper that is given the context is copied for each kind in any case, so a longer one is pasted too. */
 const HELPER_LIMIT = 600;
 
-/** Pastes or specialises the function if that pays or is needed. Gives nothing if a plain call will do. */
-export function callKnown(
-  caller: Frame,
-  callee: Value,
-  args: readonly Value[],
-  isStatement: boolean,
-): Value | undefined {
-  const functions = caller.instances.valuesOf(callee);
-  const closures = functions && reflectAlike(functions);
-  const virtual = args.find((arg) => arg.kind === "virtual");
-  // Different functions can be called from one place, but each would need its own copy of the context.
-  if (functions && !closures && virtual) caller.instances.agreed(functions.map(sourceOf));
-  const reflection = closures?.[0];
-  if (!reflection || !isFunction(reflection.node)) return undefined;
-  if (caller.isWithin(reflection)) {
-    if (virtual && !virtual.materialise)
-      throw new Unsupported(`a function that is given ${virtual.name} cannot call itself`);
-    return undefined;
-  }
-  const pairs = pairUp(
-    reflection.node.params,
-    args.map((arg) => asRecord(caller, reflection, arg)),
-  );
-  const expression = pairs && pastable(caller, reflection, pairs);
-  if (!expression) {
-    const rest = reflection.node.params.findIndex(({ type }) => type === "RestElement");
-    if (rest >= 0 && args.slice(rest).some(isBound)) return undefined;
-    if (virtual)
-      return (isStatement ? pasteStatements(caller, closures, args) : undefined) ?? specialise(caller, closures, args);
-    const differs = [callee, ...args].some(isBound);
-    return differs && canStandAlone(reflection.node) ? specialise(caller, closures, args) : undefined;
-  }
-  const frame = caller.enter(closures);
-  for (const [parameter, value] of pairs) frame.substitute(parameter, value);
-  return frame.evaluate(expression);
+/** The function that is called, as each instance has it. */
+interface Callee {
+  readonly closures: readonly Reflection[];
+  readonly node: FunctionNode;
 }
 
+type Pair = readonly [parameter: Node, value: Value];
+
+/** Pastes or specialises the function if that pays or is needed. Gives nothing if a plain call will do. */
+export function callKnown(caller: Frame, value: Value, args: readonly Value[]): Value | undefined {
+  const callee = calleeOf(caller, value, args);
+  if (!callee) return undefined;
+  const pairs = pairsToPaste(caller, callee, args);
+  if (pairs) {
+    const frame = caller.enter(callee.closures);
+    for (const [parameter, argument] of pairs) frame.substitute(parameter, argument);
+    return frame.evaluate(resultOf(callee.node)!);
+  }
+  const rest = callee.node.params.findIndex(({ type }) => type === "RestElement");
+  if (rest >= 0 && args.slice(rest).some(isBound)) return undefined;
+  const isNeeded = args.some(isVirtual) || ([value, ...args].some(isBound) && canStandAlone(callee.node));
+  return isNeeded ? specialise(caller, callee, args) : undefined;
+}
+
+/** The body of a helper that is given the context, as statements of the handler that calls it and ignores its result. */
+export function pasteCall(caller: Frame, value: Value, args: readonly Value[]): Statement[] | undefined {
+  const callee = caller.sharesLocals && args.some(isVirtual) ? calleeOf(caller, value, args) : undefined;
+  if (!callee || callee.node.body.type !== "BlockStatement" || pairsToPaste(caller, callee, args)) return undefined;
+  const { node } = callee;
+  const body = withoutReturns(bodyOf(node.body));
+  const isPlain = args.length <= node.params.length && node.params.every(({ type }) => type !== "RestElement");
+  if (!body || !isPlain || lengthOf(node) > HELPER_LIMIT || needsOwnScope(node)) return undefined;
+  const frame = caller.enter(callee.closures, true);
+  const opening = node.params.flatMap((parameter, index) =>
+    frame.bindParameter(parameter, args[index] ?? constant(undefined)),
+  );
+  return [...opening, ...frame.body(body)];
+}
+
+function calleeOf(caller: Frame, value: Value, args: readonly Value[]): Callee | undefined {
+  const functions = caller.instances.valuesOf(value);
+  const closures = functions && reflectAlike(functions);
+  const virtual = args.find(isVirtual);
+  // Different functions can be called from one place, but each would need its own copy of the context.
+  if (functions && !closures && virtual) caller.instances.agreed(functions.map(sourceOf));
+  const node = closures?.[0]!.syntax.node;
+  if (!node || !isFunction(node)) return undefined;
+  if (!caller.isWithin(closures[0]!)) return { closures, node };
+  if (virtual && !virtual.materialise)
+    throw new Unsupported(`a function that is given ${virtual.name} cannot call itself`);
+  return undefined;
+}
+
+const isVirtual = (arg: Value): arg is Value & { kind: "virtual" } => arg.kind === "virtual";
+
 /** An argument that is not passed, since the function's code depends on it: the context, or each instance's closure. */
-function isBound(arg: Value | undefined): arg is Value {
+function isBound(arg: Value | undefined): boolean {
   return arg?.kind === "virtual" || (arg?.kind === "code" && arg.values !== undefined && !!reflectAlike(arg.values));
 }
 
-type Pair = readonly [parameter: AnyNode, value: Value];
-
 /** An object literal of bare variables need not be built for a function that only reads it. */
-function asRecord(caller: Frame, { node }: Reflection, arg: Value): Value {
+function asRecord(caller: Frame, node: FunctionNode, arg: Value): Value {
   const fields = arg.kind === "code" ? arg.fields : undefined;
-  if (
-    !fields ||
-    ![...fields.values()].every((field) => field.kind === "constant" || (field.kind === "code" && field.variable))
-  )
-    return arg;
-  if (hasEffects(node)) return arg;
+  const isBare = (field: Value): boolean =>
+    field.kind === "constant" || (field.kind === "code" && field.variable !== undefined);
+  if (!fields || ![...fields.values()].every(isBare) || hasEffects(node)) return arg;
   return {
     kind: "virtual",
     name: "an object",
     readOnly: true,
-    member: (name) => fields.get(name) ?? code(property(caller.text(arg), name)),
+    member: (name) => fields.get(name) ?? code(memberOf(caller.nodeOf(arg), name)),
     materialise: () => arg,
   };
 }
 
-function hasEffects(node: AnyNode): boolean {
-  return contains(node, (inner) => /^(?:Assignment|Update|Call|New)Expression$/.test(inner.type) && !isMathCall(inner));
-}
-
-function isMathCall(node: AnyNode): boolean {
-  const callee = node.type === "CallExpression" ? node.callee : undefined;
-  return callee?.type === "MemberExpression" && callee.object.type === "Identifier" && callee.object.name === "Math";
+function hasEffects(node: Node): boolean {
+  const acts = ({ type }: Node): boolean => /^(?:Assignment|Update|Call|New)Expression$/.test(type);
+  return contains(node, (inner) => acts(inner) && !dottedCallee(inner).startsWith("Math."));
 }
 
 /** Each name among the parameters, with what it stands for. Only a virtual argument can be taken apart. */
-function pairUp(parameters: readonly AnyNode[], args: readonly Value[]): Pair[] | undefined {
+function pairUp(parameters: readonly Pattern[], args: readonly Value[]): Pair[] | undefined {
   const pairs = parameters.flatMap((parameter, index): Pair[] => {
     const arg = args[index] ?? constant(undefined);
     if (parameter.type !== "ObjectPattern" || arg.kind !== "virtual") return [[parameter, arg]];
     return parameter.properties.map((field) =>
-      isNamedField(field) ? [field.value, memberOf(arg, field.key.name)] : [field, arg],
+      isNamedField(field) ? [field.value, memberNamed(arg, field.key.name)] : [field, arg],
     );
   });
   const unused = args.slice(parameters.length);
@@ -106,74 +116,63 @@ function pairUp(parameters: readonly AnyNode[], args: readonly Value[]): Pair[] 
     : undefined;
 }
 
-/** The one expression that a function returns, if its parameters can simply be replaced by the arguments. */
-function pastable(caller: Frame, reflection: Reflection, pairs: readonly Pair[]): AnyNode | undefined {
-  const { node } = reflection;
-  if (!isFunction(node) || node.async || node.generator) return undefined;
-  const [only, ...others] = statementsOf(node.body);
-  const expression = node.expression
-    ? node.body
-    : only?.type === "ReturnStatement" && others.length === 0
-      ? only.argument
-      : undefined;
-  if (!expression || expression.end - expression.start > INLINE_LIMIT) return undefined;
-  const plain = pairs.every(([parameter]) => isFixed(reflection.variableOf(parameter)!));
+/** The one expression that a function returns, if it does nothing else. */
+function resultOf({ body }: FunctionNode): Node | undefined {
+  if (body.type !== "BlockStatement") return body;
+  const [only, ...others] = body.body;
+  return (only?.type === "ReturnStatement" && others.length === 0 && only.argument) || undefined;
+}
+
+/** What each parameter stands for, if the function is one short expression in which they can simply be replaced. */
+function pairsToPaste(caller: Frame, { closures, node }: Callee, args: readonly Value[]): Pair[] | undefined {
+  const result = resultOf(node);
+  if (!result || lengthOf(result) > INLINE_LIMIT || needsOwnScope(node)) return undefined;
+  const pairs = pairUp(
+    node.params,
+    args.map((arg) => asRecord(caller, node, arg)),
+  );
+  const { syntax } = closures[0]!;
+  if (!pairs?.every(([parameter]) => isFixed(syntax.variableOf(parameter)!))) return undefined;
   // With the context in hand, or a closure over it, the body could change a field before it reads the argument.
   const mayCallClosure = !caller.sharesLocals && hasEffects(node);
   const changesState = pairs.some(([, value]) =>
     value.kind === "virtual" ? !value.readOnly : mayCallClosure && value.kind === "code" && value.variable === "local",
   );
-  const repeatable = pairs.every(
-    ([, value]) => value.kind !== "code" || (value.variable && (value.variable !== "state" || !changesState)),
-  );
-  return plain && repeatable && !needsOwnScope(node) ? expression : undefined;
+  const isRepeatable = ([, value]: Pair): boolean =>
+    value.kind !== "code" || (value.variable !== undefined && (value.variable !== "state" || !changesState));
+  return pairs.every(isRepeatable) ? pairs : undefined;
 }
 
-function needsOwnScope(node: AnyNode & FunctionNode): boolean {
+function needsOwnScope(node: FunctionNode): boolean {
   return contains(node, isClosure) || !canStandAlone(node);
 }
 
 /** Whether its body means the same in another function. */
-function canStandAlone(node: AnyNode & FunctionNode): boolean {
-  const isTied = (inner: AnyNode): boolean =>
-    inner.type === "ThisExpression" ||
-    (inner.type === "Identifier" &&
-      inner !== node.id &&
-      (inner.name === "arguments" || inner.name === node.id?.name)) ||
-    childrenOf(inner).some(isTied);
-  return !node.async && !node.generator && !isTied(node);
-}
-
-/** The body of a helper whose result is not used, as statements of the handler that calls it. */
-function pasteStatements(caller: Frame, closures: readonly Reflection[], args: readonly Value[]): Value | undefined {
-  const { node } = closures[0]!;
-  if (!caller.sharesLocals || !isFunction(node) || node.async || node.generator || node.expression) return undefined;
-  const body = withoutReturns(statementsOf(node.body));
-  const isPlain = args.length <= node.params.length && node.params.every(({ type }) => type !== "RestElement");
-  if (!body || !isPlain || node.end - node.start > HELPER_LIMIT || needsOwnScope(node)) return undefined;
-  const frame = caller.enter(closures, true);
-  const opening = node.params.map((parameter, index) =>
-    frame.bindParameter(parameter, args[index] ?? constant(undefined)),
-  );
-  const text = opening.join("") + frame.body(body);
-  return text ? code(text) : constant(undefined);
+function canStandAlone(node: FunctionNode): boolean {
+  const id = "id" in node ? node.id : undefined;
+  let isTied = Boolean(node.async) || Boolean(node.generator);
+  walk(node.body, (inner) => {
+    isTied ||=
+      inner.type === "ThisExpression" || (inner.type === "Identifier" && ["arguments", id?.name].includes(inner.name));
+  });
+  return !isTied;
 }
 
 /** Makes a copy of the function for the arguments that are bound, and calls it with the others. */
-function specialise(caller: Frame, closures: readonly Reflection[], args: readonly Value[]): Value {
-  const reflection = closures[0]!;
-  const node = reflection.node as Extract<Reflection["node"], { params: unknown }>;
-  if (node.async || node.generator) throw reflection.refuse(node, "Espruino has no async functions or generators");
+function specialise(caller: Frame, { closures, node }: Callee, args: readonly Value[]): Value {
+  if (node.async || node.generator) throw refusal(node, "Espruino has no async functions or generators");
   const frame = caller.enter(closures);
   const parameters = [];
-  let opening = "";
+  const opening = [];
   for (const [index, parameter] of node.params.entries()) {
-    const arg = args[index];
-    if (isBound(arg)) opening += frame.bindParameter(parameter, arg);
-    else parameters.push(frame.rewrite(parameter));
+    if (isBound(args[index])) opening.push(...frame.bindParameter(parameter, args[index]!));
+    else parameters.push(frame.rewritten(parameter));
   }
-  const body = node.expression ? `return ${frame.rewrite(node.body)};` : frame.statements(statementsOf(node.body));
-  const name = caller.instances.declare("helper", parameters, opening + body);
-  const passed = args.filter((arg): boolean => !isBound(arg));
-  return code(`${name}(${caller.instances.arguments(passed.map(caller.text))})`);
+  const body =
+    node.body.type === "BlockStatement"
+      ? frame.statements(node.body.body)
+      : [{ ...statement`return ${frame.rewrite(node.body)}`, loc: node.body.loc }];
+  const name = caller.instances.declare("helper", parameters, [...opening, ...body]);
+  const passed = args.filter((arg) => !isBound(arg));
+  return code(expression`${name}(${caller.instances.arguments(passed.map(caller.nodeOf))})`);
 }

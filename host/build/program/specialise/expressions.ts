@@ -1,11 +1,12 @@
-import type { AnyNode, CallExpression, Identifier, MemberExpression, ObjectExpression } from "acorn";
-import { isFunction, isNamedField, isPath } from "../reflect/syntax.ts";
-import { property, propertyKey } from "../source-text.ts";
+import type * as ES from "estree";
 import { BINARY, DECIDES } from "../../language/linking/bindings.ts";
-import { callKnown } from "./calls.ts";
+import { dottedName, expression, field, isFunction } from "../../language/tree.ts";
+import { refusal } from "../reflect/reflection.ts";
+import { isNamedField, isPath } from "../reflect/syntax.ts";
+import { callKnown, pasteCall } from "./calls.ts";
 import { COMPARISON, GLOBAL_CONSTANTS, isFixedMember, mayThrowOnRead, OPPOSITE, UNARY } from "./folding.ts";
 import type { Frame } from "./frame.ts";
-import { asList, code, constant, isPrimitive, memberOf, Unsupported, type Code, type Value } from "./values.ts";
+import { asList, code, constant, isPrimitive, memberNamed, Unsupported, type Code, type Value } from "./values.ts";
 
 const DEFERRING = /^(?:setTimeout|setInterval|Promise)$/;
 
@@ -15,111 +16,126 @@ const HARMLESS = /^(?:Math|isNaN|isFinite|analogRead|digitalRead|digitalWrite|ge
 const GIVES_NUMBER = /^(?:Math\.|analogRead|digitalRead|getTime)/;
 
 /** Works out as much of an expression as is known, and gives code for the rest. */
-export function evaluate(frame: Frame, node: AnyNode): Value {
-  const { text, instances } = frame;
+export function evaluate(frame: Frame, node: ES.Node): Value {
   switch (node.type) {
     case "Literal":
-      return node.regex || node.bigint ? code(frame.copy(node)) : constant(node.value);
+      return "regex" in node || "bigint" in node ? code(node) : constant(node.value);
     case "Identifier":
       return identifier(frame, node);
     case "MemberExpression":
       return member(frame, node);
     case "CallExpression":
-      return call(frame, node);
+      return call(frame, node, ...operandsOf(frame, node));
     case "ObjectExpression":
       return objectLiteral(frame, node);
+    case "UnaryExpression":
+      return unary(frame, node);
+    case "BinaryExpression":
+      return binary(frame, node);
+    case "LogicalExpression":
+      return logical(frame, node);
+    case "ConditionalExpression":
+      return conditional(frame, node);
 
     case "SequenceExpression": {
       const values = node.expressions.map(frame.evaluate);
       const kept = values.filter((value, index) => value.kind === "code" || index === values.length - 1);
-      return kept.length === 1 ? kept[0]! : code(`(${kept.map(text).join(", ")})`);
-    }
-
-    case "UnaryExpression": {
-      // A field can be deleted only from a real object.
-      if (node.operator === "delete" && node.argument.type === "MemberExpression" && isPath(node.argument)) {
-        frame.rewrite(node.argument.object);
-      }
-      const operand = frame.evaluate(node.argument);
-      const fold = UNARY[node.operator];
-      const operands = instances.valuesOf(operand) as number[] | undefined;
-      if (fold && operands) return instances.known(operands.map(fold));
-      if (fold && operand.kind === "virtual" && node.operator === "!") return constant(false);
-      return code(`(${frame.mark(node)}${node.operator} ${text(operand)})`, {
-        boolean: node.operator === "!",
-        numeric: "+-~".includes(node.operator),
-      });
-    }
-
-    case "BinaryExpression": {
-      const [left, right] = [frame.evaluate(node.left), frame.evaluate(node.right)];
-      const fold = BINARY[node.operator];
-      const [lefts, rights] = [left, right].map((side) => instances.valuesOf(side) as number[] | undefined);
-      if (fold && lefts?.every(isPrimitive) && rights?.every(isPrimitive))
-        return instances.known(lefts.map((value, at) => fold(value, rights[at]!)));
-      frame.effects.mayThrow ||= node.operator === "in" || node.operator === "instanceof";
-      const most = left.kind === "code" && node.operator === ">" ? left.most : undefined;
-      if (right.kind === "constant" && most! <= (right.value as number)) return constant(false);
-      const joined = (operator: string): string => `(${frame.mark(node)}${text(left)} ${operator} ${text(right)})`;
-      const opposite = OPPOSITE[node.operator];
-      return code(joined(node.operator), {
-        boolean: COMPARISON.test(node.operator),
-        numeric: node.operator === "+" ? [left, right].every(isNumber) : !COMPARISON.test(node.operator),
-        ...(opposite && { opposite: joined(opposite) }),
-      });
-    }
-
-    case "LogicalExpression": {
-      const left = frame.evaluate(node.left);
-      const lefts = instances.valuesOf(left);
-      const decides = DECIDES[node.operator];
-      if (lefts?.every(decides)) return left;
-      if (lefts && !lefts.some(decides)) return frame.evaluate(node.right);
-      const right = frame.perhaps(() => frame.evaluate(node.right));
-      const rights = instances.valuesOf(right);
-      if (lefts && rights) return instances.known(lefts.map((value, at) => (decides(value) ? value : rights[at])));
-      return code(`(${text(left)} ${node.operator} ${text(right)})`, { boolean: isBoolean(left) && isBoolean(right) });
-    }
-
-    case "ConditionalExpression": {
-      const test = frame.condition(frame.evaluate(node.test));
-      if (test.kind === "constant") return frame.evaluate(test.value ? node.consequent : node.alternate);
-      const branches = frame.perhaps(() => [node.consequent, node.alternate].map(frame.evaluate));
-      const [tests, yes, no] = [test, ...branches].map((value) => instances.valuesOf(value));
-      if (tests && yes && no) return instances.known(tests.map((holds, at) => (holds ? yes : no)[at]));
-      return code(`(${text(test)} ? ${branches.map(text).join(" : ")})`, {
-        boolean: branches.every(isBoolean),
-        numeric: branches.every(isNumber),
-      });
+      return kept.length === 1 ? kept[0]! : code({ ...node, expressions: kept.map(frame.nodeOf) });
     }
 
     case "AssignmentExpression":
     case "UpdateExpression":
       frame.effects.assigns = true;
       checkAssignable(frame, node.type === "UpdateExpression" ? node.argument : node.left);
-      return code(
-        `(${/^(?:&&|\|\||\?\?)=$/.test(node.operator) ? frame.perhaps(() => frame.copy(node)) : frame.copy(node)})`,
-      );
+      return code(/^(?:&&|\|\||\?\?)=$/.test(node.operator) ? frame.perhaps(() => frame.copy(node)) : frame.copy(node));
 
     case "ChainExpression": {
       const chain = frame.perhaps(() => frame.evaluate(node.expression));
-      return chain.kind === "code" && !chain.variable ? code(`(${chain.text})`) : chain;
+      return chain.kind === "code" && !chain.variable && isOptional(chain.node)
+        ? code({ ...node, expression: chain.node })
+        : chain;
     }
 
     default:
       frame.effects.mayThrow ||=
         !["ArrayExpression", "TemplateLiteral", "ThisExpression"].includes(node.type) && !isFunction(node);
-      return code(node.type === "Super" ? "super" : `(${frame.copy(node)})`);
+      return code(frame.copy(node as ES.Expression));
   }
 }
 
+/** Whether some link of a chain is left. */
+function isOptional(node: ES.Node): node is ES.ChainElement {
+  if (node.type === "MemberExpression") return node.optional || isOptional(node.object);
+  return node.type === "CallExpression" && (node.optional || isOptional(node.callee));
+}
+
+function unary(frame: Frame, node: ES.UnaryExpression): Value {
+  const { operator, argument } = node;
+  // A field can be deleted only from a real object.
+  if (operator === "delete" && argument.type === "MemberExpression" && isPath(argument)) frame.rewrite(argument.object);
+  const operand = operator === "!" ? frame.condition(frame.evaluate(argument)) : frame.evaluate(argument);
+  const fold = UNARY[operator];
+  const operands = frame.instances.valuesOf(operand) as number[] | undefined;
+  if (fold && operands) return frame.instances.known(operands.map(fold));
+  if (operand.kind === "virtual" && operator === "!") return constant(false);
+  return code(
+    { ...node, argument: frame.nodeOf(operand) },
+    { boolean: operator === "!", numeric: "+-~".includes(operator) },
+  );
+}
+
+function binary(frame: Frame, node: ES.BinaryExpression): Value {
+  const { instances, nodeOf } = frame;
+  const [left, right] = [frame.evaluate(node.left), frame.evaluate(node.right)];
+  const fold = BINARY[node.operator];
+  const [lefts, rights] = [left, right].map((side) => instances.valuesOf(side) as number[] | undefined);
+  if (fold && lefts?.every(isPrimitive) && rights?.every(isPrimitive))
+    return instances.known(lefts.map((value, at) => fold(value, rights[at]!)));
+  frame.effects.mayThrow ||= node.operator === "in" || node.operator === "instanceof";
+  const most = left.kind === "code" && node.operator === ">" ? left.most : undefined;
+  if (right.kind === "constant" && most! <= (right.value as number)) return constant(false);
+  const made = { ...node, left: nodeOf(left), right: nodeOf(right) };
+  const opposite = OPPOSITE[node.operator];
+  return code(made, {
+    boolean: COMPARISON.test(node.operator),
+    numeric: node.operator === "+" ? [left, right].every(isNumber) : !COMPARISON.test(node.operator),
+    ...(opposite && { opposite: { ...made, operator: opposite } }),
+  });
+}
+
+function logical(frame: Frame, node: ES.LogicalExpression): Value {
+  const { instances, nodeOf } = frame;
+  const left = frame.evaluate(node.left);
+  const lefts = instances.valuesOf(left);
+  const decides = DECIDES[node.operator];
+  if (lefts?.every(decides)) return left;
+  if (lefts && !lefts.some(decides)) return frame.evaluate(node.right);
+  const right = frame.perhaps(() => frame.evaluate(node.right));
+  const rights = instances.valuesOf(right);
+  if (lefts && rights) return instances.known(lefts.map((value, at) => (decides(value) ? value : rights[at])));
+  return code({ ...node, left: nodeOf(left), right: nodeOf(right) }, { boolean: isBoolean(left) && isBoolean(right) });
+}
+
+function conditional(frame: Frame, node: ES.ConditionalExpression): Value {
+  const { instances, nodeOf } = frame;
+  const test = frame.condition(frame.evaluate(node.test));
+  if (test.kind === "constant") return frame.evaluate(test.value ? node.consequent : node.alternate);
+  const [yes, no] = frame.perhaps(() => [frame.evaluate(node.consequent), frame.evaluate(node.alternate)]);
+  const [tests, yeses, noes] = [test, yes, no].map((value) => instances.valuesOf(value));
+  if (tests && yeses && noes) return instances.known(tests.map((holds, at) => (holds ? yeses : noes)[at]));
+  return code(
+    { ...node, test: nodeOf(test), consequent: nodeOf(yes), alternate: nodeOf(no) },
+    { boolean: [yes, no].every(isBoolean), numeric: [yes, no].every(isNumber) },
+  );
+}
+
 /** Only members can be at fault, and reading one of those has no effect. */
-function checkAssignable(frame: Frame, target: AnyNode): void {
+function checkAssignable(frame: Frame, target: ES.Node): void {
   let base = target;
   while (base.type === "MemberExpression") base = base.object;
   const root = base !== target && base.type === "Identifier" ? frame.evaluate(base) : undefined;
   const objects = root && frame.instances.valuesOf(root);
-  if (objects) frame.effects.writes.push({ objects, refuse: (problem) => frame.reflection.refuse(target, problem) });
+  if (objects) frame.effects.writes.push({ objects, refuse: (problem) => refusal(target, problem) });
   if (target.type !== "MemberExpression" || target.computed) return;
   const owner = target.object;
   const isComputed = (value: Value): value is Code => value.kind === "code" && !value.values;
@@ -138,11 +154,10 @@ function isNumber(value: Value): boolean {
   return value.kind === "code" ? value.numeric === true : value.kind === "constant" && typeof value.value === "number";
 }
 
-function identifier(frame: Frame, node: Identifier): Value {
-  const { reflection } = frame;
-  const variable = reflection.variableOf(node);
+function identifier(frame: Frame, node: ES.Identifier): Value {
+  const variable = frame.syntax.variableOf(node);
   if (variable) return frame.valueOf(variable);
-  const reference = reflection.freeReference(node);
+  const reference = frame.syntax.freeReference(node);
   if (reference?.isWrite()) {
     throw new Unsupported(
       `this changes "${node.name}", which is declared outside the function; keep it in m.state, or in an object of its own: const kept = { ${node.name} }`,
@@ -151,25 +166,23 @@ function identifier(frame: Frame, node: Identifier): Value {
   const captured = reference && frame.captured(node.name);
   if (captured) return captured;
   if (reference && Object.hasOwn(GLOBAL_CONSTANTS, node.name)) return constant(GLOBAL_CONSTANTS[node.name]);
-  if (reference && DEFERRING.test(node.name)) {
-    frame.effects.deferral ??= frame.reflection.refuse(
+  if (reference && DEFERRING.test(node.name))
+    frame.effects.deferral ??= refusal(
       node,
       `a handler cannot use ${node.name}; wait with holdIn, or with an activity`,
     );
-  }
-  return code(frame.mark(node) + node.name);
+  return code(node);
 }
 
-function member(frame: Frame, node: MemberExpression): Value {
-  let object = frame.evaluate(node.object);
-  const key = node.computed ? frame.evaluate(node.property) : constant((node.property as Identifier).name);
+function member(frame: Frame, node: ES.MemberExpression): Value {
   const { instances } = frame;
+  let object = frame.evaluate(node.object);
+  if (node.property.type === "PrivateIdentifier") throw new Unsupported("Espruino has no #private members");
+  const key = node.computed ? frame.evaluate(node.property) : constant((node.property as ES.Identifier).name);
   const keys = instances.valuesOf(key);
   const names = keys?.every(isPrimitive) ? keys.map(String) : undefined;
-  const name = key.kind === "constant" ? names?.[0] : undefined;
-  if (node.property.type === "PrivateIdentifier") throw new Unsupported("Espruino has no #private members");
   if (object.kind === "virtual") {
-    if (names) return memberOf(object, instances.agreed(names));
+    if (names) return memberNamed(object, instances.agreed(names));
     if (!object.materialise)
       throw new Unsupported(`the member of ${object.name} must be known when the model is compiled`);
     object = object.materialise();
@@ -177,63 +190,64 @@ function member(frame: Frame, node: MemberExpression): Value {
   const objects = instances.valuesOf(object);
   if (names && objects?.every((value, at) => isFixedMember(value, names[at]!)))
     return instances.known(objects.map((value, at) => value[names[at]!]));
-  if (object.kind === "constant" && node.optional && (object.value ?? undefined) === undefined) {
-    // Left as code, because the rest of the chain must be skipped too.
-    object = code("(void 0)");
-  }
+  // Left as code, because the rest of the chain must be skipped too.
+  if (object.kind === "constant" && node.optional && (object.value ?? undefined) === undefined)
+    object = code(expression`void 0`);
   frame.effects.mayThrow ||= objects
-    ? objects.some((value) => mayThrowOnRead(value, name))
+    ? objects.some((value) => mayThrowOnRead(value, key.kind === "constant" ? names?.[0] : undefined))
     : object.kind === "code" && !object.list && !isHarmless(frame, node.object);
-  const base =
-    object.kind === "constant" && typeof object.value === "number" ? `(${frame.text(object)})` : frame.text(object);
-  const access = node.computed || name === undefined ? `[${frame.text(key)}]` : property("", name);
-  return code(frame.mark(node) + base + (node.optional ? `?.${access.replace(/^\./, "")}` : access));
+  return code({ ...node, object: frame.nodeOf(object), property: node.computed ? frame.nodeOf(key) : node.property });
 }
 
 /** A call that is a whole statement may turn into several. */
-export function call(frame: Frame, node: CallExpression, isStatement = false): Value {
+export function callAsStatement(frame: Frame, node: ES.SimpleCallExpression): Value | ES.Statement[] {
+  const [callee, args] = operandsOf(frame, node);
+  return (spreads(node) ? undefined : pasteCall(frame, callee, args)) ?? call(frame, node, callee, args);
+}
+
+const spreads = (node: ES.CallExpression): boolean => node.arguments.some(({ type }) => type === "SpreadElement");
+
+function operandsOf(frame: Frame, node: ES.SimpleCallExpression): [callee: Value, args: Value[]] {
   const callee = frame.evaluate(node.callee);
-  const calleeText = frame.reflection.source.slice(node.callee.start, node.callee.end);
-  const evaluateArguments = (): Value[] =>
-    node.arguments.map((argument) =>
-      argument.type === "SpreadElement"
-        ? code(frame.rewrite(argument))
-        : calleeText === "Array.from"
-          ? asList(frame.evaluate(argument))
-          : frame.evaluate(argument),
-    );
-  const args = node.optional && callee.kind === "code" ? frame.perhaps(evaluateArguments) : evaluateArguments();
-  const spreads = node.arguments.some(({ type }) => type === "SpreadElement");
+  const evaluateArgument = (argument: ES.Expression | ES.SpreadElement): Value => {
+    if (argument.type === "SpreadElement") return code(frame.rewrite(argument)[0] as ES.Expression);
+    return dottedName(node.callee) === "Array.from" ? asList(frame.evaluate(argument)) : frame.evaluate(argument);
+  };
+  const evaluateAll = (): Value[] => node.arguments.map(evaluateArgument);
+  return [callee, node.optional && callee.kind === "code" ? frame.perhaps(evaluateAll) : evaluateAll()];
+}
+
+function call(frame: Frame, node: ES.SimpleCallExpression, callee: Value, args: readonly Value[]): Value {
   if (callee.kind === "virtual") {
-    if (!callee.call || spreads) throw new Unsupported(`${callee.name} cannot be called like this`);
+    if (!callee.call || spreads(node)) throw new Unsupported(`${callee.name} cannot be called like this`);
     return callee.call(args, frame);
   }
-  const known = spreads ? undefined : callKnown(frame, callee, args, isStatement);
+  const known = spreads(node) ? undefined : callKnown(frame, callee, args);
   if (known) return known;
   frame.effects.mayThrow ||= !isHarmless(frame, node.callee);
   return code(
-    `${frame.mark(node)}${frame.text(callee)}${node.optional ? "?." : ""}(${args.map(frame.text).join(", ")})`,
-    { numeric: isHarmless(frame, node.callee) && GIVES_NUMBER.test(calleeText) },
+    { ...node, callee: frame.nodeOf(callee), arguments: args.map(frame.nodeOf) },
+    { numeric: isHarmless(frame, node.callee) && GIVES_NUMBER.test(dottedName(node.callee)!) },
   );
 }
 
-function isHarmless({ reflection }: Frame, node: AnyNode): boolean {
+function isHarmless(frame: Frame, node: ES.Node): boolean {
   const base = node.type === "MemberExpression" ? node.object : node;
   return (
     base.type === "Identifier" &&
     HARMLESS.test(base.name) &&
-    !reflection.variableOf(base) &&
-    !reflection.captured(base.name)
+    !frame.syntax.variableOf(base) &&
+    !frame.captured(base.name)
   );
 }
 
-function objectLiteral(frame: Frame, node: ObjectExpression): Value {
+function objectLiteral(frame: Frame, node: ES.ObjectExpression): Value {
   const fields = new Map<string, Value>();
   const named = node.properties.filter(isNamedField).filter(({ method, kind }) => !method && kind === "init");
-  if (named.length < node.properties.length) return code(`(${frame.copy(node)})`);
-  const texts = named.map(({ key: { name }, value }) => {
+  if (named.length < node.properties.length) return code(frame.copy(node));
+  const properties = named.map(({ key: { name }, value }) => {
     fields.set(name, frame.evaluate(value));
-    return `${propertyKey(name)}: ${frame.text(fields.get(name)!)}`;
+    return field(name, frame.nodeOf(fields.get(name)!));
   });
-  return code(`(${frame.mark(node)}{ ${texts.join(", ")} })`, { fields });
+  return code({ ...node, properties }, { fields });
 }

@@ -1,5 +1,6 @@
 // Operators that the compiler works out itself when their operands are known. The operands are any
 // primitives: calling them numbers only quiets the type checker.
+import type { BinaryOperator } from "estree";
 
 export const UNARY: Readonly<Record<string, ((operand: number) => unknown) | undefined>> = {
   "!": (operand) => !operand,
@@ -11,7 +12,7 @@ export const UNARY: Readonly<Record<string, ((operand: number) => unknown) | und
 export const COMPARISON = /^(?:[<>]=?|[!=]==?|in|instanceof)$/;
 
 /** Orderings are missing because NaN fails both of a pair. */
-export const OPPOSITE: Readonly<Record<string, string | undefined>> = { "===": "!==", "!==": "===" };
+export const OPPOSITE: Readonly<Record<string, BinaryOperator | undefined>> = { "===": "!==", "!==": "===" };
 
 export const GLOBAL_CONSTANTS: Readonly<Record<string, unknown>> = { undefined, NaN, Infinity };
 

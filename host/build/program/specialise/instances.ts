@@ -1,10 +1,22 @@
+import type { Expression, Identifier, Pattern, Statement } from "estree";
+import {
+  arrayOf,
+  directive,
+  expression,
+  identifier,
+  literal,
+  memberOf,
+  namesIn,
+  objectOf,
+  block,
+  statements,
+} from "../../language/tree.ts";
 import { areSame } from "../shapes.ts";
-import { literal } from "../source-text.ts";
-import { eachInstance, type Linker } from "./linker.ts";
-import { code, constant, INSTANCE, type Code, type Value } from "./values.ts";
+import { forEachInstance, type Linker } from "./linker.ts";
+import { constant, INSTANCE, type Value } from "./values.ts";
 
-const SELF = "$self";
-const LOCALS = /\$local\$\d+/g;
+const SELF = identifier("$self");
+const LOCAL = /^\$local\$\d+$/;
 const LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 /** Some instances turn out to need different code. Those with equal keys may still share theirs. */
@@ -30,7 +42,7 @@ interface Field {
  */
 export class Instances {
   private readonly fields: Field[] = [];
-  private records: string | undefined;
+  private records: Identifier | undefined;
 
   /**
    * @param isNative Whether the code is to become machine code, which has local variables at no cost.
@@ -47,13 +59,13 @@ export class Instances {
     return this.count > 1;
   }
 
-  /** A value that is known at compile time, given for each instance. It goes to the board only if its text is read. */
+  /** A value that is known at compile time, given for each instance. It goes to the board only if its node is read. */
   known(values: readonly unknown[]): Value {
     if (areSame(values)) return this.linker.aliases.get(values[0]) ?? constant(values[0]);
-    const lookUp = (): string => (this.isNative ? this.constantField(values) : this.tableEntry(values));
+    const lookUp = (): Expression => (this.isNative ? this.constantField(values) : this.tableEntry(values));
     return {
       kind: "code",
-      get text() {
+      get node() {
         return lookUp();
       },
       variable: "fixed",
@@ -63,8 +75,8 @@ export class Instances {
     };
   }
 
-  textOf(values: readonly unknown[]): string {
-    return this.linker.textOf(this.known(values));
+  nodeOf(values: readonly unknown[]): Expression {
+    return this.linker.nodeOf(this.known(values));
   }
 
   /** What a value is in each instance, if that is known. */
@@ -91,59 +103,64 @@ export class Instances {
   }
 
   /** A variable that each instance has. */
-  variable(hint: string, initials: readonly unknown[]): string {
+  variable(hint: string, initials: readonly unknown[]): Expression {
     return this.areSeveral ? this.field(hint, initials, false) : this.linker.variable(hint, initials[0]);
   }
 
   /** A variable whose value is not kept once the handler has ended. */
-  temporary(index: number, user: unknown): string {
+  temporary(index: number, user: unknown): Identifier {
     return this.isNative ? this.linker.local(user) : this.linker.temporary(index, user);
   }
 
   /** Declares a function that runs for one instance, and gives its name. */
-  declare(hint: string, parameters: readonly string[], body: string, directive = ""): string {
-    return this.linker.hoist(hint, this.arguments(parameters), this.opening(body, directive) + body);
+  declare(hint: string, parameters: readonly Pattern[], body: readonly Statement[], opening = ""): Identifier {
+    return this.linker.hoist(
+      hint,
+      expression`function (${this.arguments(parameters)}) { ${this.scoped(body, opening)} }`,
+    );
   }
 
   /** The arguments of such a function, or its parameters. */
-  arguments(others: readonly string[] = [], instance = INSTANCE): string {
-    return [...(this.areSeveral ? [instance] : []), ...others].join(", ");
-  }
-
-  /** Declares a function, and gives a call of it for the present instance. */
-  call(hint: string, body: string, directive?: string): Code {
-    return code(`${this.declare(hint, [], body, directive)}(${this.arguments()})`);
+  arguments<Other>(others: readonly Other[] = [], instance: Expression = INSTANCE): (Other | Expression)[] {
+    return [...(this.areSeveral ? [instance] : []), ...others];
   }
 
   /** Statements that run `body` for every instance in turn. */
-  forEach(body: string): string {
-    if (!this.areSeveral || !body) return body;
-    return `${eachInstance(this.count)} {${this.opening(body)}\n${body}\n}`;
+  forEach(body: readonly Statement[]): readonly Statement[] {
+    return this.areSeveral ? forEachInstance(this.count, this.scoped(body)) : body;
   }
 
-  /** What must come before `body` in a function that has the instance's number. */
-  opening(body: string, directive = ""): string {
-    const locals = [...new Set(body.match(LOCALS))];
-    if (body.includes(`${SELF}.`)) locals.push(`${SELF} = ${this.records!}[${INSTANCE}]`);
-    return (directive && `${literal(directive)};`) + (locals.length > 0 ? `let ${locals.join(", ")};\n` : "");
+  /**
+   * The body with the variables that it needs, for a place that has the instance's number.
+   *
+   * @param opening The function's directive, if it has one.
+   */
+  scoped(body: readonly Statement[], opening = ""): Statement[] {
+    const names = this.areSeveral || this.isNative ? namesIn(block(...body)) : new Set<string>();
+    return [
+      ...(opening ? [directive(opening)] : []),
+      ...[...names].flatMap((name) => (LOCAL.test(name) ? statements`let ${identifier(name)}` : [])),
+      ...(names.has(SELF.name) ? statements`let ${SELF} = ${this.records!}[${INSTANCE}]` : []),
+      ...body,
+    ];
   }
 
   /** Makes each instance's record, once all the code has been written. */
   declareRecords(): void {
     const { linker, fields, records } = this;
     if (!records) return;
-    const record = (valueOf: (field: Field) => string): string =>
-      `{ ${fields.map((field) => `${field.name}: ${valueOf(field)}`).join(", ")} }`;
+    const record = (valueOf: (field: Field) => Expression): Expression =>
+      objectOf(fields.map((field) => [field.name, valueOf(field)]));
     if (this.isNative) {
       const all = Array.from({ length: this.count }, (_, at) => record(({ values }) => linker.link(values[at])));
-      linker.run(`var ${records} = [${all.join(",\n")}];`);
+      linker.run(statements`var ${records} = ${arrayOf(all)}`);
     } else {
       const each = record(({ values }) => linker.element(values));
       linker.tabulate(records, this.count, each);
     }
   }
 
-  private field(hint: string, values: readonly unknown[], isConstant: boolean): string {
+  private field(hint: string, values: readonly unknown[], isConstant: boolean): Expression {
     const { linker, fields } = this;
     this.records ??= linker.name("records");
     // Whatever cannot go to the board is refused now, while its place in the source is known.
@@ -153,38 +170,45 @@ export class Instances {
     const short = LETTERS[fields.length] ?? `_${fields.length}`;
     const name = this.isNative ? `${hint.replace(/\W/g, "_").slice(-24)}_${fields.length}`.replace(/^\d/, "_") : short;
     fields.push({ name, values, isConstant });
-    return `${SELF}.${name}`;
+    return memberOf(SELF, name);
   }
 
   /** Places and slots rise together from one instance to the next, so one field serves for several. */
-  private constantField(values: readonly unknown[]): string {
+  private constantField(values: readonly unknown[]): Expression {
     const offsetFrom = (others: readonly unknown[]): number | undefined => {
       if (values.every((value, at) => Object.is(value, others[at]))) return 0;
       if (!values.every(isSmallInteger) || !others.every(isSmallInteger)) return undefined;
       return areSame(values.map((value, at) => value - others[at]!)) ? values[0]! - others[0]! : undefined;
     };
     const candidates = [
-      { text: INSTANCE, others: [...values.keys()] as readonly unknown[] },
-      ...this.fields.flatMap((it) => (it.isConstant ? { text: `${SELF}.${it.name}`, others: it.values } : [])),
+      { base: INSTANCE as Expression, others: [...values.keys()] as readonly unknown[] },
+      ...this.fields.flatMap((it) => (it.isConstant ? { base: memberOf(SELF, it.name), others: it.values } : [])),
     ];
-    for (const { text, others } of candidates) {
+    for (const { base, others } of candidates) {
       const offset = offsetFrom(others);
-      if (offset !== undefined) return offset ? `(${text} ${offset < 0 ? "-" : "+"} ${Math.abs(offset)})` : text;
+      if (offset === 0) return base;
+      if (offset) return offset < 0 ? expression`${base} - ${-offset}` : expression`${base} + ${offset}`;
     }
     return this.field("constant", values, true);
   }
 
-  /** A table takes RAM, so evenly spaced integers are worked out. */
-  private tableEntry(values: readonly unknown[]): string {
-    if (values.every(isSmallInteger)) {
-      const [first, stride] = [values[0]!, values[1]! - values[0]!];
-      if (values.every((value, at) => value === first + at * stride)) {
-        const steps = Math.abs(stride) === 1 ? INSTANCE : `${Math.abs(stride)} * ${INSTANCE}`;
-        return first === 0 && stride > 0 ? `(${steps})` : `(${literal(first)} ${stride < 0 ? "-" : "+"} ${steps})`;
-      }
-    }
-    return `${this.linker.table(values)}[${INSTANCE}]`;
+  /** A table takes RAM, so what counts evenly is worked out, even within a text. */
+  private tableEntry(values: readonly unknown[]): Expression {
+    const parts = values.map((value) => typeof value === "string" && /^(\D+)(0|[1-9]\d*)(\D+)$/.exec(value));
+    const [, before, , after] = parts[0] || [];
+    const areNumbered = parts.every((it) => it && it[1] === before && it[3] === after);
+    const counted = evenlySpaced(areNumbered ? parts.map((it) => Number(it && it[2])) : values);
+    if (!counted) return expression`${this.linker.table(values)}[${INSTANCE}]`;
+    return areNumbered ? expression`${literal(before!)} + ${counted} + ${literal(after!)}` : counted;
   }
+}
+
+function evenlySpaced(values: readonly unknown[]): Expression | undefined {
+  if (!values.every(isSmallInteger)) return undefined;
+  const [first, stride] = [values[0]!, values[1]! - values[0]!];
+  if (values.some((value, at) => value !== first + at * stride)) return undefined;
+  const steps = Math.abs(stride) === 1 ? INSTANCE : expression`${Math.abs(stride)} * ${INSTANCE}`;
+  return stride < 0 ? expression`${first} - ${steps}` : first ? expression`${first} + ${steps}` : steps;
 }
 
 function isSmallInteger(value: unknown): value is number {

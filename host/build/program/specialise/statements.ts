@@ -1,28 +1,28 @@
-import type { AnyNode, ForOfStatement, Identifier, IfStatement, TryStatement, VariableDeclaration } from "acorn";
-import { contains, isPath, isVar, statementsOf } from "../reflect/syntax.ts";
-import { call } from "./expressions.ts";
-import type { Frame } from "./frame.ts";
-import { asList, code, type Value, type Virtual } from "./values.ts";
+import type * as ES from "estree";
+import { asStatements, block, contains, expression, identifier, isVar, statement } from "../../language/tree.ts";
+import { bodyOf, isPath } from "../reflect/syntax.ts";
+import { callAsStatement } from "./expressions.ts";
+import type { Binding, Frame } from "./frame.ts";
+import { asList, code, type Items, type Value } from "./values.ts";
 
 /** The most items of a frozen array over which a loop is written out. */
 const UNROLL_LIMIT = 1000;
 
 /** Rewrites anything that is not an expression. */
-export function rewriteStatement(frame: Frame, node: AnyNode): string {
+export function rewriteStatement(frame: Frame, node: ES.Node): ES.Node[] {
   switch (node.type) {
     case "BlockStatement":
-      return `{\n${frame.statements(node.body)}\n}`;
+      return [{ ...node, body: frame.statements(node.body) }];
     case "ExpressionStatement": {
-      const { expression } = node;
+      const inner = node.expression;
       const value =
-        expression.type === "CallExpression"
-          ? frame.at(expression, () => call(frame, expression, true))
-          : frame.evaluate(expression);
-      return value.kind === "code" ? `${frame.mark(node)}${value.text};` : "";
+        inner.type === "CallExpression" ? frame.at(inner, () => callAsStatement(frame, inner)) : frame.evaluate(inner);
+      if (Array.isArray(value)) return value;
+      return value.kind === "code" && !value.values ? [{ ...node, expression: value.node }] : [];
     }
     case "EmptyStatement":
       // Some loaders add these, and the firmware must not depend on which loaded the model.
-      return "";
+      return [];
     case "IfStatement":
       return branch(frame, node);
     case "VariableDeclaration":
@@ -30,87 +30,96 @@ export function rewriteStatement(frame: Frame, node: AnyNode): string {
     case "TryStatement":
       return attempt(frame, node);
     case "ForOfStatement":
-      return loopOverKnown(frame, node) ?? loop(frame, node);
+      return loopOverKnown(frame, node) ?? [loop(frame, node)];
     case "ForStatement":
     case "ForInStatement":
     case "WhileStatement":
     case "DoWhileStatement":
-      return loop(frame, node);
+      return [loop(frame, node)];
     case "SwitchCase":
-      return frame.perhaps(
-        () => `${node.test ? `case ${frame.rewrite(node.test)}` : "default"}:\n${frame.statements(node.consequent)}`,
-      );
+      return frame.perhaps(() => [
+        {
+          ...node,
+          test: node.test && frame.nodeOf(frame.evaluate(node.test)),
+          consequent: frame.statements(node.consequent),
+        },
+      ]);
     case "AssignmentPattern":
     case "LabeledStatement":
-      return frame.perhaps(() => frame.copy(node));
+      return [frame.perhaps(() => frame.copy(node))];
     case "Property":
-      return node.shorthand ? `${(node.key as Identifier).name}: ${frame.rewrite(node.value)}` : frame.copy(node);
+      return [{ ...frame.copy(node), shorthand: false }];
     case "ThrowStatement":
     case "ObjectPattern":
     case "ArrayPattern":
       frame.effects.mayThrow = true;
-      return frame.copy(node);
+      return [frame.copy(node)];
     case "SpreadElement":
       frame.effects.mayThrow = true;
-      return `...${frame.text(asList(frame.evaluate(node.argument)))}`;
+      return [{ ...node, argument: frame.nodeOf(asList(frame.evaluate(node.argument))) }];
     default:
-      return frame.copy(node);
+      return [frame.copy(node)];
   }
 }
 
-function block(frame: Frame, node: AnyNode | null | undefined): string {
-  return frame.statements(statementsOf(node));
+function body(frame: Frame, node: ES.Node | null | undefined): ES.Statement[] {
+  return frame.statements(bodyOf(node));
 }
 
-/** A block that always runs keeps its braces only if it may declare something. */
-function unwrapped(frame: Frame, node: AnyNode | null | undefined): string {
-  const text = block(frame, node);
-  return frame.sharesLocals || !text ? text : `{\n${text}\n}`;
+/** Statements that always run keep their braces only if they may declare something. */
+function scoped(frame: Frame, statements: ES.Statement[]): ES.Statement[] {
+  return frame.sharesLocals || statements.length === 0 ? statements : [block(...statements)];
 }
 
-function branch(frame: Frame, node: IfStatement): string {
+function branch(frame: Frame, node: ES.IfStatement): ES.Statement[] {
   const test = frame.condition(frame.evaluate(node.test));
   // A `var` is declared even by a branch that never runs.
   if (test.kind === "constant" && (frame.sharesLocals || !contains(node, isVar)))
-    return unwrapped(frame, test.value ? node.consequent : node.alternate);
-  const [yes, no] = [node.consequent, node.alternate].map((side) => frame.perhaps(() => block(frame, side)));
-  const opening = `${frame.mark(node)}if`;
-  if (!yes && no)
-    return `${opening} (${test.kind === "code" && test.opposite ? test.opposite : `!${frame.text(test)}`}) {\n${no}\n}`;
-  return `${opening} (${frame.text(test)}) {\n${yes!}\n}${no ? ` else {\n${no}\n}` : ""}`;
+    return scoped(frame, body(frame, test.value ? node.consequent : node.alternate));
+  const [yes = [], no = []] = [node.consequent, node.alternate].map((side) => frame.perhaps(() => body(frame, side)));
+  if (yes.length === 0 && no.length > 0) {
+    const opposite = (test.kind === "code" && test.opposite) || expression`!${frame.nodeOf(test)}`;
+    return [{ ...node, test: opposite, consequent: block(...no), alternate: null }];
+  }
+  return [
+    { ...node, test: frame.nodeOf(test), consequent: block(...yes), alternate: no.length > 0 ? block(...no) : null },
+  ];
 }
 
-/** The text has no final semicolon, as it may stand in the head of a loop. */
-function declaration(frame: Frame, node: VariableDeclaration): string {
-  const declared = node.declarations.flatMap(({ id, init }) => {
+function declaration(frame: Frame, node: ES.VariableDeclaration): ES.Statement[] {
+  const bindings = node.declarations.flatMap(({ id, init }): Binding[] => {
     const value = init ? frame.evaluate(init) : undefined;
     if (value && frame.canBind(id, value, node.kind)) return frame.bindings(id, value, node.kind);
-    const target = frame.rewrite(id);
-    if (value) return `${target} = ${frame.text(id.type === "ArrayPattern" ? asList(value) : value)}`;
-    return !frame.sharesLocals ? target : node.kind === "var" ? [] : `${target} = undefined`;
+    const target = frame.rewritten(id);
+    if (value) return [{ id: target, init: frame.nodeOf(id.type === "ArrayPattern" ? asList(value) : value) }];
+    if (!frame.sharesLocals) return [{ id: target, init: null }];
+    return node.kind === "var" ? [] : [{ id: target, init: identifier("undefined") }];
   });
-  if (declared.length === 0) return "";
-  return frame.mark(node) + (frame.sharesLocals ? `(${declared.join(", ")})` : `${node.kind} ${declared.join(", ")}`);
+  return frame.declare(node.kind as "var", bindings).map((made) => ({ ...made, loc: node.loc }));
 }
 
-function loop(frame: Frame, node: AnyNode & { body: AnyNode }): string {
+function loop(frame: Frame, node: Extract<ES.Statement, { body: ES.Statement }>): ES.Statement {
   frame.effects.mayThrow ||= node.type === "ForOfStatement";
   return frame.repeatedly(() =>
-    frame.copy(node, (child) => {
-      if (child === node.body) return `{\n${block(frame, child)}\n}`;
-      return "left" in node && child === node.left ? loopVariable(frame, child) : frame.rewrite(child);
+    frame.copy(node, (child, key) => {
+      if (key === "body") return block(...body(frame, child));
+      if (key === "left") return loopVariable(frame, child as ES.Pattern);
+      const [head = identifier("undefined")] = frame.rewrite(child);
+      return head.type === "ExpressionStatement" ? head.expression : head;
     }),
   );
 }
 
-function loopVariable(frame: Frame, left: AnyNode): string {
-  if (left.type === "VariableDeclaration")
-    return `${frame.sharesLocals ? "" : `${left.kind} `}${frame.rewrite(left.declarations[0]!.id)}`;
-  frame.effects.assigns = true;
-  return frame.rewrite(left);
+function loopVariable(frame: Frame, left: ES.VariableDeclaration | ES.Pattern): ES.VariableDeclaration | ES.Pattern {
+  if (left.type !== "VariableDeclaration") {
+    frame.effects.assigns = true;
+    return frame.rewritten(left);
+  }
+  const id = frame.rewritten(left.declarations[0]!.id);
+  return frame.sharesLocals ? id : { ...left, declarations: [{ ...left.declarations[0]!, id }] };
 }
 
-function loopOverKnown(frame: Frame, node: ForOfStatement): string | undefined {
+function loopOverKnown(frame: Frame, node: ES.ForOfStatement): ES.Statement[] | undefined {
   const list = isPath(node.right) ? frame.evaluate(node.right) : undefined;
   if (list?.kind === "virtual" && list.items) return loopOverBag(frame, node, list.items());
   const { instances } = frame;
@@ -128,37 +137,36 @@ function decidesCode(list: unknown): list is readonly unknown[] {
 }
 
 /** The body once for each item, unless it jumps or has variables that outlive a turn. */
-function unroll(frame: Frame, loop: ForOfStatement, items: readonly Value[]): string | undefined {
-  const { left, body } = loop;
-  const spansTurns = (node: AnyNode): boolean =>
-    node.type === "BreakStatement" || node.type === "ContinueStatement" || isVar(node);
-  if (left.type !== "VariableDeclaration" || contains(loop, spansTurns)) return undefined;
-  const turns = items.map((item) => {
-    const text = frame.bindParameter(left.declarations[0]!.id, item) + block(frame, body);
-    frame.forget(loop);
-    return frame.sharesLocals || !text ? text : `{\n${text}\n}`;
+function unroll(frame: Frame, node: ES.ForOfStatement, items: readonly Value[]): ES.Statement[] | undefined {
+  const { left } = node;
+  const spansTurns = (inner: ES.Node): boolean =>
+    inner.type === "BreakStatement" || inner.type === "ContinueStatement" || isVar(inner);
+  if (left.type !== "VariableDeclaration" || contains(node, spansTurns)) return undefined;
+  return items.flatMap((item) => {
+    const turn = [...frame.bindParameter(left.declarations[0]!.id, item), ...body(frame, node.body)];
+    frame.forget(node);
+    return scoped(frame, turn);
   });
-  return turns.filter(Boolean).join("\n");
 }
 
-function loopOverBag(
-  frame: Frame,
-  node: ForOfStatement,
-  { size, item }: ReturnType<NonNullable<Virtual["items"]>>,
-): string {
-  if (size.kind === "constant" && size.value === 0) return "";
-  const once = size.kind === "constant" ? unroll(frame, node, [code(item("0"), { variable: "fixed" })]) : undefined;
-  if (once !== undefined) return once;
-  const index = frame.sharesLocals ? frame.temporary() : frame.linker.name("index");
-  const assignment = `${loopVariable(frame, node.left)} = ${item(index)}`;
-  const opening = node.left.type === "VariableDeclaration" && !frame.sharesLocals ? assignment : `(${assignment})`;
-  const head = `${frame.sharesLocals ? "" : "var "}${index} = 0; ${index} < ${frame.text(size)}; ${index}++`;
-  return `for (${head}) {\n${opening};\n${frame.repeatedly(() => block(frame, node.body))}\n}`;
+function loopOverBag(frame: Frame, node: ES.ForOfStatement, { size, item }: Items): ES.Statement[] {
+  if (size.kind === "constant" && size.value === 0) return [];
+  const once = size.kind === "constant" && unroll(frame, node, [code(item(expression`0`), { variable: "fixed" })]);
+  if (once) return once;
+  const index = frame.sharesLocals || frame.instances.isNative ? frame.temporary() : frame.linker.name("index");
+  const left = loopVariable(frame, node.left);
+  const opening: ES.Statement[] =
+    left.type === "VariableDeclaration"
+      ? [{ ...left, declarations: [{ ...left.declarations[0]!, init: item(index) }] }]
+      : asStatements([expression`${left} = ${item(index)}`]);
+  const first = frame.sharesLocals || frame.instances.isNative ? expression`${index} = 0` : statement`var ${index} = 0`;
+  const turn = [...opening, ...frame.repeatedly(() => body(frame, node.body))];
+  return [statement`for (${first}; ${index} < ${frame.nodeOf(size)}; ${index}++) { ${turn} }`];
 }
 
 /** A `try` around code that cannot throw is dropped, with all that its `catch` would have done. */
-function attempt(frame: Frame, node: TryStatement): string {
-  const isHarmless = !frame.mayFault && !node.finalizer && !frame.rehearse(() => block(frame, node.block)).mayThrow;
+function attempt(frame: Frame, node: ES.TryStatement): ES.Statement[] {
+  const isHarmless = !frame.mayFault && !node.finalizer && !frame.rehearse(() => body(frame, node.block)).mayThrow;
   frame.effects.mayCatch ||= !isHarmless;
-  return isHarmless ? unwrapped(frame, node.block) : frame.perhaps(() => frame.copy(node));
+  return isHarmless ? scoped(frame, body(frame, node.block)) : [frame.perhaps(() => frame.copy(node))];
 }

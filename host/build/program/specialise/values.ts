@@ -1,6 +1,8 @@
 // What the compiler knows of an expression while it rewrites a function.
+import type { Expression } from "estree";
 import { UserError } from "../../../../runtime/errors.ts";
 import type { Atom, Port } from "../../../../runtime/network/network.ts";
+import { identifier, sequenceOf, type Primitive } from "../../language/tree.ts";
 
 /** Known at compile time. */
 interface Constant {
@@ -8,10 +10,10 @@ interface Constant {
   readonly value: unknown;
 }
 
-/** Computed on the board. Its text needs no brackets. */
+/** Computed on the board. */
 export interface Code {
   readonly kind: "code";
-  readonly text: string;
+  readonly node: Expression;
   /** A bare variable, which can be read twice or not at all. A fixed one keeps its value until the handler ends. */
   readonly variable?: "local" | "state" | "fixed";
   /** What it is in each instance, where that is known at compile time but is not the same in all. */
@@ -25,9 +27,18 @@ export interface Code {
   /** A number that is certainly no more than this. */
   readonly most?: number;
   /** Its negation, where that is no longer. */
-  readonly opposite?: string;
+  readonly opposite?: Expression;
+  /** What is simpler, where only its truth matters. */
+  readonly condition?: Expression;
   /** The fields of an object literal. */
   readonly fields?: ReadonlyMap<string, Value>;
+}
+
+/** A bag's size, the message at an index that is below that, and all of them as an array. */
+export interface Items {
+  readonly size: Value;
+  readonly item: (index: Expression) => Expression;
+  readonly list: Expression;
 }
 
 /** A part of a handler's context. It does not exist on the board: each use of it becomes code. */
@@ -39,8 +50,7 @@ export interface Virtual {
   readonly call?: (args: readonly Value[], caller: Caller) => Value;
   /** What stands for it where a real value is needed, if anything can. */
   readonly materialise?: () => Value;
-  /** For a bag: its size, the message at an index that is below that, and all of them as an array. */
-  readonly items?: () => { readonly size: Value; readonly item: (index: string) => string; readonly list: string };
+  readonly items?: () => Items;
   /** For an activity: what `holdIn` is asked to start, and what it is given, in the order that they were written. */
   readonly request?: { readonly task: Atom; readonly given?: { readonly argument?: Value; readonly earliest?: Value } };
   /** Nothing can be changed through it. */
@@ -80,8 +90,8 @@ export class Effects {
   assigns = false;
   temporaries = 0;
 
-  /** @param blame The expression that names its component as the one at fault. A task has none: its errors are failures. */
-  constructor(readonly blame?: string) {}
+  /** @param blame What names its component as the one at fault. A task has none: its errors are failures. */
+  constructor(readonly blame?: readonly Expression[]) {}
 }
 
 /** The place in a handler from which its context is called. */
@@ -89,11 +99,11 @@ export interface Caller {
   readonly site: Site;
   readonly effects: Effects;
   /** A variable of the handler's own. */
-  readonly temporary: () => string;
+  readonly temporary: () => Expression;
 }
 
 /** The first parameter of every function that several instances share: the number of the one that it runs for. */
-export const INSTANCE = "$instance";
+export const INSTANCE = identifier("$instance");
 
 export const ONCE: Site = { certain: true, repeated: false };
 export const MANY_TIMES: Site = { certain: false, repeated: true };
@@ -106,14 +116,13 @@ export function constant(value: unknown): Constant {
   return { kind: "constant", value };
 }
 
-export function code(text: string, facts: Omit<Code, "kind" | "text"> = {}): Code {
-  return { kind: "code", text, ...facts };
+export function code(node: Expression, facts: Omit<Code, "kind" | "node"> = {}): Code {
+  return { kind: "code", node, ...facts };
 }
 
 /** Expressions that run for their effects, in order. */
-export function sequence(expressions: readonly string[]): Value {
-  const present = expressions.filter(Boolean);
-  return present.length > 0 ? code(`(${present.join(", ")})`) : constant(undefined);
+export function sequence(expressions: readonly Expression[]): Value {
+  return expressions.length > 0 ? code(sequenceOf(expressions)) : constant(undefined);
 }
 
 /** A virtual object with fixed members, each made when it is used. */
@@ -139,13 +148,13 @@ export function asList(value: Value): Value {
   return value.kind === "virtual" && value.items ? code(value.items().list) : value;
 }
 
-export function memberOf(object: Virtual, name: string): Value {
+export function memberNamed(object: Virtual, name: string): Value {
   const found = object.member?.(name);
   if (!found) throw new Unsupported(`${object.name} has no "${name}" here`);
   return found;
 }
 
-export function isPrimitive(value: unknown): value is string | number | boolean | null | undefined {
+export function isPrimitive(value: unknown): value is Primitive {
   return value === null || ["string", "number", "boolean", "undefined"].includes(typeof value);
 }
 
