@@ -72,40 +72,46 @@ describe("messages", () => {
     expect(site.values("count").slice(0, 45)).toEqual(countsUp(45));
   });
 
-  it("are all accounted for in a soak", async () => {
-    const { sent, delivered, reportedDropped, duplicated, reordered } = await soak(3, 15_000);
+  it.for([
+    ["script", 15_000],
+    ["machine", 1500],
+  ])("are all accounted for in a soak: %s", async ([form, messages]) => {
+    const { sent, delivered, reportedDropped, duplicated, reordered } = await soak(3, messages, form);
     expect(delivered).toBeGreaterThan(sent / 2);
     expect({ sent, duplicated, reordered }).toEqual({ sent: delivered + reportedDropped, duplicated: 0, reordered: 0 });
   });
 
-  it("that are longer than the transmit buffer go in pieces that fit it", async () => {
-    const Spectrum = array(u16, 200);
-    const Echo = atomic({
-      inputs: { in: Spectrum },
-      outputs: { out: Spectrum },
-      state: { bins: [] },
-      external(m) {
-        m.state.bins = m.inputs.in.last;
-        m.holdIn("echoing", 0);
-      },
-      output(m) {
-        m.outputs.out.send(m.state.bins);
-      },
-    });
-    const model = coupled(
-      { inputs: { in: Spectrum }, outputs: { out: Spectrum } },
-      ({ add, connect, inputs, outputs }) => {
-        const echo = add("echo", Echo, { on: "board" });
-        connect(inputs.in, echo.in);
-        connect(echo.out, outputs.out);
-      },
-    );
-    const site = await Site.running(model, { wire: { baud: 9600 } });
-    site.host.inject("in", countsUp(200));
-    await site.pass(5);
-    expect(site.values("out")).toEqual([countsUp(200)]);
-    expect(site.wire.fullestBuffer).toBeLessThanOrEqual(128.01);
-  });
+  it.for(["script", "machine"])(
+    "that are longer than the transmit buffer go in pieces that fit it: %s",
+    async (form) => {
+      const Spectrum = array(u16, 200);
+      const Echo = atomic({
+        inputs: { in: Spectrum },
+        outputs: { out: Spectrum },
+        state: { bins: [] },
+        external(m) {
+          m.state.bins = m.inputs.in.last;
+          m.holdIn("echoing", 0);
+        },
+        output(m) {
+          m.outputs.out.send(m.state.bins);
+        },
+      });
+      const model = coupled(
+        { inputs: { in: Spectrum }, outputs: { out: Spectrum } },
+        ({ add, connect, inputs, outputs }) => {
+          const echo = add("echo", Echo, { on: "board" });
+          connect(inputs.in, echo.in);
+          connect(echo.out, outputs.out);
+        },
+      );
+      const site = await Site.running(model, { firmware: { form }, wire: { baud: 9600 } });
+      site.host.inject("in", countsUp(200));
+      await site.pass(5);
+      expect(site.values("out")).toEqual([countsUp(200)]);
+      expect(site.wire.fullestBuffer).toBeLessThanOrEqual(128.01);
+    },
+  );
 });
 
 describe("a slow or absent host", () => {

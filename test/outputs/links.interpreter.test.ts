@@ -425,10 +425,11 @@ describe("messages that are sent in one step and meet again", () => {
   });
 
   test.each([
-    ["a", "host"],
-    ["host", "b"],
-    ["a", "b"],
-  ])("from %s to %s arrive in one step, also when a queue overflows", async (from, to) => {
+    ["a", "host", "script"],
+    ["host", "b", "script"],
+    ["a", "b", "script"],
+    ["a", "b", "machine"],
+  ])("from %s to %s arrive in one step, also when a queue overflows, in the form %s", async (from, to, form) => {
     const site = await Site.running(
       coupled({ outputs: { difference: f64 } }, ({ add, connect, outputs }) => {
         const pair = add("pair", Pair, { on: from });
@@ -441,7 +442,7 @@ describe("messages that are sent in one step and meet again", () => {
         connect(pair.right, minus.right);
         connect(minus.out, outputs.difference);
       }),
-      { wire: { baud: 19_200, faultRate: 0.02 } },
+      { firmware: { form }, wire: { baud: 19_200, faultRate: 0.02 } },
     );
     await site.pass(3);
     const wire = site.wires.a ?? site.wires.b;

@@ -89,8 +89,8 @@ const steps = fc.array(fc.tuple(action, fc.constantFrom(0, 0.01, 0.3, 1, 4, 20))
 /** Seconds after which every outage is over and everything has been delivered. */
 const QUIET = 12;
 
-async function play(script, baud) {
-  const site = await Site.build(model, { wire: { baud } });
+async function play(script, baud, form) {
+  const site = await Site.build(model, { firmware: { form }, wire: { baud } });
   const { a, b } = site.boards;
   Object.assign(a.pins, { D2: 0.5, D3: 0.6 });
   b.pins.D1 = 0.6;
@@ -134,11 +134,15 @@ async function play(script, baud) {
   return { site, truth };
 }
 
-test.each([Infinity, 9600])(
-  "at %d baud, once things are quiet every pin is as the rule says, and as the host shows it",
-  async (baud) => {
+test.each([
+  [Infinity, "script", 80],
+  [9600, "script", 80],
+  [9600, "machine", 5],
+])(
+  "at %d baud and in the form %s, once things are quiet every pin is as the rule says, and as the host shows it",
+  async (baud, form, numRuns) => {
     const property = fc.asyncProperty(steps, async (script) => {
-      const { site, truth } = await play(script, baud);
+      const { site, truth } = await play(script, baud, form);
       const { a, b } = site.boards;
       const pins = { pump: a.pins.D1, heater: a.pins.D4, valve: a.pins.D5, lamp: b.pins.D2 };
       const isCold = truth.probe < truth.level;
@@ -153,6 +157,6 @@ test.each([Infinity, 9600])(
       expect(Object.fromEntries(shown)).toEqual(pins);
       expect(site.of("fault")).toEqual([]);
     });
-    await fc.assert(property, { seed: 12, numRuns: 80 });
+    await fc.assert(property, { seed: 12, numRuns });
   },
 );

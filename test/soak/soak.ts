@@ -34,7 +34,7 @@ const PERIODS = { up: 5, down: 20 };
  * Sends at least so many messages, four from the board for each one to it, through the real firmware and the real
  * coordinator. A hundredth of the frames are damaged, and now and then the cable is pulled or goes dead.
  */
-export async function soak(seed, messages) {
+export async function soak(seed, messages, form = "script") {
   const down = Math.ceil(messages / 5);
   const up = 4 * down;
   const model = coupled(
@@ -49,7 +49,7 @@ export async function soak(seed, messages) {
   );
   const random = seededRandom(seed);
   const site = await Site.running(model, {
-    firmware: { window: 256, startDelay: 5000 },
+    firmware: { form, window: 256, startDelay: 5000 },
     board: { rate: 0.95 + random() / 10 },
     wire: { seed, baud: 460_800, jitter: 0.002, faultRate: 0.01 },
   });

@@ -15,7 +15,6 @@ import { linkLibrary } from "./library.ts";
 import { unlessUntypable } from "./lowering/builder.ts";
 import { Module } from "./module.ts";
 import { compileToThumb } from "./thumb/index.ts";
-import { isStaticObject } from "./typing/statics.ts";
 import { BOOLEAN, isBoolean, isNumeric, NUMBER, Untypable } from "./typing/types.ts";
 
 export interface MachineOptions {
@@ -107,13 +106,11 @@ function share(unit: Compilation, remainder: Remainder): boolean {
 }
 
 /** The data that script has views of. */
-function gather(unit: Compilation, { mentioned }: Remainder): Data[] {
-  const { layout, statics } = unit;
+function gather(unit: Compilation, remainder: Remainder): Data[] {
+  const { variables, buffers } = unit.layout;
   return [
-    ...[...mentioned].flatMap((name) => (isShared(unit, name) ? [layout.variables.get(name)!] : [])),
-    ...[...mentioned]
-      .map((name) => statics.initial(name))
-      .flatMap((value) => (isStaticObject(value) && value.view ? (layout.buffers.get(value.view.buffer) ?? []) : [])),
+    ...[...remainder.mentioned].flatMap((name) => (isShared(unit, name) ? [variables.get(name)!] : [])),
+    ...remainder.objects().flatMap(({ view }) => (view && buffers.get(view.buffer)) ?? []),
   ];
 }
 

@@ -61,7 +61,7 @@ export class Pin {
 
   /** The firmware may have changed what it drives. */
   checkOutput(): void {
-    if (this.isSettling) return;
+    if (this.isSettling || !this.hasNewOutput()) return;
     if (this.pad.functionSelect === PWM_FUNCTION || this.output?.frequency) {
       this.isSettling = true;
       this.processor.after(PWM_SETTLING, () => {
@@ -71,10 +71,14 @@ export class Pin {
     } else this.announceOutput();
   }
 
-  private announceOutput(): void {
+  private hasNewOutput(): boolean {
     const output = this.presentOutput();
-    if (output?.level === this.output?.level && output?.frequency === this.output?.frequency) return;
-    this.output = output;
+    return output?.level !== this.output?.level || output?.frequency !== this.output?.frequency;
+  }
+
+  private announceOutput(): void {
+    if (!this.hasNewOutput()) return;
+    this.output = this.presentOutput();
     for (const listener of this.outputListeners) listener();
   }
 

@@ -1,6 +1,6 @@
 // What of a program is still script, once its "native" functions are machine code, and what both sides use.
 import type * as ES from "estree";
-import { isUsers } from "../../language/modules.ts";
+import { isGenerated, isOwn, isUsers } from "../../language/modules.ts";
 import { isFunction, keyOf, walk, type AnyFunction, type Path } from "../../language/tree.ts";
 import type { Compilation } from "../compilation.ts";
 import { directiveOf } from "../directives.ts";
@@ -10,6 +10,10 @@ import { isStaticObject, type Static, type StaticObject } from "../typing/static
 import { expressionOf } from "./boundary.ts";
 
 const CHANGING_METHODS = /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|assign)$/;
+const ENGINE = /[\\/](?:board[\\/](?:builtins|firmware|machine)|runtime[\\/](?:activities|protocol|realtime))[\\/]/;
+
+/** The engine and the model never change each other's objects. */
+const isEngines = (node: ES.Node): boolean => isOwn(node) && ENGINE.test(node.loc?.source ?? "");
 
 export class Remainder {
   /** The top-level variables that script mentions, and those of them that it changes. */
@@ -19,8 +23,10 @@ export class Remainder {
   readonly exported = new Map<string, AnyFunction>();
   /** The variables that only stand for a function of another name. */
   readonly aliases = new Map<string, ES.Expression>();
-  /** The names of the members that users' script may change, with one for all that are computed. */
+  /** The names of the members that the model's script may change, with one for all that are computed. */
   private readonly changedKeys = new Set<string>();
+
+  private readsBuffers = false;
 
   /** @param added The script that machine code needs. */
   constructor(
@@ -35,17 +41,24 @@ export class Remainder {
     for (const node of [...program.body.filter((item) => !inert.has(item)), ...added]) this.read(node);
   }
 
-  /** The objects that both sides use and either may change, which no script could be given a true copy of. */
-  conflicts(): StaticObject[] {
-    const { statics, shapes, boundary } = this.unit;
+  /** The objects that script can get at. */
+  objects(): StaticObject[] {
+    const { statics, boundary } = this.unit;
     const reached = new Set<Static>([...[...this.mentioned].map((name) => statics.initial(name)), ...boundary.handles]);
     for (const value of reached)
       if (isStaticObject(value)) for (const member of value.members.values()) reached.add(member);
-    return [...reached].filter(isStaticObject).filter((object) => {
-      const shape = shapes.get(object);
-      if (!shape || object.view || object.isFrozen) return false;
+    return [...reached].filter(isStaticObject);
+  }
+
+  /** The objects that both sides use and either may change, which no script could be given a true copy of. */
+  conflicts(): StaticObject[] {
+    return this.objects().filter((object) => {
+      const shape = this.unit.shapes.get(object);
+      if (!shape || object.isFrozen) return false;
+      // A typed array is a view of the block, whose other bytes are not for users' script to see.
+      if (object.view) return this.readsBuffers && shape.owners.size > 0;
       const isChanged = (key: string): boolean => this.changedKeys.has(key) || this.changedKeys.has(ITEM);
-      return shape.has("written") || [...shape.cells.keys()].some(isChanged);
+      return shape.has("written") || (!isEngines(object.node) && [...shape.cells.keys()].some(isChanged));
     });
   }
 
@@ -72,9 +85,12 @@ export class Remainder {
   }
 
   private noteChange(node: ES.MemberExpression, path: Path): void {
-    if (!path.parent || !isUsers(node)) return;
+    if (!path.parent || !node.loc || isGenerated(node) || isEngines(node)) return;
     const key = keyOf(node);
-    if (isTarget(path)) this.changedKeys.add(key === undefined || /^(?:\d+|length)$/.test(key) ? ITEM : key);
+    this.readsBuffers ||= isUsers(node) && (key === "buffer" || key === "byteOffset");
+    const isDeleted = path.parent.node.type === "UnaryExpression" && path.parent.node.operator === "delete";
+    if (isDeleted || isTarget(path))
+      this.changedKeys.add(key === undefined || /^(?:\d+|length)$/.test(key) ? ITEM : key);
     else if (path.key === "callee" && CHANGING_METHODS.test(key ?? "")) this.changedKeys.add(ITEM);
   }
 }

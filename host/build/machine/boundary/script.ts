@@ -76,7 +76,7 @@ export function rewriteScript(
   const dropped = new Set([...module.variables].flatMap(([name, { statements }]) => (isKept(name) ? [] : statements)));
   const own = new Set(program.body as ES.Node[]);
   const views = new Map<ES.Node, ES.Expression>();
-  for (const object of unit.shapes.keys()) {
+  for (const object of remainder.objects()) {
     const data = object.view && layout.buffers.get(object.view.buffer);
     if (data)
       views.set(object.node, viewOf(object.maker, placement.placeOf(data) + object.view.byteOffset, object.length));

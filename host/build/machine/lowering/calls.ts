@@ -71,7 +71,13 @@ function callKnown(code: Lowering, known: Known, args: readonly Value[]): Value 
   const hinted = args[0] && applyHint(code, known, args[0]);
   if (hinted) return hinted;
   const folds = node.body.type !== "BlockStatement" && args.every(({ type }) => constantOf(type));
-  return folds || args.some(({ type }) => holdsClosure(type))
+  // A refusal is written out, so that its error has the line of what was refused.
+  const refuses =
+    isLibrary(node) &&
+    !code.isInLibrary &&
+    node.body.type === "BlockStatement" &&
+    node.body.body[0]?.type === "ThrowStatement";
+  return folds || refuses || args.some(({ type }) => holdsClosure(type))
     ? inline(code, node, args, undefined)
     : code.unit.callRoutine(code, known, args);
 }

@@ -1,7 +1,7 @@
 // rp2040js's Cortex-M0+ with no chip around it. It calls Thumb functions as C does, and holds them to C's rules.
 import { createRequire } from "node:module";
 import type { RP2040 } from "rp2040js";
-import { Crash, hex, Memory, regionNumber } from "./memory.ts";
+import { Crash, hex, Memory } from "./memory.ts";
 
 /** Stands for a function in C. It is given its words of argument by number, and gives up to two. */
 export type Service = (argument: (index: number) => number) => number | readonly [number, number] | undefined;
@@ -68,9 +68,9 @@ export class Core {
 
   /** Returns the address at which these bytes can be read and run. */
   map(bytes: Uint8Array, isWritable: boolean): number {
-    const { start } = this.memory.map(bytes, isWritable);
+    const { start, number } = this.memory.map(bytes, isWritable);
     const halfwords = Math.ceil(bytes.length / 2);
-    this.profiles[regionNumber(start)] = {
+    this.profiles[number] = {
       start,
       cycles: new Float64Array(halfwords),
       isClaimed: new Uint8Array(halfwords),
@@ -85,7 +85,7 @@ export class Core {
 
   /** The cycles of unclaimed routines that this code calls will count as those of the call. */
   claim(address: number, size: number): void {
-    const { start, isClaimed } = this.profiles[regionNumber(address)]!;
+    const { start, isClaimed } = this.profileAt(address)!;
     isClaimed.fill(1, (address - start) / 2, (address - start + size) / 2);
   }
 
@@ -95,7 +95,7 @@ export class Core {
   }
 
   cyclesIn(address: number, size: number): number {
-    const { start, cycles } = this.profiles[regionNumber(address)]!;
+    const { start, cycles } = this.profileAt(address)!;
     return cycles.subarray((address - start) / 2, (address - start + size) / 2).reduce((sum, some) => sum + some, 0);
   }
 
@@ -112,6 +112,11 @@ export class Core {
     const result: [number, number] = [registers[0]!, registers[1]!];
     registers.set(before);
     return result;
+  }
+
+  private profileAt(address: number): Profile | undefined {
+    const region = this.memory.regionAt(address);
+    return region && this.profiles[region.number];
   }
 
   private start(): Processor {
@@ -131,7 +136,7 @@ export class Core {
         this.serve(registers, address);
         continue;
       }
-      const profile = this.profiles[regionNumber(address)];
+      const profile = this.profileAt(address);
       if (!profile) throw new Crash(`it jumped to ${hex(address)}, which is not code`);
       let cycles: number;
       try {

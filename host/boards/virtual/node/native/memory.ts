@@ -1,4 +1,5 @@
-// All that machine code may touch on a Node interpreter. Each region has a megabyte of addresses to itself.
+// All that machine code may touch on a Node interpreter. Regions lie close together, as in a chip's RAM, with an
+// empty page after each.
 import { Register } from "../../../../../board/machine/rp2040.ts";
 
 /** What would stop a chip, or spoil memory that is not the program's. */
@@ -7,15 +8,16 @@ export class Crash extends Error {
 }
 
 interface Region {
+  readonly number: number;
   readonly start: number;
   readonly view: DataView;
   readonly isWritable: boolean;
 }
 
-const REGION_BITS = 20;
+const PAGE_BITS = 10;
 /** As on an RP2040, whose memory takes the same cycles at all of these addresses. */
-const FIRST_REGION = 0x100;
-const LAST_REGION = 0x3ff;
+const FIRST_PAGE = 0x10000000 >> PAGE_BITS;
+const LAST_PAGE = 0x3fffffff >> PAGE_BITS;
 /** Espruino aligns files and arrays to a word, and to no more. */
 const MISALIGNMENT = 4;
 /** Nothing here has interrupts, or keeps its time through a reset. */
@@ -23,20 +25,26 @@ const IGNORED: readonly number[] = Object.values(Register);
 
 export const hex = (address: number): string => `0x${(address >>> 0).toString(16)}`;
 
-export const regionNumber = (address: number): number => (address >>> REGION_BITS) - FIRST_REGION;
-
 /** Its methods for reading and writing are those that rp2040js's core asks of its chip. */
 export class Memory {
-  private readonly regions: Region[] = [];
+  private readonly pages: (Region | undefined)[] = [];
+  private count = 0;
 
   /** The bytes are shared, not copied. */
   map(bytes: Uint8Array, isWritable: boolean): Region {
-    const number = FIRST_REGION + this.regions.length;
-    if (number > LAST_REGION) throw new Error("too many addresses were taken");
+    const first = FIRST_PAGE + this.pages.length;
+    const last = first + ((MISALIGNMENT + bytes.length) >> PAGE_BITS);
+    if (last > LAST_PAGE) throw new Error("too many addresses were taken");
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const region = { start: (number << REGION_BITS) + MISALIGNMENT, view, isWritable };
-    this.regions.push(region);
+    const region = { number: this.count++, start: (first << PAGE_BITS) + MISALIGNMENT, view, isWritable };
+    for (let page = first; page <= last; page++) this.pages.push(region);
+    this.pages.push(undefined);
     return region;
+  }
+
+  /** The region on the page of an address. */
+  regionAt(address: number): Region | undefined {
+    return this.pages[(address >>> PAGE_BITS) - FIRST_PAGE];
   }
 
   readUint8(address: number): number {
@@ -78,7 +86,7 @@ export class Memory {
   }
 
   private find(address: number, size: number, writes: boolean): Region {
-    const region = this.regions[regionNumber(address)];
+    const region = this.regionAt(address);
     const offset = region ? (address - region.start) | 0 : -1;
     const isInside = offset >= 0 && offset + size <= region!.view.byteLength && (region!.isWritable || !writes);
     if (isInside && (address & (size - 1)) === 0) return region!;
