@@ -1,11 +1,11 @@
 // Follows a board's stack trace back to the user's TypeScript.
 import { isAbsolute, relative } from "node:path";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { parse, type AnyNode, type Function as FunctionNode } from "acorn";
+import type { AnyNode, Function as FunctionNode } from "acorn";
 import type { Node } from "estree";
 import { HEADER_SIZE, SLOTS } from "../../../board/firmware/slots.ts";
 import type { Script } from "../../build/bundle.ts";
-import { childrenOf, isFunction } from "../../build/language/tree.ts";
+import { childrenOf, isFunction, parseProgram } from "../../build/language/tree.ts";
 import { packageFile } from "../../support/package-files.ts";
 
 interface Frame {
@@ -65,7 +65,7 @@ function placesOf(code: string, frame: Frame, weigh: Evidence): number[] {
     for (const child of childrenOf(node as Node)) visit(child as AnyNode, node, at, named);
   }
 
-  visit(parse(code, { ecmaVersion: "latest" }), undefined, NaN, false);
+  visit(parseProgram(code) as AnyNode, undefined, NaN, false);
   const best = Math.max(...fits.map(({ weight }) => weight));
   return fits.filter(({ weight }) => weight === best).map(({ at }) => at);
 }

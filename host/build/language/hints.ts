@@ -1,8 +1,7 @@
 // What the model's compiler knows and JavaScript cannot say. Neither hint changes what a module does under Node,
 // and neither reaches the board.
-import { parseExpressionAt } from "acorn";
 import type * as ES from "estree";
-import { directive, rewrite, statement, walk } from "./tree.ts";
+import { copyOf, directive, parseExpression, statement, substitute, walk } from "./tree.ts";
 
 const GIVES = "gives ";
 const SHARES = "$shares$";
@@ -33,7 +32,7 @@ export function hintOf({ params, body }: ES.FunctionDeclaration): Hint | undefin
   const result = last?.type === "ReturnStatement" && last.argument;
   if (!text || !result || !params[0]) return undefined;
   return {
-    sample: parseExpressionAt(text, GIVES.length, { ecmaVersion: "latest" }) as ES.Expression,
+    sample: parseExpression(text.slice(GIVES.length)),
     parameter: (params[0] as ES.Identifier).name,
     result,
   };
@@ -41,9 +40,7 @@ export function hintOf({ params, body }: ES.FunctionDeclaration): Hint | undefin
 
 /** What takes the place of a call that is needed. */
 export function pasteHint({ parameter, result }: Hint, argument: ES.Node): ES.Node {
-  const root: ES.ExpressionStatement = { type: "ExpressionStatement", expression: structuredClone(result) };
-  rewrite(root, (node) => (node.type === "Identifier" && node.name === parameter ? argument : undefined));
-  return root.expression;
+  return substitute(copyOf(result), (name) => (name === parameter ? (argument as ES.Expression) : undefined));
 }
 
 /**

@@ -1,16 +1,6 @@
 // A program's top level, read as a table of variables. It relies on every variable having a name of its own.
 import type * as ES from "estree";
-import {
-  declaration,
-  identifier,
-  isFunction,
-  isWritten,
-  keyOf,
-  namesIn,
-  runs,
-  walk,
-  type Path,
-} from "../language/tree.ts";
+import { declaration, identifier, isFunction, isTarget, keyOf, namesIn, runs, walk } from "../language/tree.ts";
 import { directiveOf } from "./directives.ts";
 
 export interface TopLevel {
@@ -67,15 +57,6 @@ export class Module {
 function assignmentIn(item: ES.Node): ES.AssignmentExpression | undefined {
   const inner = item.type === "ExpressionStatement" ? item.expression : undefined;
   return inner?.type === "AssignmentExpression" && inner.operator === "=" ? inner : undefined;
-}
-
-/** Whether a variable or a member is what an assignment or a loop changes, alone or as part of a pattern. */
-export function isTarget(path: Path): boolean {
-  const { key, parent } = path;
-  const above = parent!.node.type;
-  if (above.endsWith("Pattern")) return key !== "right" && isTarget(parent!);
-  if (above === "RestElement" || (above === "Property" && key === "value")) return isTarget(parent!);
-  return isWritten(path) || (key === "left" && above.startsWith("For"));
 }
 
 /** Puts the body of each factory in the place of its call, so that its variables are the program's own. */

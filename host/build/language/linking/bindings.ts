@@ -1,7 +1,7 @@
 // What a program does with each variable, and so which of its conditions are settled before it runs.
 // It relies on every variable having a name of its own.
 import type * as ES from "estree";
-import { isFunction, isWritten, walk, type AnyFunction, type Path } from "../tree.ts";
+import { DECIDES, foldBinary, isFunction, isPrimitive, isTarget, walk, type AnyFunction, type Path } from "../tree.ts";
 import { isUsers } from "./origins.ts";
 
 interface Binding {
@@ -20,32 +20,6 @@ export interface Known {
 
 const SOME_OBJECT: Known = { value: {} };
 const UNDEFINED: Known = { value: undefined };
-
-// The operands are any primitives: calling them numbers only quiets the type checker.
-export const BINARY: Readonly<Record<string, ((left: number, right: number) => unknown) | undefined>> = {
-  "+": (left, right) => left + right,
-  "-": (left, right) => left - right,
-  "*": (left, right) => left * right,
-  "/": (left, right) => left / right,
-  "%": (left, right) => left % right,
-  "**": (left, right) => left ** right,
-  "&": (left, right) => left & right,
-  "|": (left, right) => left | right,
-  "<<": (left, right) => left << right,
-  "<": (left, right) => left < right,
-  ">": (left, right) => left > right,
-  "<=": (left, right) => left <= right,
-  ">=": (left, right) => left >= right,
-  "===": (left, right) => left === right,
-  "!==": (left, right) => left !== right,
-};
-
-/** Whether the left operand is the result. */
-export const DECIDES: Readonly<Record<ES.LogicalOperator, (left: unknown) => boolean>> = {
-  "&&": (left) => !left,
-  "||": Boolean,
-  "??": (left) => left !== undefined && left !== null,
-};
 
 export class Bindings {
   private readonly bindings = new Map<string, Binding>();
@@ -89,10 +63,10 @@ export class Bindings {
         return operand && { value: !operand.value };
       }
       case "BinaryExpression": {
-        const [fold, left] = [BINARY[node.operator], this.known(node.left)];
+        const left = this.known(node.left);
         const right = left && this.known(node.right);
-        if (!fold || !right || [left, right].includes(SOME_OBJECT)) return undefined;
-        return { value: fold(left.value as number, right.value as number) };
+        if (!right || !isPrimitive(left.value) || !isPrimitive(right.value)) return undefined;
+        return foldBinary(node.operator, left.value, right.value);
       }
       case "LogicalExpression": {
         const left = this.known(node.left);
@@ -126,7 +100,7 @@ export class Bindings {
       binding.declarer = parent!;
     } else if (whole === path && key === "left" && (parent!.node as ES.AssignmentExpression).operator === "=") {
       binding.assigned.push((parent!.node as ES.AssignmentExpression).right);
-    } else if (isWritten(whole) || (key === "left" && parent!.node.type.startsWith("For"))) binding.isChanged = true;
+    } else if (isTarget(whole)) binding.isChanged = true;
     else binding.reads.push(path);
     if (name === "arguments") for (let above = parent; above; above = above.parent) this.useArguments.add(above.node);
   }

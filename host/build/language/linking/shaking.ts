@@ -4,18 +4,18 @@ import { append } from "../../../../runtime/append.ts";
 import {
   block,
   copyOf,
+  DECIDES,
   declaration,
   identifier,
   isDiscarded,
-  isFunction,
-  isVar,
   namesIn,
   rewrite,
+  varsIn,
   walk,
   type Path,
   type Replacement,
 } from "../tree.ts";
-import { Bindings, DECIDES } from "./bindings.ts";
+import { Bindings } from "./bindings.ts";
 import { Purity } from "./purity.ts";
 
 const EMPTY: ES.Statement = { type: "EmptyStatement" };
@@ -167,7 +167,7 @@ class Usage {
       return node.alternate && this.purity.isPure(node.alternate) ? { ...node, alternate: null } : undefined;
     }
     const [taken, skipped] = test ? [node.consequent, node.alternate] : [node.alternate, node.consequent];
-    const kept = [...varsIn(skipped), ...(taken ? [taken] : [])];
+    const kept = [...declareVars(skipped), ...(taken ? [taken] : [])];
     return isListed ? kept : kept.length === 1 ? kept[0] : block(...kept);
   }
 
@@ -192,16 +192,8 @@ class Usage {
 }
 
 /** A `var` is declared even by code that never runs. */
-function varsIn(node: ES.Node | null | undefined): ES.Statement[] {
-  const found: ES.Statement[] = [];
-  if (node)
-    walk(node, (inner) => {
-      if (isVar(inner))
-        for (const { id } of inner.declarations)
-          for (const name of namesIn(id)) found.push(declaration("var", identifier(name)));
-      return !isFunction(inner);
-    });
-  return found;
+function declareVars(node: ES.Node | null | undefined): ES.Statement[] {
+  return node ? varsIn(node).map((name) => declaration("var", identifier(name))) : [];
 }
 
 function withoutUnreachable(node: ES.BlockStatement): ES.BlockStatement | undefined {

@@ -3,7 +3,7 @@
 import type * as ES from "estree";
 import { Filled } from "../flow/cells.ts";
 import { isOwn } from "../modules.ts";
-import { isUndefined, isWritten, keyOf, namesIn, rewrite, walk, type Path } from "../tree.ts";
+import { isTarget, isUndefined, keyOf, namesIn, rewrite, walk, type Path } from "../tree.ts";
 
 /** A literal of more characters than this is left to the minifier, which weighs it against the number of its uses. */
 const LONGEST_LITERAL = 5;
@@ -17,7 +17,7 @@ export function foldConstants(program: ES.Program, kept: readonly string[]): voi
   /** Every mention but the declaration, unless one of them changes the variable. */
   const readsOf = (id: ES.Node): Path[] | undefined => {
     const others = mentions.get((id as ES.Identifier).name)?.filter(({ node }) => node !== id);
-    return others?.some(isTarget) ? undefined : others;
+    return others?.some(isSet) ? undefined : others;
   };
 
   const values = new Map<ES.Node, ES.Node>();
@@ -62,9 +62,7 @@ function isShort(node: ES.Node): boolean {
   return isUndefined(node);
 }
 
-function isTarget(path: Path): boolean {
-  return isWritten(path) || path.key === "id" || (path.key === "left" && path.parent!.node.type.startsWith("For"));
-}
+const isSet = (path: Path): boolean => path.key === "id" || isTarget(path);
 
 /** The literal that a mention of an object reads from it, if that is all that it does. */
 function memberRead({ properties }: ES.ObjectExpression, { key, parent }: Path): ES.Node | undefined {

@@ -87,6 +87,25 @@ export function isWritten({ key, parent }: Path): boolean {
   return above?.type === "UpdateExpression" || (above?.type === "AssignmentExpression" && key === "left");
 }
 
+/** The same for the variable of a loop too, and for a part of a pattern that is assigned. */
+export function isTarget(path: Path): boolean {
+  const { key, parent } = path;
+  const above = parent!.node.type;
+  if (above.endsWith("Pattern")) return key !== "right" && isTarget(parent!);
+  if (above === "RestElement" || (above === "Property" && key === "value")) return isTarget(parent!);
+  return isWritten(path) || (key === "left" && above.startsWith("For"));
+}
+
+/** The variables that `var` declares in some code, outside its functions. */
+export function varsIn(root: ES.Node): string[] {
+  const names: string[] = [];
+  walk(root, (node) => {
+    if (isVar(node)) names.push(...node.declarations.flatMap(({ id }) => [...namesIn(id)]));
+    return !isFunction(node) && !node.type.endsWith("Expression");
+  });
+  return names;
+}
+
 /** The property that a member expression or a definition names, unless it is computed. */
 export function keyOf(
   node: ES.MemberExpression | ES.Property | ES.MethodDefinition | ES.PropertyDefinition,

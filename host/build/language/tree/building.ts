@@ -2,6 +2,7 @@
 import { KEYS } from "eslint-visitor-keys";
 import type * as ES from "estree";
 import { isSimple, type AnyFunction } from "./asking.ts";
+import type { Primitive } from "./folding.ts";
 import { parseProgram } from "./walking.ts";
 
 /** A function's statements. An arrow that is only an expression is given a body first. */
@@ -44,8 +45,6 @@ export function declaration(
 ): ES.VariableDeclaration {
   return { type: "VariableDeclaration", kind, declarations: [{ type: "VariableDeclarator", id, init }] };
 }
-
-export type Primitive = string | number | boolean | null | undefined;
 
 /** Any primitive, though some have no literal. */
 export function primitive(value: Primitive): ES.Expression {
@@ -103,6 +102,10 @@ export function statement(text: TemplateStringsArray, ...holes: Hole[]): ES.Stat
 
 export function expression(text: TemplateStringsArray, ...holes: Hole[]): ES.Expression {
   return fill([(parsed(text, "(", ")")[0] as ES.ExpressionStatement).expression], holes)[0] as ES.Expression;
+}
+
+export function parseExpression(code: string): ES.Expression {
+  return (parseStatements(`(${code})`)[0] as ES.ExpressionStatement).expression;
 }
 
 /** Statements as they would stand in a function or at the top of a module. */

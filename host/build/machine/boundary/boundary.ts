@@ -1,6 +1,6 @@
 // What machine code needs of script, gathered while it is written.
 import type * as ES from "estree";
-import { expression, identifier, literal } from "../../language/tree.ts";
+import { copyOf, identifier, isPrimitive, memberOf, primitive } from "../../language/tree.ts";
 import type { Data } from "../ir.ts";
 import type { ScriptValue, Static, StaticFunction, StaticObject } from "../typing/statics.ts";
 
@@ -52,18 +52,7 @@ export class Boundary {
 
 /** How script says a value that is known beforehand. */
 export function expressionOf(value: Static): ES.Expression {
-  if (value === undefined) return identifier("undefined");
-  if (value === null) return { type: "Literal", value };
-  if (typeof value === "number" && !(value > 0 && value < Infinity) && !Object.is(value, 0))
-    return value <= 0 ? expression`-${expressionOf(-value)}` : identifier(String(value));
-  if (typeof value !== "object") return literal(value);
-  if (value.kind === "script") {
-    const [root, ...keys] = value.path;
-    const member = (object: ES.Expression, key: string): ES.Expression =>
-      /^[A-Za-z_$][\w$]*$/.test(key)
-        ? { type: "MemberExpression", object, property: identifier(key), computed: false, optional: false }
-        : expression`${object}[${literal(key)}]`;
-    return keys.reduce(member, identifier(root!));
-  }
-  return value.name === undefined ? structuredClone(value.node as ES.Expression) : identifier(value.name);
+  if (isPrimitive(value)) return primitive(value);
+  if (value.kind === "script") return value.path.slice(1).reduce<ES.Expression>(memberOf, identifier(value.path[0]!));
+  return value.name === undefined ? copyOf(value.node as ES.Expression) : identifier(value.name);
 }

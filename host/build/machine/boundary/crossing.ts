@@ -1,7 +1,6 @@
 // Values on their way between machine code and the interpreter's variables.
-import { parseExpressionAt } from "acorn";
 import type * as ES from "estree";
-import { dottedCallee, keyOf, type AnyFunction } from "../../language/tree.ts";
+import { dottedCallee, keyOf, parseExpression, type AnyFunction } from "../../language/tree.ts";
 import { directiveOf, IN_PIECES } from "../directives.ts";
 import { word } from "../ir.ts";
 import { HANDLE } from "../layout.ts";
@@ -29,8 +28,7 @@ export const foreign = ({ parts }: Value): Value => ({ type: typeOf({ kind: "for
 
 /** The types of a list of samples, as hints and directives write them. */
 export function sampleType(samples: string | ES.Node): Type[] {
-  const node =
-    typeof samples === "string" ? (parseExpressionAt(samples, 0, { ecmaVersion: "latest" }) as ES.Node) : samples;
+  const node = typeof samples === "string" ? parseExpression(samples) : samples;
   return (node.type === "SequenceExpression" ? node.expressions : [node]).map(typeOfSample);
 }
 

@@ -4,10 +4,12 @@ import type * as ES from "estree";
 import { lookUp } from "../../language/built-ins.ts";
 import { isOwn } from "../../language/modules.ts";
 import {
+  arrayOf,
+  copyOf,
   expression,
   identifier,
   isFunction,
-  literal,
+  objectOf,
   rewrite,
   statement,
   walk,
@@ -66,7 +68,7 @@ export function throwFromScript(code: Lowering, node: ES.ThrowStatement): never 
   const { argument } = node;
   const local = argument.type === "Identifier" ? code.expression(argument) : undefined;
   if (local?.type.body?.kind === "thrown") code.library("rethrow");
-  const copy = structuredClone(node);
+  const copy = copyOf(node);
   const passed: Value[] = [];
   const replacements = new Map<ES.Node, ES.Node>();
   walk(copy, (inner, path) => {
@@ -118,18 +120,7 @@ function rebuilt(code: Lowering, value: Value, passed: Value[]): ES.Expression {
   }
   if (body?.kind !== "record") return argument(value);
   const fields = [...listedFieldsOf(value)].map(([key, field]) => [key, rebuilt(code, field, passed)] as const);
-  const properties = fields.map(([key, field]): ES.Property => ({
-    type: "Property",
-    kind: "init",
-    key: literal(key),
-    value: field,
-    method: false,
-    shorthand: false,
-    computed: false,
-  }));
-  const made: ES.Expression = body.isTuple
-    ? { type: "ArrayExpression", elements: fields.map(([, field]) => field) }
-    : { type: "ObjectExpression", properties };
+  const made = body.isTuple ? arrayOf(fields.map(([, field]) => field)) : objectOf(fields);
   if (knowns.length === 0) return made;
   if (knowns.length > 1) throw new Untypable("it hands script a value that is of several kinds");
   return expression`${argument(isAmong(code, value, () => true))} ? ${expressionOf(knowns[0])} : ${made}`;

@@ -1,10 +1,9 @@
 // What of a program is still script, once its "native" functions are machine code, and what both sides use.
 import type * as ES from "estree";
 import { isGenerated, isOwn, isUsers } from "../../language/modules.ts";
-import { isFunction, keyOf, walk, type AnyFunction, type Path } from "../../language/tree.ts";
+import { isFunction, isTarget, keyOf, walk, type AnyFunction, type Path } from "../../language/tree.ts";
 import type { Compilation } from "../compilation.ts";
 import { directiveOf } from "../directives.ts";
-import { isTarget } from "../module.ts";
 import { ITEM } from "../typing/shape.ts";
 import { isStaticObject, type Static, type StaticObject } from "../typing/statics.ts";
 import { expressionOf } from "./boundary.ts";

@@ -1,11 +1,19 @@
 // Rewrites a program into the script that runs beside its machine code.
 import type * as ES from "estree";
-import { block as braces, declaration, dottedCallee, expression, identifier, isFunction } from "../../language/tree.ts";
+import {
+  block as braces,
+  copyOf,
+  declaration,
+  dottedCallee,
+  expression,
+  identifier,
+  isFunction,
+  isTarget,
+} from "../../language/tree.ts";
 import { literal, rewrite, statement, walk } from "../../language/tree.ts";
 import type { Compilation } from "../compilation.ts";
 import { directiveOf } from "../directives.ts";
 import type { Data } from "../ir.ts";
-import { isTarget } from "../module.ts";
 import { isStaticObject } from "../typing/statics.ts";
 import { isBoolean, widthsOf } from "../typing/types.ts";
 import { ADDED, argumentName, expressionOf, type Boundary } from "./boundary.ts";
@@ -86,7 +94,7 @@ export function rewriteScript(
     if (!mentioned.has(name) || own.has(statements[0]!) || replaced.has(name)) return [];
     return views.has(init!)
       ? [declaration("const", identifier(name), views.get(init!))]
-      : structuredClone(statements as ES.Statement[]);
+      : statements.map((item) => copyOf(item as ES.Statement));
   });
   const [blockDeclaration] = fromLibrary.splice(
     fromLibrary.findIndex((item) => declares(item, library("block").name)),
@@ -97,12 +105,7 @@ export function rewriteScript(
     const entry = expression`${library("entryAt")}(${literal(index + 1)}, ${literal(placement.entryOf(name))})`;
     if (params.length <= MOST_PARAMETERS) return [declaration("const", identifier(name), entry)];
     const [packed, given] = [identifier(`${name}$packed`), params.map((_, place) => identifier(`${name}$${place}`))];
-    const wrapper = {
-      type: "ArrowFunctionExpression",
-      params: given,
-      expression: true,
-      body: expression`${packed}([${given}])`,
-    } as const;
+    const wrapper = expression`(${given}) => ${packed}([${given}])`;
     return [declaration("const", packed, entry), declaration("const", identifier(name), wrapper)];
   });
   const hasDoubles = [...shared.values()].some((type) => widthsOf(type)[0] === "double");

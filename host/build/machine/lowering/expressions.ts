@@ -1,5 +1,5 @@
 import type * as ES from "estree";
-import { foldUnary } from "../typing/folding.ts";
+import { foldUnary } from "../../language/tree.ts";
 import { isNullish, typeOf, Untypable } from "../typing/types.ts";
 import type { Junction } from "./builder.ts";
 import { callExpression } from "./calls.ts";

@@ -1,6 +1,6 @@
 // Arithmetic and comparisons. They work on words wherever the ranges show that the result is the same.
+import { foldBinary } from "../../language/tree.ts";
 import { word, type Comparison, type DoubleOperator, type WordOperator } from "../ir.ts";
-import { foldBinary } from "../typing/folding.ts";
 import { constantOf, INT32, INT_MIN, integers, isNullish, isNumeric, NUMBER, rangeOf, TEXT } from "../typing/types.ts";
 import { Untypable, type Type } from "../typing/types.ts";
 import { append, isTextual, not, refuseScriptValues, toInt32, toNumber, toOperand } from "./coercions.ts";

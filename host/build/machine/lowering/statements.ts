@@ -1,5 +1,5 @@
 import type * as ES from "estree";
-import { isFunction, isLoop, isVar, namesIn, walk, type AnyFunction } from "../../language/tree.ts";
+import { isLoop, varsIn, type AnyFunction } from "../../language/tree.ts";
 import { throwFromScript } from "../boundary/outside.ts";
 import { typeOf, Untypable } from "../typing/types.ts";
 import { DEAD_END, type Junction } from "./builder.ts";
@@ -194,12 +194,6 @@ export function lowerBody(code: Lowering, node: AnyFunction, args: readonly Valu
 const hoisted = new WeakMap<AnyFunction, string[]>();
 
 function varsOf(owner: AnyFunction): string[] {
-  if (hoisted.has(owner)) return hoisted.get(owner)!;
-  const names: string[] = [];
-  walk(owner.body, (node) => {
-    if (isVar(node)) names.push(...node.declarations.flatMap(({ id }) => [...namesIn(id)]));
-    return !isFunction(node) && !node.type.endsWith("Expression");
-  });
-  hoisted.set(owner, names);
-  return names;
+  if (!hoisted.has(owner)) hoisted.set(owner, varsIn(owner.body));
+  return hoisted.get(owner)!;
 }

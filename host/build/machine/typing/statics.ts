@@ -1,10 +1,9 @@
 // What a program's top-level variables hold once it has loaded, as far as that follows from their declarations.
 import type * as ES from "estree";
 import { CONSTANTS, lookUp } from "../../language/built-ins.ts";
-import { dottedName, isFunction, keyOf, type AnyFunction } from "../../language/tree.ts";
+import { dottedName, foldBinary, foldUnary, isFunction, keyOf, type AnyFunction } from "../../language/tree.ts";
 import { directiveOf } from "../directives.ts";
 import type { Module } from "../module.ts";
-import { foldBinary, foldUnary } from "./folding.ts";
 
 export interface StaticFunction {
   readonly kind: "function";

@@ -3,10 +3,9 @@ import type { Shape } from "../../../../runtime/model/port-types.ts";
 import { isTask, type Atom, type Network } from "../../../../runtime/network/network.ts";
 import { tunableOf } from "../../../../runtime/network/tuner.ts";
 import { groupsOf } from "../../../support/groups.ts";
-import { weigh } from "../../language/tree.ts";
+import { isPrimitive, weigh } from "../../language/tree.ts";
 import type { ProgramOptions } from "../options.ts";
 import { reflect, sourceOf } from "../reflect/reflection.ts";
-import { isPrimitive } from "../specialise/values.ts";
 
 /** For each instance: the component, and then its tasks and tuners. */
 export type Family = readonly (readonly Atom[])[];

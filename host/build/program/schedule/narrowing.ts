@@ -3,9 +3,9 @@ import { failure, failures } from "../../../../runtime/model/activity.ts";
 import { f64, u16, type Shape } from "../../../../runtime/model/port-types.ts";
 import { checkScalar, narrow, narrowItems, narrowMember, narrowText } from "../../../../runtime/model/values.ts";
 import { generated } from "../../language/linking/origins.ts";
-import { expression, identifier, literal, memberOf, objectOf, sequenceOf } from "../../language/tree.ts";
+import { expression, identifier, isPrimitive, literal, memberOf, objectOf, sequenceOf } from "../../language/tree.ts";
 import type { Linker } from "../specialise/linker.ts";
-import { code, constant, isPrimitive, Effects, type Value } from "../specialise/values.ts";
+import { code, constant, Effects, type Value } from "../specialise/values.ts";
 
 const FLOAT_CELL = new Float32Array(1);
 

@@ -1,12 +1,21 @@
 import type * as ES from "estree";
-import { BINARY, DECIDES } from "../../language/linking/bindings.ts";
-import { dottedName, expression, field, isFunction } from "../../language/tree.ts";
+import {
+  DECIDES,
+  dottedName,
+  expression,
+  field,
+  foldBinary,
+  foldUnary,
+  isFunction,
+  isPrimitive,
+  type Primitive,
+} from "../../language/tree.ts";
 import { refusal } from "../reflect/reflection.ts";
 import { isNamedField, isPath } from "../reflect/syntax.ts";
 import { callKnown, pasteCall } from "./calls.ts";
-import { COMPARISON, GLOBAL_CONSTANTS, isFixedMember, mayThrowOnRead, OPPOSITE, UNARY } from "./folding.ts";
+import { COMPARISON, GLOBAL_CONSTANTS, isFixedMember, mayThrowOnRead, OPPOSITE } from "./folding.ts";
 import type { Frame } from "./frame.ts";
-import { asList, code, constant, isPrimitive, memberNamed, Unsupported, type Code, type Value } from "./values.ts";
+import { asList, code, constant, memberNamed, Unsupported, type Code, type Value } from "./values.ts";
 
 const DEFERRING = /^(?:setTimeout|setInterval|Promise)$/;
 
@@ -74,9 +83,11 @@ function unary(frame: Frame, node: ES.UnaryExpression): Value {
   // A field can be deleted only from a real object.
   if (operator === "delete" && argument.type === "MemberExpression" && isPath(argument)) frame.rewrite(argument.object);
   const operand = operator === "!" ? frame.condition(frame.evaluate(argument)) : frame.evaluate(argument);
-  const fold = UNARY[operator];
-  const operands = frame.instances.valuesOf(operand) as number[] | undefined;
-  if (fold && operands) return frame.instances.known(operands.map(fold));
+  const operands = frame.instances.valuesOf(operand);
+  // An object's number may change, but its truth and its type cannot.
+  const isSettled = !"+-~".includes(operator) || operands?.every(isPrimitive);
+  const folded = isSettled && operands?.map((value) => foldUnary(operator, value as Primitive));
+  if (folded && folded[0]) return frame.instances.known(folded.map((it) => it!.value));
   if (operand.kind === "virtual" && operator === "!") return constant(false);
   return code(
     { ...node, argument: frame.nodeOf(operand) },
@@ -87,10 +98,10 @@ function unary(frame: Frame, node: ES.UnaryExpression): Value {
 function binary(frame: Frame, node: ES.BinaryExpression): Value {
   const { instances, nodeOf } = frame;
   const [left, right] = [frame.evaluate(node.left), frame.evaluate(node.right)];
-  const fold = BINARY[node.operator];
-  const [lefts, rights] = [left, right].map((side) => instances.valuesOf(side) as number[] | undefined);
-  if (fold && lefts?.every(isPrimitive) && rights?.every(isPrimitive))
-    return instances.known(lefts.map((value, at) => fold(value, rights[at]!)));
+  const [lefts, rights] = [left, right].map((side) => instances.valuesOf(side));
+  const arePrimitive = lefts?.every(isPrimitive) && rights?.every(isPrimitive);
+  const folded = arePrimitive && lefts.map((value, at) => foldBinary(node.operator, value, rights[at]));
+  if (folded && folded[0]) return instances.known(folded.map((it) => it!.value));
   frame.effects.mayThrow ||= node.operator === "in" || node.operator === "instanceof";
   const most = left.kind === "code" && node.operator === ">" ? left.most : undefined;
   if (right.kind === "constant" && most! <= (right.value as number)) return constant(false);

@@ -1,13 +1,5 @@
-// Operators that the compiler works out itself when their operands are known. The operands are any
-// primitives: calling them numbers only quiets the type checker.
+// What the compiler may take as known about operators, globals and members.
 import type { BinaryOperator } from "estree";
-
-export const UNARY: Readonly<Record<string, ((operand: number) => unknown) | undefined>> = {
-  "!": (operand) => !operand,
-  "-": (operand) => -operand,
-  typeof: (operand) => typeof operand,
-  void: () => undefined,
-};
 
 export const COMPARISON = /^(?:[<>]=?|[!=]==?|in|instanceof)$/;
 

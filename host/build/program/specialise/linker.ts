@@ -1,10 +1,19 @@
 import type * as ES from "estree";
-import { arrayOf, expression, identifier, memberOf, primitive, statement, statements } from "../../language/tree.ts";
+import {
+  arrayOf,
+  expression,
+  identifier,
+  isPrimitive,
+  memberOf,
+  primitive,
+  statement,
+  statements,
+} from "../../language/tree.ts";
 import { reflect, reflectAlike, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
 import { areSame, filled, shapesOf } from "../shapes.ts";
 import { Declarations } from "./declarations.ts";
 import { arrayNode, membersOf, objectNode, type Links } from "./objects.ts";
-import { INSTANCE, isPrimitive, Unsupported, type Value } from "./values.ts";
+import { INSTANCE, Unsupported, type Value } from "./values.ts";
 
 const BUILT_INS = new Map<unknown, ES.Expression>([
   ...[Boolean, Number, String, isFinite, isNaN, parseFloat, parseInt].map((fn) => [fn, identifier(fn.name)] as const),

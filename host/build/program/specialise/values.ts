@@ -2,7 +2,7 @@
 import type { Expression } from "estree";
 import { UserError } from "../../../../runtime/errors.ts";
 import type { Atom, Port } from "../../../../runtime/network/network.ts";
-import { identifier, sequenceOf, type Primitive } from "../../language/tree.ts";
+import { identifier, sequenceOf } from "../../language/tree.ts";
 
 /** Known at compile time. */
 interface Constant {
@@ -152,10 +152,6 @@ export function memberNamed(object: Virtual, name: string): Value {
   const found = object.member?.(name);
   if (!found) throw new Unsupported(`${object.name} has no "${name}" here`);
   return found;
-}
-
-export function isPrimitive(value: unknown): value is Primitive {
-  return value === null || ["string", "number", "boolean", "undefined"].includes(typeof value);
 }
 
 /** Thrown where there is no syntax at hand. Within a function, the rewriter adds the file and line. */

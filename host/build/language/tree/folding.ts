@@ -1,7 +1,11 @@
 // Operators on operands that are known beforehand. They are any primitives: calling them numbers quiets the type checker.
-import { pow } from "../../../../board/machine/math/index.ts";
+import type { LogicalOperator } from "estree";
 
-type Primitive = string | number | boolean | null | undefined;
+export type Primitive = string | number | boolean | null | undefined;
+
+export function isPrimitive(value: unknown): value is Primitive {
+  return value === null || ["string", "number", "boolean", "undefined"].includes(typeof value);
+}
 
 const BINARY: Readonly<Record<string, ((left: number, right: number) => Primitive) | undefined>> = {
   "+": (left, right) => left + right,
@@ -9,7 +13,7 @@ const BINARY: Readonly<Record<string, ((left: number, right: number) => Primitiv
   "*": (left, right) => left * right,
   "/": (left, right) => left / right,
   "%": (left, right) => left % right,
-  "**": (left, right) => pow(left * 1, right * 1),
+  "**": (left, right) => left ** right,
   "&": (left, right) => left & right,
   "|": (left, right) => left | right,
   "^": (left, right) => left ^ right,
@@ -31,6 +35,13 @@ const UNARY: Readonly<Record<string, ((operand: number) => Primitive) | undefine
   "~": (operand) => ~operand,
   typeof: (operand) => typeof operand,
   void: () => undefined,
+};
+
+/** Whether the left operand is the result. */
+export const DECIDES: Readonly<Record<LogicalOperator, (left: unknown) => boolean>> = {
+  "&&": (left) => !left,
+  "||": Boolean,
+  "??": (left) => left !== undefined && left !== null,
 };
 
 export function foldBinary(operator: string, left: Primitive, right: Primitive): { value: Primitive } | undefined {
