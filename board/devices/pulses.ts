@@ -64,29 +64,23 @@ export const FrequencyMeter = sensor({
   },
 });
 
-interface Shaft {
-  a: boolean;
-  b: boolean;
-  position: number;
-}
-
 /** A bounce that repeats a level counts for nothing, and one that goes back and forth cancels itself. */
-function follow(shaft: Shaft, a: string, b: string, mode: PinMode): void {
+function follow(a: string, b: string, mode: PinMode, onStep: (step: number) => void): void {
   pinMode(a, mode);
   pinMode(b, mode);
-  shaft.a = digitalRead(a) > 0;
-  shaft.b = digitalRead(b) > 0;
+  let levelA = digitalRead(a) > 0;
+  let levelB = digitalRead(b) > 0;
   const options = { repeat: true, edge: "both", debounce: 0 } as const;
   setWatch(
     (edge) => {
-      if (edge.state !== shaft.a) shaft.position += (shaft.a = edge.state) === shaft.b ? -1 : 1;
+      if (edge.state !== levelA) onStep((levelA = edge.state) === levelB ? -1 : 1);
     },
     a,
     options,
   );
   setWatch(
     (edge) => {
-      if (edge.state !== shaft.b) shaft.position += (shaft.b = edge.state) === shaft.a ? 1 : -1;
+      if (edge.state !== levelB) onStep((levelB = edge.state) === levelA ? 1 : -1);
     },
     b,
     options,
@@ -101,14 +95,14 @@ export const Encoder = sensor({
   instant: true,
   driver({ a, b, pull }) {
     const mode = inputMode(pull);
-    const shaft: Shaft = { a: false, b: false, position: 0 };
+    const shaft = { position: 0 };
     return {
       wiring: {
         device: "quadrature encoder",
         pins: { a: { pin: a, use: "interrupt" }, b: { pin: b, use: "interrupt" } },
         settings: { pull },
       },
-      setup: () => follow(shaft, a, b, mode),
+      setup: () => follow(a, b, mode, (step) => (shaft.position += step)),
       // A number, as for the counter.
       perform: () => shaft.position - 0,
       retry: false,

@@ -1,5 +1,4 @@
 // What a user does with a new board, on Espruino's unmodified firmware.
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { atomic, bool, coupled, DigitalOutput } from "chipdevs";
 import { describe, expect, test, vi } from "vitest";
@@ -15,21 +14,10 @@ import { startSimulatedBoard } from "../../host/boards/virtual/simulated-board.t
 import { startNode } from "../docs/processes.ts";
 import { PATIENTLY, withConnection } from "../support/boards.ts";
 import { TestClock } from "../support/simulated/clock.ts";
-import { buildForChip, startHost } from "./support.ts";
+import { buildForChip, exampleForChip, startHost } from "./support.ts";
 
 // The emulator takes several times as long on a busy computer.
 vi.setConfig({ testTimeout: 300_000 });
-
-/** A copy of the example, within the package so that it can import it, with its probe on one of a Pico's analog pins. */
-function greenhouseFolder(context) {
-  mkdirSync(packageFile(".chipdevs"), { recursive: true });
-  const folder = mkdtempSync(packageFile(".chipdevs/greenhouse-"));
-  context.onTestFinished(() => rmSync(folder, { recursive: true }));
-  cpSync(packageFile("examples/greenhouse"), folder, { recursive: true });
-  const model = join(folder, "model.ts");
-  writeFileSync(model, readFileSync(model, "utf8").replace('"D30"', '"D28"'));
-  return folder;
-}
 
 /** As a user does it, with two commands. Returns the folder that then holds the chip's Storage. */
 async function flashByCommand(context, folder) {
@@ -77,7 +65,7 @@ function heaterModel(hangs) {
 
 describe("on an emulated chip", { tags: "espruino-rp2040" }, () => {
   test("the greenhouse is flashed, runs alone and with a console open, and outlasts power cuts", async (context) => {
-    const project = greenhouseFolder(context);
+    const project = exampleForChip(context, "greenhouse");
     const folder = await flashByCommand(context, project);
     const model = await loadModel(join(project, "model.ts"));
     const firmware = await buildForChip(model);

@@ -1,3 +1,5 @@
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { rp2040 } from "../../board/profiles/rp2040.ts";
 import { buildShare } from "../../host/build/firmware.ts";
@@ -5,6 +7,7 @@ import { buildFitting } from "../../host/build/fit/index.ts";
 import { wiringProblems } from "../../host/build/fit/problems.ts";
 import { startBareBoard } from "../../host/boards/virtual/bare-board.ts";
 import { startSimulatedBoard } from "../../host/boards/virtual/simulated-board.ts";
+import { packageFile } from "../../host/support/package-files.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
 import { partition } from "../../runtime/network/partition.ts";
 import { TestClock } from "../support/simulated/clock.ts";
@@ -13,6 +16,20 @@ import { startHost } from "../support/simulated/start-host.ts";
 export { startHost };
 
 const ERASE_LINE = "\x1b[J";
+
+/** For each pin of an example that an RP2040 lacks, one that it has. */
+const CHIP_PINS = { D30: "D28", D22: "D20", D23: "D21", B3: "D3", B4: "D4", B5: "D5", B6: "D6", B7: "D7" };
+
+/** A copy of an example, within the package so that it can import it, on the chip's pins. */
+export function exampleForChip(context, name) {
+  mkdirSync(packageFile(".chipdevs"), { recursive: true });
+  const folder = mkdtempSync(packageFile(`.chipdevs/${name}-`));
+  context.onTestFinished(() => rmSync(folder, { recursive: true }));
+  cpSync(packageFile(`examples/${name}`), folder, { recursive: true });
+  const model = join(folder, "model.ts");
+  writeFileSync(model, readFileSync(model, "utf8").replace(/(?<=")[BD]\d+(?=")/g, (pin) => CHIP_PINS[pin] ?? pin));
+  return folder;
+}
 
 /** The firmware of a model's only board, as `flash` builds it for the chip. */
 export async function buildForChip(model) {

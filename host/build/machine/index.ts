@@ -84,10 +84,11 @@ function divide(
 /** Makes each variable that both sides use one that a view can read. Returns whether any type has grown. */
 function share(unit: Compilation, remainder: Remainder): boolean {
   for (const object of remainder.conflicts()) {
-    const problem = Object.assign(new Untypable("it shares an object that changes with script"), { node: object.node });
-    const owners = unit.shapes.get(object)!.owners;
-    if (owners.size === 0) throw problem;
-    for (const owner of owners) unit.problems.set(Number(owner), problem);
+    const problemAt = (node: ES.Node): Untypable =>
+      Object.assign(new Untypable("it shares an object that changes with script"), { node });
+    const { owners } = unit.shapes.get(object)!;
+    if (owners.size === 0) throw problemAt(object.node);
+    for (const [owner, node] of owners) unit.problems.set(Number(owner), problemAt(node));
   }
   const grown = [...remainder.mentioned].filter((name) => {
     const cell = unit.cells.get(name);

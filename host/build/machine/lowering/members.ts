@@ -10,7 +10,7 @@ import { constant, fieldsOf, primitiveOf, UNDEFINED, type Value } from "./values
 /** Goes on with a value that has members, or throws as JavaScript does at null and undefined. */
 export function withOwner(code: Lowering, owner: Value, key: string, use: (owner: Value) => Value): Value {
   const { knowns, body } = owner.type;
-  if (body?.kind === "object" && code.owner !== undefined) body.shape.owners.add(code.owner);
+  if (body?.kind === "object" && code.owner !== undefined) body.shape.owners.set(code.owner, code.site);
   if (body && code.isTrusted) return use(withoutKnowns(code, owner));
   const ofKnown = (value: Value): Value =>
     dispatch(code, value, (known) =>

@@ -1,4 +1,5 @@
 // Each object starts with a shape of its own, and shapes that meet are merged into one group.
+import type { Node } from "estree";
 import { GrowingCell, Fact, type Inference } from "./cells.ts";
 import type { Static, StaticObject } from "./statics.ts";
 import { integers, join, NEVER, NUMBER, Untypable, type RecordBody, type Shape, type Type, type Use } from "./types.ts";
@@ -42,7 +43,7 @@ interface Group {
 export class MergingShape implements Shape {
   private own: Group;
 
-  readonly owners = new Set<string>();
+  readonly owners = new Map<string, Node>();
 
   constructor(
     first: StaticObject,

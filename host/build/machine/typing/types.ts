@@ -65,8 +65,8 @@ export interface Shape {
   /** The fields that the program uses. */
   readonly cells: ReadonlyMap<string, Cell>;
   readonly length: Type;
-  /** The components that have used this very object. */
-  readonly owners: Set<string>;
+  /** The components that have used this very object, each with a place where it did. */
+  readonly owners: Map<string, Node>;
   has(use: Use): boolean;
   note(use: Use): void;
   cell(key: string): Cell;
