@@ -32,10 +32,17 @@ test.for(EXAMPLES)(
     let view, recorder;
     const host = await startHost(model, firmware, board, clock, (starting) => {
       view = new ViewModel(liveSource(starting), name);
-      recorder = new Recorder(starting, { file, model: { file: "model.ts", hash: "" }, warn: (it) => warnings.push(it) });
+      recorder = new Recorder(starting, {
+        file,
+        model: { file: "model.ts", hash: "" },
+        warn: (it) => warnings.push(it),
+      });
     });
 
-    const paths = firmware.network.atoms.filter((atom) => !isTask(atom) && !atom.hidden).map(pathOf).slice(0, 3);
+    const paths = firmware.network.atoms
+      .filter((atom) => !isTask(atom) && !atom.hidden)
+      .map(pathOf)
+      .slice(0, 3);
     let frame;
     for (let tenth = 0; tenth < SECONDS * 10; tenth++) {
       frame = view.frame({ paths, signals: [], span: 10_000 });

@@ -27,7 +27,10 @@ export function exampleForChip(context, name) {
   context.onTestFinished(() => rmSync(folder, { recursive: true }));
   cpSync(packageFile(`examples/${name}`), folder, { recursive: true });
   const model = join(folder, "model.ts");
-  writeFileSync(model, readFileSync(model, "utf8").replace(/(?<=")[BD]\d+(?=")/g, (pin) => CHIP_PINS[pin] ?? pin));
+  writeFileSync(
+    model,
+    readFileSync(model, "utf8").replace(/(?<=")[BD]\d+(?=")/g, (pin) => CHIP_PINS[pin] ?? pin),
+  );
   return folder;
 }
 

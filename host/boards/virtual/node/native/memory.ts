@@ -73,7 +73,7 @@ export class Memory {
   }
 
   writeUint32(address: number, value: number): void {
-    if (address >>> REGION_BITS > LAST_REGION && IGNORED.includes(address >>> 0)) return;
+    if (address >>> PAGE_BITS > LAST_PAGE && IGNORED.includes(address >>> 0)) return;
     const { view, start } = this.find(address, 4, true);
     view.setUint32((address - start) | 0, value, true);
   }
