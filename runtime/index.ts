@@ -2,7 +2,13 @@ export { fromCallback, fromPromise } from "./activities/adapters.ts";
 export { activity, fail, failure, type Activity, type Failure, type Job, type Signal } from "./model/activity.ts";
 export * from "./library/index.ts";
 export { ModelError, ModelFault } from "./errors.ts";
-export { Simulation, type ComponentStatus, type PortEvent, type Transition } from "./kernel/simulation.ts";
+export {
+  Simulation,
+  type ComponentStatus,
+  type PortEvent,
+  type SavedSimulation,
+  type Transition,
+} from "./kernel/simulation.ts";
 export { LinkStatus, linkState, type LinkState } from "./network/link-status.ts";
 export { atomic, type Atomic } from "./model/atomic.ts";
 export type { Bag, ExternalContext, InternalContext, Output, OutputContext, Scheduler } from "./model/context.ts";

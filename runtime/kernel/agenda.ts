@@ -110,6 +110,16 @@ export class Agenda {
     }
   }
 
+  /** Forgets every atom, and what it has learnt of their pace. */
+  clear(): void {
+    const { words } = this;
+    for (const atom of this.addresses) words[atom + BEFORE] = ABSENT;
+    words.fill(0, this.calendar);
+    this.filed = this.heap.size = this.today = this.steps = this.waste = 0;
+    this.daysPerTick = ENDLESS_DAY;
+    this.reviewedAt = NaN;
+  }
+
   private removeToday(atom: number): void {
     this.waste += 2 * (32 - Math.clz32(this.heap.size));
     this.heap.remove(atom);

@@ -62,6 +62,24 @@ export class Engine {
     this.finish();
   }
 
+  /** Goes on from the deadlines that are in the memory, whatever it was doing. */
+  resume(now: Ticks, stepsNow: number): void {
+    const { memory, agenda } = this;
+    memory.now = now;
+    this.stepsNow = stepsNow;
+    this.immediate.take();
+    this.mail.active.take();
+    this.mail.valueCount = 0;
+    agenda.clear();
+    for (const atom of memory.addresses) {
+      const { bagsEnd } = this.enter(atom);
+      memory.words[atom + ROLE] = 0;
+      for (let bag = BAGS; bag < bagsEnd; bag += BAG_WORDS) memory.words[atom + bag] = 0;
+      if (memory.doubles[atom >> 1]! < Infinity) agenda.add(atom);
+    }
+    this.finish();
+  }
+
   /** Brings the next step forward to `time`, for the sake of an input. */
   interrupt(time: Ticks): void {
     if (!(time >= this.memory.now && time <= this.next && time < Infinity)) {

@@ -1,11 +1,10 @@
 import { createDrivers } from "../activities/driver.ts";
-import { realTask, TASK_OUTPUT, type Driver } from "../activities/task.ts";
+import { realTask, TASK_OUTPUT, type Driver, type TaskState } from "../activities/task.ts";
 import { workOf } from "../activities/work.ts";
 import { twinTask } from "../activities/twin.ts";
 import { messageOf, ModelFault } from "../errors.ts";
 import type { AnyActivity } from "../model/activity.ts";
 import type { AtomicModel } from "../model/atomic.ts";
-import type { Params } from "../model/params.ts";
 import { narrow } from "../model/values.ts";
 import { indexOfAtom, pathOf, portPath, type Atom, type Network, type Port, type Task } from "../network/network.ts";
 import type { Executor } from "../realtime/executor.ts";
@@ -13,10 +12,10 @@ import { FULL_BAG } from "../realtime/faults.ts";
 import type { Advance, Inlet } from "../realtime/program.ts";
 import { toMilliseconds, type Ticks } from "../time.ts";
 import { attachContexts, bindTunables, type Substitute } from "./assembly.ts";
-import type { Context } from "./context.ts";
 import { Engine } from "./engine.ts";
 import { OBJECT } from "./memory.ts";
 import { Observers, type MessageListener, type TransitionListener } from "./observers.ts";
+import { applySnapshot, initialState, takeSnapshot, type Snapshot } from "./snapshot.ts";
 import { violate } from "./violation.ts";
 
 /** Asked once for each task. It may give another activity to carry out, or another model to simulate it. */
@@ -48,7 +47,7 @@ interface Arrival {
 
 const NO_INPUT = { next: Infinity };
 
-/** Runs a network, and defines what a model means. After a fault it only throws that fault again. */
+/** Runs a network, and defines what a model means. After a fault it only throws that again, until it is restored. */
 export class Kernel {
   /** As `network.inlets`. Values must be valid for their ports. */
   readonly inlets: readonly Inlet<unknown>[];
@@ -103,14 +102,31 @@ export class Kernel {
         activity.makeSafe?.();
       }
       this.network.atoms.forEach((_, index) => {
-        const { model } = objects[index * OBJECT.COUNT + OBJECT.CONTEXT] as Context;
-        const params = objects[index * OBJECT.COUNT + OBJECT.PARAMS] as Params;
         memory.current = addresses[index]!;
-        objects[index * OBJECT.COUNT + OBJECT.STATE] = model.createState(params);
+        objects[index * OBJECT.COUNT + OBJECT.STATE] = initialState(memory, index);
       });
       this.engine.start();
     } catch (thrown) {
       this.fail(thrown);
+    }
+  }
+
+  /** Call it between steps. A state that holds more than data, such as a function, is a `ModelError`. */
+  save(): Snapshot {
+    if (this.fault) throw this.fault;
+    return takeSnapshot(this.engine, this.network.atoms);
+  }
+
+  /** Goes on from a snapshot, in place of the start or between steps. Real work that was under way begins again. */
+  restore(snapshot: Snapshot): void {
+    applySnapshot(this.engine, this.network.atoms, snapshot);
+    this.fault = undefined;
+    this.arrivals.length = 0;
+    this.observers.discard();
+    for (const [task, { driver }] of this.realTasks) {
+      const { running, argument, deadline } = this.statusOf(task).state as TaskState;
+      driver?.stop();
+      if (running) driver?.start(argument, deadline);
     }
   }
 

@@ -63,6 +63,12 @@ export class Observers {
     this.pending = this.thrown.length > 0;
   }
 
+  /** Forgets what a step that failed had yet to report. */
+  discard(): void {
+    this.messages.length = this.transitions.length = this.thrown.length = this.fromInlets = 0;
+    this.pending = false;
+  }
+
   finishStep(): void {
     this.report();
     this.pending = false;

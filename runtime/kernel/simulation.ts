@@ -8,6 +8,8 @@ import { pathOf, portPath, type Atom, type Port } from "../network/network.ts";
 import { toMilliseconds, type Ticks } from "../time.ts";
 import type { TransitionKind } from "./engine.ts";
 import { Kernel } from "./kernel.ts";
+import { restoreState, saveState, type Saved } from "./saved-state.ts";
+import type { Snapshot } from "./snapshot.ts";
 import { ticksFrom, Timetable } from "./timetable.ts";
 
 /** A message on a port. Times in a simulation are milliseconds. */
@@ -31,6 +33,18 @@ export interface Transition extends ComponentStatus {
   readonly kind: TransitionKind;
 }
 
+/** A simulation at one moment. It is plain JSON, so it can be kept in a file. */
+export interface SavedSimulation {
+  readonly format: typeof SAVED_FORMAT;
+  /** In milliseconds. */
+  readonly time: number;
+  readonly kernel: Snapshot;
+  /** The `PortEvent`s that were injected, and have yet to arrive. */
+  readonly inputs: Saved;
+}
+
+const SAVED_FORMAT = "chipdevs simulation 1";
+
 /** Ends an observation. */
 type Stop = () => void;
 
@@ -40,12 +54,15 @@ export class Simulation {
   readonly directory: Directory;
 
   private readonly kernel: Kernel;
-  private readonly timetable = new Timetable();
+  private timetable = new Timetable();
   private reached: Ticks = 0;
   private running = false;
 
   /** Builds the model and runs its start handlers, at time 0. */
-  constructor(model: Model, params: Params = {}) {
+  constructor(
+    private readonly model: Model,
+    private readonly params: Params = {},
+  ) {
     this.kernel = new Kernel(flatten(model, params));
     this.directory = new Directory(this.kernel.network);
     this.kernel.start();
@@ -77,6 +94,40 @@ export class Simulation {
   inject(port: string, value: unknown, time = this.now): this {
     this.timetable.inject(this.directory, port, value, time, this.nowTicks());
     return this;
+  }
+
+  /** Every component's phase, state and deadline, and the inputs that are still to come. */
+  save(): SavedSimulation {
+    this.requireRest("save");
+    const { inlets } = this.kernel.network;
+    const inputs = this.timetable.waiting.map(({ inlet, value, time }): PortEvent => ({
+      port: inlets[inlet]!.name,
+      value,
+      time: toMilliseconds(time),
+    }));
+    return { format: SAVED_FORMAT, time: this.now, kernel: this.kernel.save(), inputs: saveState(inputs, Object) };
+  }
+
+  /** Goes back or on to a moment that any simulation of this model has saved, even after a fault. Listeners stay. */
+  restore(saved: SavedSimulation): this {
+    this.requireRest("restore");
+    if ((saved as Partial<SavedSimulation> | undefined)?.format !== SAVED_FORMAT) {
+      throw new UserError("restore takes what a simulation's save() has returned");
+    }
+    const reached = ticksFrom(0, saved.time, "restore to");
+    const timetable = new Timetable();
+    for (const { port, value, time } of restoreState(saved.inputs, Object) as PortEvent[]) {
+      timetable.inject(this.directory, port, value, time, reached);
+    }
+    this.kernel.restore(saved.kernel);
+    this.timetable = timetable;
+    this.reached = reached;
+    return this;
+  }
+
+  /** Another simulation, which goes on from this moment by itself and has no listeners. */
+  fork(): Simulation {
+    return new Simulation(this.model, this.params).restore(this.save());
   }
 
   /** Reports each message on the root's outputs. */
@@ -127,7 +178,7 @@ export class Simulation {
 
   private runSteps(limit: Ticks, count: number): number {
     const { kernel, timetable } = this;
-    if (this.running) throw new UserError("a listener cannot run or step the simulation that called it");
+    this.requireRest("run or step");
     this.running = true;
     try {
       for (let steps = 0; ; steps++) {
@@ -143,6 +194,10 @@ export class Simulation {
     } finally {
       this.running = false;
     }
+  }
+
+  private requireRest(action: string): void {
+    if (this.running) throw new UserError(`a listener cannot ${action} the simulation that called it`);
   }
 
   private nowTicks(): Ticks {

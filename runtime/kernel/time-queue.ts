@@ -15,6 +15,11 @@ export class TimeQueue<Item extends { readonly time: Ticks }> {
     this.next = Math.min(this.next, item.time);
   }
 
+  /** All that is still to come. Those of one time are in their order. */
+  get waiting(): Item[] {
+    return this.items.slice(this.taken);
+  }
+
   /** The first, which stays in the queue. */
   peek(): Item | undefined {
     if (!this.ordered || 2 * this.taken > this.items.length) {
