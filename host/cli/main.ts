@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { UserError } from "../../runtime/errors.ts";
-import { packageFile } from "../support/package-files.ts";
+import { packageVersion } from "../support/package-files.ts";
 import { explainedIfOfFile, fileError } from "../support/text/file-error.ts";
 import { boardCommand } from "./board.ts";
 import { buildCommand } from "./build.ts";
@@ -24,7 +23,7 @@ const READER_HAS_LEFT = ["EPIPE", "ECONNRESET", "EIO"];
 
 // A command's module only declares it, and imports its work inside the action, so that --help stays quick.
 const program = new Command("chipdevs").description("Simulate Parallel DEVS models and run them on Espruino boards.");
-program.version((JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string }).version);
+program.version(packageVersion());
 program.addHelpText("after", "\nExample:\n  chipdevs init shed\n  chipdevs dev shed/model.ts");
 program.addCommand(initCommand);
 program.addCommand(devCommand);

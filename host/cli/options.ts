@@ -2,7 +2,11 @@ import { Argument, Option, type Command } from "commander";
 
 /** For a command that runs in real time. */
 export function withConsoles(command: Command): Command {
-  return withWeb(command.option("--plain", "print lines, even in a terminal"));
+  return withWeb(
+    command
+      .option("--plain", "print lines, even in a terminal")
+      .option("--utc", "print lines that begin with the date and time in UTC"),
+  );
 }
 
 /** For a command that prints a simulation or a recording, or plays it in a console. */

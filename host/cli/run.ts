@@ -9,7 +9,8 @@ sends a value to a root input.
 Examples:
   chipdevs run examples/greenhouse/model.ts --until 10s
   chipdevs run examples/greenhouse/model.ts --port /dev/ttyACM0
-  chipdevs run examples/greenhouse/model.ts --scale max --until 1d --record day.rec`;
+  chipdevs run examples/greenhouse/model.ts --scale max --until 1d --record day.rec
+  chipdevs run --hardware --service --record runs/ --rotate 1d --keep 90d`;
 
 export const runCommand = new Command("run")
   .description("Run a model in real time, on flashed boards or on virtual ones, and show its outputs.")
@@ -27,8 +28,19 @@ export const runCommand = new Command("run")
   .option("--input <name=value@time>", "send a value to a root input, or set a virtual sensor; repeatable", collect)
   .option("--until <duration>", "stop at this model time, such as 250ms, 10s or 2h")
   .option("--scale <factor>", "run this many times faster than true time, or at max; not with real boards")
+  .option("--service", "run unattended: wait for absent boards, let `flash` update them, and print lines with UTC")
   .option("--json", "print one JSON object for each event, with its time in milliseconds")
   .option("--record <file>", "record the run in a new file, or in a folder under the time at which it starts")
+  .option(
+    "--rotate <limit>",
+    "begin a new file in that folder at a time or size, such as 1d or 50MB; repeatable",
+    collect,
+  )
+  .option(
+    "--keep <limit>",
+    "delete that folder's recordings beyond an age or size, such as 90d or 2GB; repeatable",
+    collect,
+  )
   .option(
     "--restart",
     "restart boards that have been running, which loses their state, so that a replay can check them",

@@ -42,13 +42,16 @@ export class Coordinator extends LiveRun {
   readonly host: HostNode;
   private readonly cleanups: (() => void)[] = [];
   private readonly cueTimer: CueTimer;
+  /** The manifest that each board last came with in vain. */
+  private readonly refused = new Map<string, string>();
   private timeline: Timeline | undefined;
 
   constructor(
     network: Network,
     private readonly options: CoordinatorOptions = {},
   ) {
-    super(options);
+    const isInTrueTime = !options.clock && (options.scale ?? 1) === 1;
+    super({ ...options, date: options.date ?? (isInTrueTime ? undefined : Date.now()) });
     const { virtual = new Map<string, Controls>() } = options;
     this.cueTimer = new CueTimer(options.clock ?? (hostClock as Clock));
     this.parts = partition(network, new Set(virtual.keys()));
@@ -225,11 +228,15 @@ export class Coordinator extends LiveRun {
       const boards = listed([...this.links.keys()]);
       throw new Refusal(`the board runs "${node}" of a different model (this one's boards are: ${boards}); ${remedy}`);
     }
+    // A board that is turned away is dialled every few seconds, for as long as the run lasts.
+    const refusal = new Refusal(
+      `the board "${node}" runs a different model, or one built by another version of chipdevs; ${remedy}`,
+    );
+    if (this.refused.get(node) === text) throw refusal;
     const { buildShare } = await import("../build/firmware.ts");
     const firmware = await buildShare(this.parts, node, settings);
     if (isSameManifest(firmware.manifest, text)) return this.expect({ ...firmware, id: crc32(text) });
-    throw new Refusal(
-      `the board "${node}" runs a different model, or one built by another version of chipdevs; ${remedy}`,
-    );
+    this.refused.set(node, text);
+    throw refusal;
   }
 }

@@ -11,11 +11,14 @@ import { BoardLink, type LinkOwner } from "../boards/link/board-link.ts";
 import type { Channels } from "../contracts/channels.ts";
 import { EventStream } from "../contracts/events.ts";
 import { Outputs } from "../boards/link/outputs.ts";
+import { Calendar } from "./calendar.ts";
 import type { Route } from "./routes.ts";
 import { Switchboard, type Admitted } from "../boards/link/switchboard.ts";
 
 export interface LiveRunOptions extends Partial<Omit<Trust, "needsKey">> {
   readonly clock?: Clock;
+  /** The UTC of model time 0, in milliseconds, if it is not to be read from the computer's clock. */
+  readonly date?: number | undefined;
 }
 
 export interface VirtualSensor {
@@ -30,6 +33,7 @@ export const CLOSING_SECONDS = 1;
 /** What consoles and recorders attach to: a model that is being run, or a board that is only being watched. */
 export abstract class LiveRun {
   readonly events = new EventStream();
+  readonly calendar: Calendar;
   /** Dial or listen here. Boards may join at any time. */
   readonly switchboard: Switchboard;
   /** What can be injected, by name. */
@@ -42,8 +46,9 @@ export abstract class LiveRun {
   protected readonly watchers: Watchers;
   private stopping: Promise<void> | undefined;
 
-  constructor({ keyOf = () => undefined, clock = linkClock }: LiveRunOptions) {
+  constructor({ keyOf = () => undefined, clock = linkClock, date }: LiveRunOptions) {
     this.clock = clock;
+    this.calendar = new Calendar(() => toMilliseconds(this.now()), date);
     this.watchers = new Watchers(clock);
     this.switchboard = new Switchboard({
       clock,

@@ -25,6 +25,8 @@ export interface RunSettings {
   readonly scale?: number | undefined;
   /** The rates of single ports, where `baud` is not given. */
   readonly bauds?: ReadonlyMap<string, number> | undefined;
+  /** Starts even if no board can be reached, or one has to be flashed first. */
+  readonly isPatient?: boolean | undefined;
   readonly keyOf?: Trust["keyOf"];
   /** Takes what is said of progress. */
   readonly note?: (text: string) => void;
@@ -82,10 +84,12 @@ export async function run(model: Model, settings: RunSettings, during: During): 
 export async function runOn(
   network: Network,
   boards: readonly Pick<Board, "endpoint" | "virtual">[],
-  settings: Pick<RunSettings, "listen" | "scale" | "keyOf" | "prepare" | "note"> & { readonly clock?: Clock },
+  settings: Pick<RunSettings, "listen" | "scale" | "isPatient" | "keyOf" | "prepare" | "note"> & {
+    readonly clock?: Clock;
+  },
   during: During,
 ): Promise<void> {
-  const { listen, scale, clock, keyOf, prepare, note = () => undefined } = settings;
+  const { listen, scale, clock, isPatient, keyOf, prepare, note = () => undefined } = settings;
   const endpoints = boards.flatMap(({ endpoint }) => endpoint ?? []);
   const controls = new Map(boards.flatMap(({ virtual }) => (virtual ? [[virtual.node, virtual.controls]] : [])));
   const coordinator = new Coordinator(network, { virtual: controls, clock, scale: clock ? 1 : scale, keyOf });
@@ -93,9 +97,9 @@ export async function runOn(
     for (const share of coordinator.parts.boards.values()) refuseGuesses(share);
     await prepare?.(coordinator);
     if (listen !== undefined) note(`Waiting for boards at ${await coordinator.switchboard.listen(listen)}`);
-    for (const problem of await dialAll(coordinator, endpoints, listen !== undefined)) {
-      note(`${problem.message}; still trying`);
-    }
+    const problems = await dialAll(coordinator, endpoints);
+    if (!isPatient) requireBoards(problems, problems.length === endpoints.length && listen === undefined);
+    for (const { message } of problems) note(`${message}; still trying`);
     await coordinator.start(listen === undefined ? 0 : JOIN_PATIENCE);
     const { absent, stopped } = coordinator;
     if (absent.length > 0 && !stopped) note(`Starting without ${absent.join(", ")}`);
@@ -145,17 +149,14 @@ function simulatedClockFor(network: Network, settings: RunSettings): SimulatedCl
   throw new ModelError(pathOf(inTrueTime), "works in true time, so it cannot keep up with --scale; use `chipdevs sim`");
 }
 
-/** A wrong board is an error, and so is no board at all. Otherwise, returns why some are missing. */
-async function dialAll(
-  coordinator: Coordinator,
-  endpoints: readonly Endpoint[],
-  listening: boolean,
-): Promise<UserError[]> {
+/** Returns why some are missing. */
+async function dialAll(coordinator: Coordinator, endpoints: readonly Endpoint[]): Promise<UserError[]> {
   const outcomes = await Promise.all(endpoints.map((endpoint) => coordinator.switchboard.dial(endpoint)));
-  if (coordinator.stopped) return [];
-  const problems = outcomes.filter((outcome) => outcome instanceof UserError);
-  const fatal =
-    problems.length === outcomes.length && !listening ? problems[0] : problems.find((it) => it instanceof Refusal);
+  return coordinator.stopped ? [] : outcomes.filter((outcome) => outcome instanceof UserError);
+}
+
+/** A wrong board is an error, and so is no board at all. */
+function requireBoards(problems: readonly UserError[], hasNone: boolean): void {
+  const fatal = hasNone ? problems[0] : problems.find((problem) => problem instanceof Refusal);
   if (fatal) throw fatal;
-  return problems;
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -8,4 +9,8 @@ const root = basename(tree) === "dist" ? dirname(tree) : tree;
 /** The absolute path of one of this package's files, such as `board/firmware/main.ts` or `dist/host/cli/main.js`. */
 export function packageFile(path: string): string {
   return join(root, path);
+}
+
+export function packageVersion(): string {
+  return (JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string }).version;
 }

@@ -24,9 +24,11 @@ const BOARD_SCRIPT = "evalmachine.";
 const BUILDING = /\bat (loadModel|flatten) \(/;
 
 let isWatching = false;
+let onStuck: ((message: string) => void) | undefined;
 
-/** From now on, ends the process if a model's code holds it up. `onStuck` is told why, just before. */
-export function startWatchdog(onStuck?: (message: string) => void): void {
+/** From now on, ends the process if a model's code holds it up. The latest `tell` is told why, just before. */
+export function startWatchdog(tell?: (message: string) => void): void {
+  onStuck = tell;
   if (isWatching) return;
   isWatching = true;
   const missed = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));

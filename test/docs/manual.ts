@@ -31,6 +31,7 @@ function kindOf({ language, body, file, heading }) {
   if (language === "console" && /^\$ chipdevs .*\n(?![^]*^\$ )/m.test(body)) return "transcript";
   if (language === "json" && heading === "`chipdevs.json`") return "project file";
   if (language === "json" && heading === "On the wire") return "event";
+  if (language === "ini") return "unit";
   if (language === "xml") return "MXL";
   if (language === "text" && !/^(\$|npm|npx|chipdevs|import) /m.test(body)) return "picture";
   return undefined;

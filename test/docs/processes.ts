@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 
 /** Starts Node, and stops it with Ctrl-C when the test ends if it is still running. */
-export function startNode(context, cwd, args, env = {}) {
-  const child = spawn(process.execPath, args, { cwd, env: { ...process.env, ...env } });
+export function startNode(context, cwd, args, env = {}, { program = process.execPath, ...options } = {}) {
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, ...options });
   const said = { stdout: "", all: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (said.stdout += text));
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (said.all += text));
@@ -26,5 +26,5 @@ export function startNode(context, cwd, args, env = {}) {
   }
 
   context.onTestFinished(interrupt);
-  return { ended, interrupt, says };
+  return { child, ended, interrupt, says };
 }

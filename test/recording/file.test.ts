@@ -64,7 +64,7 @@ describe("a recording's file", () => {
   it.each([
     ["is not a recording", () => saved("")],
     ["is not a recording", () => saved("time,value\n")],
-    ["version 2, and this chipdevs reads up to 1", () => sealed([{ ...header, version: 2 }])],
+    ["version 3, and this chipdevs reads up to 2", () => sealed([{ ...header, version: 3 }])],
     ["damaged in its first line", () => sealed([{ ...header, channels: [{ kind: "inlet" }] }])],
     ["no such file", () => newFile()],
     ["it is a folder", () => folder],

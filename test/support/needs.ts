@@ -22,6 +22,7 @@ export const NEEDS = [
   onPath("openssl", "which makes certificates"),
   onPath("python3", "which runs an adapter in the manual"),
   onPath("socat", "which makes a pty"),
+  onPath("systemd-analyze", "which checks a unit"),
   onPath("tmux", "which stands in for a terminal"),
   onPath("vcd2fst", "GTKWave's reader"),
   { name: "linux", description: "this system is not Linux", isMet: process.platform === "linux" },

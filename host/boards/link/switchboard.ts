@@ -9,7 +9,10 @@ import { Refusal, type Greeting, type Trust } from "./handshake.ts";
 import { Session, Silence } from "./session.ts";
 import { Sleeper } from "../../support/clocks/waiting.ts";
 import { connect, ConnectionError, CONSOLE_BAUDS, diagnose, listen, type Connection } from "../transport/index.ts";
-import { isTcp } from "../../support/text/addresses.ts";
+import { findPort } from "../transport/discovery.ts";
+import { isSamePort } from "../transport/serial.ts";
+import type { TcpListener } from "../transport/tcp.ts";
+import { isTcp, parseTcp } from "../../support/text/addresses.ts";
 import { isRemote } from "../transport/trust.ts";
 import type { BoardLink, Identity } from "./board-link.ts";
 
@@ -41,10 +44,27 @@ export function endpointAt(address: string, baud?: number): Endpoint {
   let tried = 0;
   return {
     address,
-    open: () => connect(address, { baud: rates[tried % rates.length] }),
+    // A board that is plugged in again may come back as another port.
+    open: async () => connect(await findPort(address), { baud: rates[tried % rates.length] }),
     diagnose,
     retune: () => ++tried % rates.length > 0,
   };
+}
+
+/** An endpoint that is kept open. */
+interface Line {
+  readonly endpoint: Endpoint;
+  readonly sleeper: Sleeper;
+  isLent: boolean;
+  /** The latest attempt, which lasts for as long as its connection. */
+  attempt?: Promise<unknown>;
+  connection?: Connection;
+}
+
+/** What another program needs of the switchboard's, to reach a board. */
+export interface Ways {
+  readonly line: Line | undefined;
+  readonly listener: TcpListener | undefined;
 }
 
 /** Seconds. Opening a port resets some boards, and they take a while to boot. */
@@ -55,9 +75,11 @@ const MOST_STRANGERS = 1024;
 
 export class Switchboard {
   private readonly known = new Map<number, Admitted>();
-  private readonly sessions = new Set<Session>();
+  /** With its link, once it has one. */
+  private readonly sessions = new Map<Session, BoardLink | undefined>();
+  private readonly lines: Line[] = [];
+  private readonly listeners: TcpListener[] = [];
   private readonly strangers = new Set<Connection>();
-  private readonly closers: (() => unknown)[] = [];
   private closed = false;
 
   constructor(private readonly options: SwitchboardOptions) {}
@@ -72,13 +94,15 @@ export class Switchboard {
    * first attempt: the board's link, or why there is none.
    */
   dial(endpoint: Endpoint): Promise<BoardLink | UserError> {
-    return new Promise((settle) => void this.keepDialling(endpoint, settle));
+    const line = { endpoint, sleeper: new Sleeper(this.options.clock), isLent: false };
+    this.lines.push(line);
+    return new Promise((settle) => void this.keepDialling(line, settle));
   }
 
   /** Takes boards that dial in. Returns the address. */
   async listen(address: string): Promise<string> {
     const listener = await listen(address, (connection) => void this.answer(connection));
-    this.closers.push(listener.close);
+    this.listeners.push(listener);
     return listener.address;
   }
 
@@ -99,28 +123,70 @@ export class Switchboard {
     }
   }
 
-  async close(): Promise<void> {
-    this.closed = true;
-    const closing = [...this.sessions].map(({ connection }) => connection.close());
-    await Promise.all([...closing, ...this.closers.map((close) => close())]);
+  /** Gives undefined unless it holds that port, or listens at the address that is dialled. */
+  async waysTo({ port, dial }: { port?: string | undefined; dial?: string | undefined }): Promise<Ways | undefined> {
+    const held = await Promise.all(this.lines.map(({ endpoint }) => findPort(endpoint.address).catch(() => "")));
+    const line = port === undefined ? undefined : this.lines.find((_, place) => isSamePort(held[place]!, port));
+    const listener = this.listeners.find(({ address }) => dial && parseTcp(address).port === parseTcp(dial).port);
+    return (line ?? listener) && { line, listener };
   }
 
-  private async keepDialling(endpoint: Endpoint, settle: (outcome: BoardLink | UserError) => void): Promise<void> {
-    const sleeper = new Sleeper(this.options.clock);
-    this.closers.push(() => sleeper.wake());
+  /** Lets go of them, and hangs up on that link's board. Others stay. Returns the function that takes them back. */
+  async lend({ line, listener }: Ways, link: BoardLink | undefined): Promise<() => void> {
+    if (line) line.isLent = true;
+    listener?.suspend();
+    const served = [...this.sessions].flatMap(([{ connection }, its]) => (link && its === link ? [connection] : []));
+    const connections = [line?.connection, ...served, ...(listener ? this.strangers : [])];
+    await Promise.allSettled([line?.attempt, ...connections.map(async (connection) => connection?.close())]);
+    return () => {
+      if (line) line.isLent = false;
+      line?.sleeper.wake();
+      if (listener) void this.listenAgain(listener);
+    };
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const { sleeper } of this.lines) sleeper.wake();
+    const closing = [...this.sessions.keys()].map(({ connection }) => connection.close());
+    await Promise.all([...closing, ...this.listeners.map((listener) => listener.close())]);
+  }
+
+  /** Whoever had the address may be slow to let go of it. */
+  private async listenAgain(listener: TcpListener): Promise<void> {
+    for (let isFirst = true; !this.closed; isFirst = false) {
+      try {
+        await listener.resume();
+        return;
+      } catch (error) {
+        if (isFirst) this.report(listener.address, error as UserError);
+        await new Sleeper(this.options.clock).sleep(RETRY.longest);
+      }
+    }
+  }
+
+  private async keepDialling(line: Line, settle: (outcome: BoardLink | UserError) => void): Promise<void> {
+    const { endpoint, sleeper } = line;
     let pause = RETRY.first;
     let lastFailure: string | undefined;
     let first = true;
     let retune = endpoint.retune;
     while (!this.closed) {
+      if (line.isLent) {
+        await sleeper.sleep(Infinity);
+        // It may have been given another rate.
+        [pause, retune] = [RETRY.first, endpoint.retune];
+        continue;
+      }
       try {
-        await this.call(endpoint, (link) => {
+        await (line.attempt = this.call(line, (link) => {
           [pause, lastFailure, retune] = [RETRY.first, undefined, undefined];
           settle(link);
-        });
+        }));
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         const unheard = error instanceof ConnectionError && ["baud", "no espruino"].includes(error.reason);
+        if (line.isLent as boolean) continue;
         if (unheard && retune?.()) continue;
         if (!first && error.message !== lastFailure) this.report(endpoint.address, error);
         lastFailure = error.message;
@@ -133,10 +199,11 @@ export class Switchboard {
     settle(new UserError("the run has stopped"));
   }
 
-  private async call(endpoint: Endpoint, onAdmitted: (link: BoardLink) => void): Promise<void> {
-    const connection = await endpoint.open();
+  private async call(line: Line, onAdmitted: (link: BoardLink) => void): Promise<void> {
+    const { endpoint } = line;
+    const connection = (line.connection = await endpoint.open());
     try {
-      await this.use(connection, onAdmitted);
+      if (!line.isLent) await this.use(connection, onAdmitted);
     } catch (error) {
       if (error instanceof Refusal) throw new Refusal(`${endpoint.address}: ${error.message}`);
       if (!(error instanceof Silence)) throw error;
@@ -155,12 +222,13 @@ export class Switchboard {
     if (this.closed) return;
     const { keyOf, clock } = this.options;
     const session = new Session(connection, { keyOf, needsKey: isRemote(connection.address) }, clock);
-    this.sessions.add(session);
+    this.sessions.set(session, undefined);
     try {
       const { greeting, link, identity } = await this.identify(session);
       if (greeting.node !== undefined && greeting.node !== identity.manifest.node) {
         throw new Refusal(`the board has the key of "${greeting.node}" and the program of "${identity.manifest.node}"`);
       }
+      this.sessions.set(session, link);
       onAdmitted(link);
       await link.serve(session, greeting, identity);
     } finally {

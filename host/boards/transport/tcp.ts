@@ -13,6 +13,12 @@ export interface Listener {
   readonly close: () => Promise<void>;
 }
 
+export interface TcpListener extends Listener {
+  /** Frees the address for another program, and keeps the connections that it has. */
+  readonly suspend: () => void;
+  readonly resume: () => Promise<void>;
+}
+
 function connectionOverSocket(socket: Socket, address: string): Connection {
   // What was written still leaves, but a peer that has stopped reading cannot hold the socket open.
   return connectionOver(socket.setNoDelay(), address, () => {
@@ -33,24 +39,30 @@ export async function connectTcp(address: string): Promise<Connection> {
 }
 
 /** Waits for boards that dial in. */
-export function listen(address: string, onConnection: (connection: Connection) => void): Promise<Listener> {
+export function listen(address: string, onConnection: (connection: Connection) => void): Promise<TcpListener> {
   return listenForSockets(address, (socket) =>
     onConnection(connectionOverSocket(socket, formatTcp(socket.remoteAddress ?? "", socket.remotePort ?? 0))),
   );
 }
 
-export async function listenForSockets(address: string, onSocket: (socket: Socket) => void): Promise<Listener> {
+export async function listenForSockets(address: string, onSocket: (socket: Socket) => void): Promise<TcpListener> {
   const sockets = new Set<Socket>();
   const server = createServer((socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
     onSocket(socket);
   });
-  await once(server.listen(parseTcp(address)), "listening").catch((error: unknown) => {
-    throw socketError(address, error);
-  });
-  const bound = server.address() as AddressInfo;
+  async function bind(at: string): Promise<void> {
+    await once(server.listen(parseTcp(at)), "listening").catch((error: unknown) => {
+      throw socketError(at, error);
+    });
+  }
+  await bind(address);
+  const { address: host, port } = server.address() as AddressInfo;
+  const bound = formatTcp(host, port);
   return {
-    address: formatTcp(bound.address, bound.port),
+    address: bound,
+    suspend: () => void server.close(),
+    resume: () => bind(bound),
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());

@@ -12,7 +12,10 @@ import { CONSOLE_BAUDS, DEFAULT_BAUD } from "../../boards/transport/index.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
 import { loadProject } from "../../load/project/load.ts";
 import { openProject, portsOfOthers, type Project } from "../../load/project/project.ts";
+import { borrowBoard } from "../../run/handover.ts";
 import { estimateLoad } from "../../run/rehearsal/index.ts";
+import { packageVersion } from "../../support/package-files.ts";
+import { sourceHashOf } from "../../support/source-hash.ts";
 import { parseBaud, parseTcp } from "../../support/text/addresses.ts";
 import { ProgressBar } from "../../support/text/progress-bar.ts";
 
@@ -34,7 +37,8 @@ const UNREACHABLE_HOSTS = ["0.0.0.0", "::"];
 
 export async function flashModel(named: string | undefined, given: FlashModelOptions): Promise<void> {
   const project = await openProject(named);
-  const parts = partition((await loadProject(project)).network);
+  const { model, network } = await loadProject(project);
+  const parts = partition(network);
   const node = given.node ?? onlyBoard(parts);
   const [owner] = [...project.boards].find(([name, { port }]) => name !== node && port && port === given.port) ?? [];
   if (owner !== undefined) {
@@ -45,12 +49,25 @@ export async function flashModel(named: string | undefined, given: FlashModelOpt
   const options = { ...project.boards.get(node), ...given };
   const built = await programFor(parts, node, options, workloadsOf(project));
   const target = await boardFor(project, node, options);
-  await target.install(built);
+  const ways = { port: target.endpoint?.address, dial: options.dial };
+  const loan = await borrowBoard(project.model, {
+    node,
+    hash: sourceHashOf(model)!,
+    version: packageVersion(),
+    ...ways,
+  });
+  if (loan) console.error(`The service has let go of "${node}"`);
+  await target.install(built).catch(async (error: unknown) => {
+    await loan?.end(false);
+    throw error;
+  });
   const { profile, board, version, bytes, baud = DEFAULT_BAUD } = target.flashed!;
   const program = board === profile ? `"${node}"` : `"${node}", built for the ${profile.title},`;
   console.log(`${program} is running on the ${board.title} (Espruino ${version}): ${bytes} bytes.`);
   if (built.whyScript) console.log(`It runs as script, because ${built.whyScript}.`);
   if (!CONSOLE_BAUDS.includes(baud)) console.log(`Give --baud ${baud} to run and monitor.`);
+  await loan?.end(true);
+  if (loan) console.log("The service runs with the new program.");
 }
 
 type Workloads = () => Promise<ReturnType<typeof measureWorkloads>>;

@@ -23,21 +23,23 @@ export async function chooseBoards(
   given: { hardware?: boolean; port?: readonly string[]; listen?: string; virtual?: readonly string[] },
   note: (text: string) => void,
 ): Promise<{ port?: string[]; bauds?: Hardware["bauds"]; listen?: string | undefined }> {
-  if (given.port) return { port: await Promise.all(given.port.map((port) => findPort(port))) };
+  if (given.port) return { port: [...given.port] };
   if (!given.hardware) {
     if (nodes.length > 0 && given.listen === undefined) note(VIRTUAL_NOTICE);
     return {};
   }
   const real = nodes.filter((node) => !given.virtual?.includes(node));
-  const { ports, bauds, listen } = await findHardware(project, real);
+  const { ports, bauds, listen } = await findHardware(project, real, THIS_COMPUTER, true);
   for (const [node, port] of ports) note(`"${node}" is the hardware at ${port}`);
   return { port: [...ports.values()], bauds, listen: given.listen ?? listen };
 }
 
+/** @param staysNamed Leaves a `usb:` name to be looked up each time that the port is opened. */
 export async function findHardware(
   project: Project,
   nodes: readonly string[],
   surroundings = THIS_COMPUTER,
+  staysNamed = false,
 ): Promise<Hardware> {
   requireBoard(nodes);
   const boards = nodes.map((node) => ({ node, ...project.boards.get(node) }));
@@ -51,7 +53,8 @@ export async function findHardware(
 
   const hardware = { ports: new Map<string, string>(), bauds: new Map<string, number>(), listen };
   for (const { node, port, baud } of wired) {
-    const address = await findPort(port, portsOfOthers(project, node), surroundings);
+    const address =
+      staysNamed && port !== undefined ? port : await findPort(port, portsOfOthers(project, node), surroundings);
     hardware.ports.set(node, address);
     if (baud !== undefined) hardware.bauds.set(address, parseBaud(baud));
   }

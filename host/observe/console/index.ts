@@ -28,7 +28,10 @@ export class RunConsole {
 
   constructor(private readonly showing: Showing) {
     const { options, streams } = showing;
-    this.choice = { screen: !options.json && !options.plain && hasScreen(streams), port: webPortOf(options) };
+    this.choice = {
+      screen: !options.json && !options.plain && !options.utc && hasScreen(streams),
+      port: webPortOf(options),
+    };
   }
 
   /** Whether a model stopped with a fault, or an input that a script sent was refused. */
@@ -40,7 +43,7 @@ export class RunConsole {
   async open(run: Coordinator | Monitor, last = Infinity): Promise<void> {
     const { choice, showing } = this;
     this.run = run;
-    if (!choice.screen) this.lines = new PlainConsole(run, showing.streams, showing.options.json === true, last);
+    if (!choice.screen) this.lines = new PlainConsole(run, showing.streams, showing.options, last);
     if (!choice.screen && choice.port === undefined) return;
     const { liveSource } = await import("../tracing/index.ts");
     this.consoles = await loadConsoles(liveSource(run), showing, choice);
@@ -58,6 +61,7 @@ export class RunConsole {
   }
 
   async close(): Promise<void> {
+    this.lines?.close();
     await this.consoles?.close();
   }
 }

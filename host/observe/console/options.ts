@@ -3,6 +3,7 @@ import { UserError } from "../../../runtime/errors.ts";
 export interface ConsoleOptions {
   readonly json?: boolean;
   readonly plain?: boolean;
+  readonly utc?: boolean;
   readonly screen?: boolean;
   readonly web?: boolean;
   readonly webPort?: string;

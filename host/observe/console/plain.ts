@@ -2,6 +2,7 @@
 import { createInterface } from "node:readline";
 import { UserError } from "../../../runtime/errors.ts";
 import { describeType } from "../../../runtime/model/port-types.ts";
+import type { ConsoleOptions } from "./options.ts";
 import { EventLines } from "../event-lines.ts";
 import type { LiveRun } from "../../run/live-run.ts";
 import { printable } from "../../support/text/lines.ts";
@@ -17,12 +18,12 @@ export class PlainConsole {
   constructor(
     private readonly run: LiveRun,
     private readonly streams: Streams,
-    json: boolean,
+    private readonly style: Pick<ConsoleOptions, "json" | "utc">,
     last = Infinity,
   ) {
-    const lines = new EventLines(json);
+    const lines = new EventLines(style.json === true);
     // A reader such as `head` may leave early.
-    streams.stdout.on("error", () => void run.stop());
+    streams.stdout.on("error", this.stop);
     run.events.subscribe((event) => {
       const line = event.time <= last || event.kind === "gap" ? lines.format(event) : undefined;
       if (line === undefined) return;
@@ -31,13 +32,13 @@ export class PlainConsole {
         queueMicrotask(this.flush);
         process.on("exit", this.flush);
       }
-      this.pending += `${line}\n`;
+      this.pending += `${this.dated(line, event.time)}\n`;
     });
   }
 
   /** Says something that is not an event. */
   note(text: string): void {
-    this.streams.stderr.write(`${printable(text)}\n`);
+    this.streams.stderr.write(`${this.style.utc ? `${this.run.calendar.textAt()}  ` : ""}${printable(text)}\n`);
   }
 
   /** Takes inputs until `milliseconds` have passed or the run is stopped. */
@@ -53,9 +54,22 @@ export class PlainConsole {
     }
   }
 
+  close(): void {
+    this.flush();
+    this.streams.stdout.off("error", this.stop);
+  }
+
+  private readonly stop = (): void => void this.run.stop();
+
+  private dated(line: string, time: number): string {
+    if (!this.style.utc) return line;
+    const utc = this.run.calendar.textAt(time);
+    return this.style.json ? `{"utc":"${utc}",${line.slice(1)}` : `${utc}  ${line}`;
+  }
+
   private readonly flush = (): void => {
     process.off("exit", this.flush);
-    this.streams.stdout.write(this.pending);
+    if (this.pending !== "") this.streams.stdout.write(this.pending);
     this.pending = "";
   };
 

@@ -1,13 +1,14 @@
 // A recording is lines of text, each a checksum and some JSON: a header, then lists of records.
 // docs/recording.md describes it. Every later release must read every version that has been written.
 import { crc32 } from "node:zlib";
+import type { Snapshot } from "../../../runtime/kernel/snapshot.ts";
 import type { Shape } from "../../../runtime/model/port-types.ts";
 import type { Ticks } from "../../../runtime/time.ts";
 import type { TapKind } from "../../contracts/taps.ts";
 import type { RunEvent } from "../../contracts/events.ts";
 
 export const FORMAT = "chipdevs recording";
-export const VERSION = 1;
+export const VERSION = 2;
 
 export interface Channel {
   readonly node: string;
@@ -23,6 +24,8 @@ export interface Header {
   readonly version: number;
   /** As ISO 8601. */
   readonly started: string;
+  /** The host's time at which this file takes over from an earlier one. */
+  readonly from?: Ticks | undefined;
   /** Where the model's file was, from the recording's folder and from the working one, and the hash of its sources. */
   readonly model: { readonly paths: readonly string[]; readonly hash: string };
   /** The boards whose simulated world the host ran. */
@@ -33,7 +36,25 @@ export interface Header {
 /** Something that entered or left a node, at a time that is the node's own. */
 export type Datum = readonly [channel: number, ticks: Ticks, value?: unknown];
 
+/** What a replay needs to take a node up in the middle of a boot, or why it cannot. */
+export interface Resumption {
+  readonly state?: Snapshot;
+  /** The data of the instant that follows that state. They are in the earlier file too, and more may come in this. */
+  readonly pending?: readonly Datum[];
+  readonly why?: string;
+}
+
+/** A file that takes over from another begins with one for each node that has started. */
+export interface ResumeNote extends Resumption {
+  readonly kind: "resume";
+  readonly node: string;
+  readonly epoch: Ticks;
+  /** The last datum of each channel whose value still stands, oldest first. */
+  readonly standing: readonly Datum[];
+}
+
 export type Note =
+  | ResumeNote
   /** The node has started afresh, and `inTime` if that start was recorded. The time is the host's. */
   | { readonly kind: "boot"; readonly node: string; readonly time: Ticks; readonly inTime: boolean }
   /** From here on, the host's time is the node's plus this. The host's own says when its time was 0, as ISO 8601. */

@@ -10,7 +10,7 @@ import type { Executor } from "../../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../../runtime/time.ts";
 import { tapsOf, type Tap, type TapInfo } from "../../contracts/taps.ts";
 import { isNear } from "../../support/near.ts";
-import type { Channel } from "./format.ts";
+import type { Channel, Resumption } from "./format.ts";
 import { StandIn } from "./stand-in.ts";
 
 /** Stands for the message that one side did not send. */
@@ -32,6 +32,7 @@ export interface Entry {
 
 /** One recorded channel, and its counterpart in the model if that has one. */
 interface Track {
+  readonly number: number;
   readonly channel: Channel;
   readonly standIn: StandIn | undefined;
   /** The inlets that its messages enter by. */
@@ -59,8 +60,11 @@ export class NodeReplay {
   private readonly gathered: Track[] = [];
   private readonly values: unknown[] = [];
 
-  /** @param channels This node's, by their numbers in the recording. */
-  constructor(network: Network, channels: ReadonlyMap<number, Channel>) {
+  /**
+   * @param channels This node's, by their numbers in the recording.
+   * @param from Where to take the boot up, if not at its start.
+   */
+  constructor(network: Network, channels: ReadonlyMap<number, Channel>, from: Resumption = {}) {
     const standIns = new Map<Component, StandIn>();
     const executor = {
       post: (inlet: (value: unknown, time: Ticks) => void, value: unknown) => inlet(value, this.open),
@@ -71,13 +75,16 @@ export class NodeReplay {
       intercept: (task, activity) => standIns.set(task, new StandIn(activity)).get(task),
     });
 
+    // Before anything is compared, as work that was under way is started again.
+    if (from.state) this.kernel.restore(from.state);
+
     const unclaimed = new Map<string, Tap[]>();
     for (const tap of tapsOf(network)) append(unclaimed, keyOf(tap), tap);
     for (const [number, channel] of channels) {
       const tap = unclaimed.get(keyOf(channel))?.shift();
       const standIn = tap && standIns.get(tap.port.owner);
       const inlets = tap?.kind === "inlet" ? [network.inlets.indexOf(tap.port)] : [];
-      const track = { channel, standIn, inlets, expected: [], sent: 0 };
+      const track = { number, channel, standIn, inlets, expected: [], sent: 0 };
       this.tracks.set(number, track);
       if (tap) this.connect(track, tap);
       else if (channel.kind !== "failure") this.unmatched.push(`the model no longer has ${channel.path}`);
@@ -90,12 +97,19 @@ export class NodeReplay {
       else if (!isOfSafeguard(port) && ["inlet", "result", "outlet", "start"].includes(kind))
         this.unmatched.push(`${path} was not recorded`);
     }
-    this.guard(() => this.kernel.start());
+    if (from.state) this.reached = from.state.now;
+    else this.guard(() => this.kernel.start());
+    for (const [channel, ticks, value] of from.pending ?? []) this.take(channel, ticks, value);
   }
 
   /** The time of the entries that have yet to be run, if there are any. */
   get pending(): Ticks | undefined {
     return this.gathered.length > 0 ? this.open : undefined;
+  }
+
+  save(): Resumption {
+    const pending = this.gathered.map(({ number }, index) => [number, this.open, this.values[index]] as const);
+    return { state: this.kernel.save(), pending };
   }
 
   take(channel: number, ticks: Ticks, value: unknown): void {

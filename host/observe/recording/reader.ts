@@ -1,7 +1,16 @@
 import { UserError } from "../../../runtime/errors.ts";
 import { toTicks, type Ticks } from "../../../runtime/time.ts";
 import { checkJsonValue } from "../../support/text/messages.ts";
-import { CHECK_LENGTH, checkOf, FORMAT, VERSION, type Datum, type Header, type Note } from "./format.ts";
+import {
+  CHECK_LENGTH,
+  checkOf,
+  FORMAT,
+  VERSION,
+  type Datum,
+  type Header,
+  type Note,
+  type ResumeNote,
+} from "./format.ts";
 import { LineReader } from "./lines.ts";
 import { isHeader, isNote } from "./validation.ts";
 
@@ -101,7 +110,8 @@ export class RecordingReader {
     let header: Header | undefined;
     try {
       header = this.parse(line.subarray(start)) as Header;
-      if (header.version === VERSION && isHeader(header)) return header;
+      if (Number.isInteger(header.version) && header.version >= 1 && header.version <= VERSION && isHeader(header))
+        return header;
     } catch {
       // It is reported below.
     }
@@ -140,11 +150,17 @@ export class RecordingReader {
     return this.ending === "cut";
   }
 
-  private addDatum([channel, ticks, written]: Datum): void {
+  private valueOf([channel, ticks, written]: Datum): unknown {
     const { path, type } = this.header.channels[channel]!;
+    if (!Number.isSafeInteger(ticks)) throw new RangeError("not a time");
+    return type && checkJsonValue(path, type, written);
+  }
+
+  private addDatum(datum: Datum): void {
+    const [channel, ticks] = datum;
+    const value = this.valueOf(datum);
     const node = this.byChannel[channel]!;
-    if (!Number.isSafeInteger(ticks) || ticks < node.ticks) throw new RangeError("out of order");
-    const value = type && checkJsonValue(path, type, written);
+    if (ticks < node.ticks) throw new RangeError("out of order");
     node.ticks = ticks;
     node.time = Math.max(node.time, ticks + node.epoch);
     this.waiting.push({ time: node.time, channel, ticks, value });
@@ -153,6 +169,7 @@ export class RecordingReader {
   private addNote(note: Note): void {
     if (!isNote(note)) throw new RangeError("not a note");
     if (note.kind === "end") this.ending = "closed";
+    else if (note.kind === "resume") this.addResumption(note);
     else if (note.kind === "event") this.waiting.push({ time: Math.max(toTicks(note.event.time), 0), note });
     else {
       const node = this.timeOf(note.node);
@@ -161,6 +178,18 @@ export class RecordingReader {
       if (note.kind === "boot") Object.assign(node, { epoch: 0, ticks: 0, time: Math.max(node.time, note.time) });
       this.waiting.push({ time: node.time, note });
     }
+  }
+
+  private addResumption(note: ResumeNote): void {
+    const node = this.timeOf(note.node);
+    const read = (datum: Datum): Datum => {
+      if (this.byChannel[datum[0]] !== node) throw new RangeError("of another node");
+      return [datum[0], datum[1], this.valueOf(datum)];
+    };
+    const checked = { ...note, standing: note.standing.map(read), pending: (note.pending ?? []).map(read) };
+    node.epoch = note.epoch;
+    node.ticks = Math.max(note.state?.now ?? 0, ...checked.pending.map(([, ticks]) => ticks));
+    this.waiting.push({ time: node.time, note: checked });
   }
 
   private timeOf(name: string): NodeTime {

@@ -3,19 +3,26 @@ import { rmSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import { UserError } from "../../../runtime/errors.ts";
 import type { AnyActivity } from "../../../runtime/model/activity.ts";
-import { HOST, isAtom, portPath, type Component } from "../../../runtime/network/network.ts";
+import type { Model } from "../../../runtime/model/coupled.ts";
+import { flatten } from "../../../runtime/network/flatten.ts";
+import { HOST, isAtom, portPath, type Component, type Network } from "../../../runtime/network/network.ts";
+import { partition } from "../../../runtime/network/partition.ts";
 import type { Share } from "../../../runtime/network/share.ts";
-import { toMilliseconds, toTicks, type Ticks } from "../../../runtime/time.ts";
+import { toTicks, type Ticks } from "../../../runtime/time.ts";
 import { fitsBoardTrace, isRecorded, LARGEST_TRACED, tapsOf, type Tap } from "../../contracts/taps.ts";
 import type { BoardLink } from "../../boards/link/board-link.ts";
 import type { Coordinator } from "../../run/coordinator.ts";
-import { FORMAT, KEPT_EVENTS, VERSION, type Channel, type KeptEvent } from "./format.ts";
+import { FORMAT, KEPT_EVENTS, VERSION, type Channel, type Datum, type Header } from "./format.ts";
+import type { KeptEvent, Resumption } from "./format.ts";
+import { resumption, Shadow } from "./shadow.ts";
 import { RecordingWriter } from "./writer.ts";
 
 export interface RecorderOptions {
   readonly file: string;
   /** The model's file, and the hash of its sources. */
   readonly model: { readonly file: string; readonly hash: string };
+  /** A copy of the model, with which to follow the boards' states for the sake of later files. */
+  readonly copy?: Model | undefined;
   /** Restarts boards that have been running, although they lose their state. */
   readonly restart?: boolean | undefined;
   /** Takes what the user must be told at once. */
@@ -26,21 +33,34 @@ export interface RecorderOptions {
 type Numbered = readonly [Tap, number | undefined];
 type Health = Extract<KeptEvent, { kind: "health" }>;
 
+interface RecordedBoard {
+  epoch?: Ticks | undefined;
+  readonly shadow: Shadow | undefined;
+}
+
 /** Milliseconds between records of a board's health, unless one of its counters moves. */
 const HEALTH_PERIOD = 60_000;
 const COUNTERS = ["worstLateness", "lostInputs", "lateOutcomes", "damagedFrames"] as const;
 
 export class Recorder {
-  private readonly writer: RecordingWriter;
+  /** Whether some of it could not be written. */
+  failed = false;
+  private writer: RecordingWriter;
+  /** The files before this one, until they are on the disk. */
+  private closing: Promise<unknown> | undefined;
+  private readonly channels: Channel[] = [];
   private readonly health = new Map<string, Health>();
+  /** The last datum of each channel, oldest first. */
+  private readonly standing = new Map<number, Datum>();
+  /** The boards that have been heard. */
+  private readonly boards = new Map<string, RecordedBoard>();
 
   /** Make it before any board is reached. */
   constructor(
     private readonly run: Coordinator,
     private readonly options: RecorderOptions,
   ) {
-    const { file, model, warn } = options;
-    const channels: Channel[] = [];
+    const { channels } = this;
     const number = ({ node, network }: Share): Numbered[] =>
       tapsOf(network).map((tap) => [tap, isRecorded(tap) ? channels.push(channelOf(node, tap)) - 1 : undefined]);
     const ofHost = number(run.parts.host);
@@ -51,51 +71,122 @@ export class Recorder {
         `${large[0].path} cannot be recorded: a board traces values of up to ${LARGEST_TRACED} bytes`,
       );
     }
-    const paths = [dirname(file), "."].map((folder) => relative(folder, model.file).replaceAll(sep, "/"));
-    this.writer = new RecordingWriter(
-      file,
-      {
-        format: FORMAT,
-        version: VERSION,
-        started: new Date().toISOString(),
-        model: { paths: [...new Set(paths)], hash: model.hash },
-        virtual: [...run.devices.keys()],
-        channels,
-      },
-      ({ message }) => warn(`${message}. The run goes on, and the recording ends here`),
-    );
+    this.writer = this.open(options.file);
 
     this.recordHost(ofHost);
     this.writer.add({ kind: "boot", node: HOST, time: 0, inTime: true });
-    run.host.started.subscribe(({ executor }) => {
-      const utc = new Date(Date.now() - toMilliseconds(executor.timeAt())).toISOString();
-      this.writer.add({ kind: "epoch", node: HOST, ticks: 0, utc });
-    });
+    run.host.started.subscribe(() => this.dateHost());
     for (const { share, taps } of ofBoards) {
       const bySlot = [...share.network.atoms.map(() => undefined), ...taps.map(([, channel]) => channel)];
       this.recordBoard(share.node, run.links.get(share.node)!, bySlot);
     }
     run.events.subscribe((event) => {
       if (event.kind === "health" && !this.isWorthKeeping(event)) return;
+      if (event.kind === "fault") this.lose(event.node, "its model has failed");
       if (Object.hasOwn(KEPT_EVENTS, event.kind)) this.writer.add({ kind: "event", event: event as KeptEvent });
     });
   }
 
-  /** Whether some of it could not be written. */
-  get failed(): boolean {
-    return this.writer.failure !== undefined;
+  get file(): string {
+    return this.writer.file;
+  }
+
+  /** The bytes in that file. */
+  get size(): number {
+    return this.writer.size;
+  }
+
+  get isWriting(): boolean {
+    return this.writer.failure === undefined;
+  }
+
+  /** Goes on in a new file, which can be replayed by itself. If that cannot be made, the old one stays in use. */
+  continueIn(file: string): void {
+    const { kernel, executor } = this.run.host.run!;
+    const next = this.open(file, Math.max(executor.timeAt(), 0));
+    this.closing = Promise.all([this.closing, this.closeFile()]).then(() => undefined);
+    this.writer = next;
+    this.dateHost();
+    this.resume(
+      HOST,
+      0,
+      resumption(() => ({ state: kernel.save() })),
+    );
+    for (const [node, { epoch = 0, shadow }] of this.boards) {
+      this.resume(node, epoch, shadow?.save() ?? { why: "it was not followed" });
+    }
   }
 
   /** Call it once the run has stopped. */
   async close(): Promise<void> {
+    await Promise.all([this.closing, this.closeFile()]);
+    // A run that never started would otherwise leave a file in the way of the next attempt.
+    if (!this.run.host.run) rmSync(this.file, { force: true });
+  }
+
+  private open(file: string, from?: Ticks): RecordingWriter {
+    const { run, channels } = this;
+    const { model, warn } = this.options;
+    const paths = [dirname(file), "."].map((folder) => relative(folder, model.file).replaceAll(sep, "/"));
+    const header: Header = {
+      format: FORMAT,
+      version: VERSION,
+      started: run.calendar.textAt(),
+      from,
+      model: { paths: [...new Set(paths)], hash: model.hash },
+      virtual: [...run.devices.keys()],
+      channels,
+    };
+    return new RecordingWriter(file, header, ({ message }) => {
+      this.failed = true;
+      warn(`${message}. The run goes on, and this file ends here`);
+    });
+  }
+
+  private closeFile(): Promise<void> {
     const started = this.run.host.run;
     if (started) {
       const ticks = Math.min(started.executor.timeAt(), started.kernel.next - 1);
       this.writer.add({ kind: "mark", node: HOST, ticks });
     }
-    await this.writer.close();
-    // A run that never started would otherwise leave a file in the way of the next attempt.
-    if (!started) rmSync(this.options.file, { force: true });
+    return this.writer.close();
+  }
+
+  private dateHost(): void {
+    this.writer.add({ kind: "epoch", node: HOST, ticks: 0, utc: this.run.calendar.textAt(0) });
+  }
+
+  private resume(node: string, epoch: Ticks, from: Resumption): void {
+    const isHeard = this.run.links.get(node)?.up ?? true;
+    const standing = isHeard ? this.standingOf(node) : [];
+    this.writer.add({ kind: "resume", node, epoch, ...from, standing });
+    if (node === HOST && from.why) this.options.warn(`${from.why}. So the host cannot be checked in this file`);
+  }
+
+  private add(datum: Datum): void {
+    this.writer.add(datum);
+    this.standing.delete(datum[0]);
+    this.standing.set(datum[0], datum);
+  }
+
+  private standingOf(node: string): Datum[] {
+    return [...this.standing.values()].filter(([channel]) => this.channels[channel]!.node === node);
+  }
+
+  /** Nothing that a node has said so far still holds. */
+  private lose(node: string, why: string): void {
+    for (const [channel] of this.standingOf(node)) this.standing.delete(channel);
+    this.boards.get(node)?.shadow?.lose(why);
+  }
+
+  private shadowOf(node: string): Shadow | undefined {
+    const { copy, warn } = this.options;
+    if (!copy) return undefined;
+    const build = (): Network => partition(flatten(copy), new Set(this.run.devices.keys())).boards.get(node)!.network;
+    const channels = new Map([...this.channels.entries()].filter(([, channel]) => channel.node === node));
+    return new Shadow(build, channels, (path) =>
+      warn(`${path} on ${node} differs from its model, so later files cannot check ${node}; replay ${this.file}`),
+    );
   }
 
   /** Health comes each second, and would be most of a long recording. */
@@ -112,8 +203,7 @@ export class Recorder {
     const onStart = new Map<Component, (argument: unknown) => void>();
     for (const [{ kind, port, type }, channel] of taps) {
       if (channel === undefined) continue;
-      const record = (value: unknown, time: Ticks): void =>
-        this.writer.add(type ? [channel, time, value] : [channel, time]);
+      const record = (value: unknown, time: Ticks): void => this.add(type ? [channel, time, value] : [channel, time]);
       if (kind === "start") onStart.set(port.owner, (argument) => record(argument, host.run!.kernel.now));
       else host.started.subscribe(({ kernel }) => kernel.observe(port, record));
     }
@@ -124,10 +214,12 @@ export class Recorder {
   }
 
   private recordBoard(node: string, link: BoardLink, bySlot: readonly (number | undefined)[]): void {
-    const { writer, run, options } = this;
-    let epoch: Ticks | undefined;
+    const { run, options } = this;
+    const shadow = this.shadowOf(node);
+    const board: RecordedBoard = { shadow };
     let whole = true;
     const markIncomplete = (cause: string): void => {
+      this.lose(node, `it ${cause}`);
       if (whole)
         options.warn(
           `${node} ${cause}, so its data can be exported but not replayed until it is restarted, by --restart or from a console`,
@@ -137,20 +229,28 @@ export class Recorder {
     link.trace.records = true;
     link.trace.restartsFirst = options.restart === true;
     link.trace.reports.subscribe((report) => {
+      const { writer } = this;
       if (report.kind === "boot") return;
       if (report.kind === "began") {
         writer.add({ kind: "boot", node, time: toTicks(run.time), inTime: report.inTime });
-        epoch = undefined;
+        this.boards.set(node, board);
+        this.lose(node, "it has rebooted");
+        board.epoch = undefined;
         whole = true;
-        if (!report.inTime) markIncomplete("started before it could be recorded");
+        if (report.inTime) shadow?.boot();
+        else markIncomplete("started before it could be recorded");
         return;
       }
-      if (epoch !== link.time.epoch) writer.add({ kind: "epoch", node, ticks: (epoch = link.time.epoch!) });
-      if (report.kind === "mark") writer.add({ kind: "mark", node, ticks: report.time });
-      else if (report.kind === "entry") {
+      if (board.epoch !== link.time.epoch) writer.add({ kind: "epoch", node, ticks: (board.epoch = link.time.epoch!) });
+      if (report.kind === "mark") {
+        writer.add({ kind: "mark", node, ticks: report.time });
+        shadow?.mark(report.time);
+      } else if (report.kind === "entry") {
         const channel = bySlot[report.slot];
         if (channel === undefined) return;
-        writer.add(report.value === undefined ? [channel, report.time] : [channel, report.time, report.value]);
+        const datum: Datum = report.value === undefined ? [channel, report.time] : [channel, report.time, report.value];
+        this.add(datum);
+        shadow?.take(datum);
       } else if (report.lost) {
         writer.add({ kind: "lost", node });
         markIncomplete("had more to record than its link could carry");

@@ -20,7 +20,11 @@ export function recordingSource(file: string, model: Model): Source {
   try {
     const structure = describeNetwork(flatten(model));
     const { horizons, end } = survey(reader);
-    const player = new Player((emit) => new PlayableRecording(file, model, structure, horizons, emit), end);
+    const player = new Player(
+      (emit) => new PlayableRecording(file, model, structure, horizons, emit),
+      end,
+      reader.header.from,
+    );
     const refuse = (): never => {
       throw new UserError("a recording cannot be changed; try a changed model on it with --model");
     };
@@ -45,7 +49,7 @@ function survey(reader: RecordingReader): { horizons: Horizons; end: Ticks } {
       if (!note) reach(reader.header.channels[item.channel]!.node, item.ticks - 1);
       else if (note.kind === "mark") reach(note.node, note.ticks);
       else if (note.kind === "lost") lost.add(note.node);
-      else if (note.kind === "boot") {
+      else if (note.kind === "boot" || note.kind === "resume") {
         append(horizons, note.node, -1);
         lost.delete(note.node);
       }
@@ -124,26 +128,28 @@ class PlayableRecording implements Playable {
   }
 
   private show(item: Item): void {
-    const { emit, structure } = this;
-    const time = toMilliseconds(item.time);
-    if (item.note?.kind === "event") emit(item.note.event);
+    if (item.note?.kind === "event") this.emit(item.note.event);
     else if (item.note) {
       const node = "node" in item.note ? this.replay.nodes.get(item.note.node) : undefined;
       if (node?.replay) this.follow(node.replay, node.epoch);
-    } else {
-      const { kind, path, outputs = [] } = this.reader.header.channels[item.channel]!;
-      const { value } = item;
-      for (const port of outputs) emit({ kind: "output", time, port, value });
-      const isFromUser =
-        kind === "inlet" && [...structure.inputs, ...structure.tunables].some((it) => it.path === path);
-      if (isFromUser) emit({ kind: "input", time, port: path, value });
-    }
+      if (item.note.kind !== "resume") return;
+      for (const [channel, , value] of item.note.standing) this.showValue(channel, this.reader.header.from ?? 0, value);
+    } else this.showValue(item.channel, item.time, item.value);
+  }
+
+  private showValue(channel: number, ticks: Ticks, value: unknown): void {
+    const { emit, structure } = this;
+    const time = toMilliseconds(ticks);
+    const { kind, path, outputs = [] } = this.reader.header.channels[channel]!;
+    for (const port of outputs) emit({ kind: "output", time, port, value });
+    const isFromUser = kind === "inlet" && [...structure.inputs, ...structure.tunables].some((it) => it.path === path);
+    if (isFromUser) emit({ kind: "input", time, port: path, value });
   }
 
   private follow(replay: NodeReplay, epoch: Ticks): void {
     const known = this.watchers.get(replay);
     const watcher = Object.assign(known ?? new KernelWatch(replay.kernel, this.emit), { epoch });
     this.watchers.set(replay, watcher);
-    if (!known) watcher.set(this.paths, this.now);
+    if (!known) watcher.set(this.paths, Math.max(this.now, this.reader.header.from ?? 0));
   }
 }

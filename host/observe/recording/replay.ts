@@ -1,5 +1,5 @@
 // Runs every node of a recording again, and says how far each can be trusted to match.
-import { UserError } from "../../../runtime/errors.ts";
+import { ModelError, UserError } from "../../../runtime/errors.ts";
 import { HOST, type Network } from "../../../runtime/network/network.ts";
 import { boardsOf, partition, type Partition } from "../../../runtime/network/partition.ts";
 import { toMilliseconds, toTicks, type Ticks } from "../../../runtime/time.ts";
@@ -7,7 +7,7 @@ import { faultEvent } from "../../run/host-node.ts";
 import { describeFault } from "../../contracts/events.ts";
 import { formatDuration } from "../../support/text/duration.ts";
 import { toJson } from "../../support/text/messages.ts";
-import type { Channel, Header, KeptEvent, Note } from "./format.ts";
+import type { Channel, Header, KeptEvent, Note, ResumeNote } from "./format.ts";
 import { NodeReplay, NOTHING, type Entry } from "./node-replay.ts";
 import type { Item } from "./reader.ts";
 
@@ -104,6 +104,7 @@ export class Replay {
     if (!node) return;
     const when = formatDuration(toMilliseconds(time));
     if (note.kind === "event") node.fault = note.event as FaultEvent;
+    else if (note.kind === "resume") this.resume(node, note);
     else if (note.kind === "epoch") node.epoch = note.ticks;
     else if (note.kind === "mark") {
       node.replay?.settle();
@@ -122,9 +123,23 @@ export class Replay {
     }
   }
 
-  private startBoot(node: ReplayedNode): void {
+  private resume(node: ReplayedNode, note: ResumeNote): void {
+    const skip = (why: string): void =>
+      this.tell("inexact", `${node.name} is not checked until it starts again, as its state is not known here: ${why}`);
+    this.endBoot(node);
+    Object.assign(node, { boots: node.boots + 1, epoch: note.epoch, marked: -1, fault: undefined });
+    try {
+      if (note.state) this.startBoot(node, note);
+      else skip(note.why!);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      skip(error.message);
+    }
+  }
+
+  private startBoot(node: ReplayedNode, from?: ResumeNote): void {
     const { host, boards } = node.boots === 1 ? this.parts : this.split();
-    node.replay = new NodeReplay((boards.get(node.name) ?? host).network, node.channels);
+    node.replay = new NodeReplay((boards.get(node.name) ?? host).network, node.channels, from);
     if (node.boots === 1) for (const text of new Set(node.replay.unmatched)) this.tell("note", `${node.name}: ${text}`);
   }
 

@@ -10,13 +10,14 @@ const LARGEST_VALUE = 1 << 20;
 const isText = (value: unknown): boolean => typeof value === "string";
 
 /** It may also throw, as may `isNote`. */
-export function isHeader({ started, model, virtual, channels }: Header): boolean {
+export function isHeader({ started, from = 0, model, virtual, channels }: Header): boolean {
   const isChannel = ({ node, kind, path, type, outputs = [] }: Channel): boolean =>
     TAP_KINDS.includes(kind) &&
     [node, path, ...outputs].every(isText) &&
     (type ? isShape(type) && payloadSize(type) <= LARGEST_VALUE : kind === "start" || kind === "result");
   return (
     [started, model.hash].every(isText) &&
+    Number.isSafeInteger(from) &&
     model.paths.every(isText) &&
     virtual.every(isText) &&
     channels.every(isChannel)
@@ -30,6 +31,8 @@ export function isNote(note: Note): boolean {
     case "epoch":
     case "mark":
       return isText(note.node) && Number.isSafeInteger(note.ticks);
+    case "resume":
+      return isText(note.node) && Number.isSafeInteger(note.epoch) && (note.state !== undefined || isText(note.why));
     case "lost":
       return isText(note.node);
     case "event":

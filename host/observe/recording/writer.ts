@@ -18,10 +18,11 @@ export class RecordingWriter {
   private syncing: Promise<unknown> | undefined;
   private closed = false;
   private lines = 0;
+  private written = 0;
   private pending = "";
 
   constructor(
-    private readonly file: string,
+    readonly file: string,
     header: Header,
     private readonly onFailure: (failure: UserError) => void = () => undefined,
   ) {
@@ -31,6 +32,11 @@ export class RecordingWriter {
     this.syncer = setInterval(() => {
       this.syncing ??= new Promise((done) => fdatasync(this.descriptor, done)).then(() => (this.syncing = undefined));
     }, SYNC_INTERVAL).unref();
+  }
+
+  /** In bytes, with what is about to be written. */
+  get size(): number {
+    return this.written + this.pending.length;
   }
 
   add(record: Datum | Note): void {
@@ -57,7 +63,9 @@ export class RecordingWriter {
   };
 
   private write(json: string): void {
-    this.attempt(() => writeFileSync(this.descriptor, formatLine(json, this.lines++)));
+    const line = formatLine(json, this.lines++);
+    this.written += Buffer.byteLength(line);
+    this.attempt(() => writeFileSync(this.descriptor, line));
   }
 
   private attempt(action: () => void): void {

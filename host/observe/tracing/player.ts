@@ -27,7 +27,7 @@ const STANDING: ReadonlySet<TraceEvent["kind"]> = new Set(["output", "input", "h
 export class Player<Played extends Playable> implements Playback {
   paused = true;
   speed = 1;
-  position: Ticks = 0;
+  position: Ticks;
   playable: Played;
   readonly events = new EventStream<TraceEvent>();
   readonly watches = new Watches(() => {
@@ -44,7 +44,9 @@ export class Player<Played extends Playable> implements Playback {
   constructor(
     private readonly open: (emit: TraceListener) => Played,
     private readonly last: Ticks,
+    private readonly first: Ticks = 0,
   ) {
+    this.position = first;
     this.playable = open(this.emit);
   }
 
@@ -81,8 +83,8 @@ export class Player<Played extends Playable> implements Playback {
 
   async seek(time: number, history = USUAL_HISTORY): Promise<void> {
     if (!Number.isFinite(time) || !(history >= 0)) throw new UserError(`cannot go to ${time} ms`);
-    const target = Math.min(Math.max(toTicks(time), 0), this.last);
-    const from = Math.max(target - toTicks(history), 0);
+    const target = Math.min(Math.max(toTicks(time), this.first), this.last);
+    const from = Math.max(target - toTicks(history), this.first);
     const seek = ++this.seeks;
     const reach = async (limit: Ticks): Promise<boolean> => {
       while (seek === this.seeks && !this.advance(limit)) await turn();
@@ -93,7 +95,7 @@ export class Player<Played extends Playable> implements Playback {
     this.playable.close?.();
     const skipped = (this.skipped = new Map<string, TraceEvent>());
     this.playable = this.open(this.emit);
-    this.position = 0;
+    this.position = this.first;
     if (!(await reach(from - 1))) return;
 
     this.skipped = undefined;

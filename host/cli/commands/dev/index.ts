@@ -89,11 +89,7 @@ export async function develop(named: string | undefined, options: DevOptions, st
       current = coordinator;
       if (stopped) void coordinator.stop();
       for (const { program } of targets) coordinator.expect(program);
-      terminal = new PlainConsole(
-        coordinator,
-        { stdin: streams.stdin, stderr: streams.stderr, stdout },
-        !!options.json,
-      );
+      terminal = new PlainConsole(coordinator, { stdin: streams.stdin, stderr: streams.stderr, stdout }, options);
     }
 
     const ended = runOn(network, boards, { listen, keyOf: (node) => readKey(file, node), note, prepare }, () => {

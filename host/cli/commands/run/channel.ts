@@ -50,6 +50,10 @@ export async function openChannel(
   return channel;
 }
 
+export function boundPorts({ publish = [], offer = [], subscribe = [], poll = [] }: ChannelCommandOptions): string[] {
+  return [...[publish, offer, subscribe].flat().map(parseBinding), ...poll.map(parsePoll)].map(({ port }) => port);
+}
+
 /** `PORT` or `PORT=EVENT`. */
 function parseBinding(text: string): Binding {
   const [port, ...rest] = text.split("=");

@@ -17,6 +17,7 @@ export function* convert(selection: Selection, name: FormatName, warnings: strin
   const format = FORMATS[name](signals);
   const lines = new EventLines(false);
   let text = format.opening;
+  const opening = Math.max(wanted.from, selection.reader.header.from ?? 0);
   let latest = 0;
   let late = 0;
   const standing = new Map<number, unknown>();
@@ -27,12 +28,17 @@ export function* convert(selection: Selection, name: FormatName, warnings: strin
 
   for (const items of selection.items()) {
     for (const item of items) {
+      if (item.note?.kind === "resume") {
+        const levels = format.hasLevels ? item.note.standing.filter(([, , value]) => value !== undefined) : [];
+        for (const [channel, , value] of levels) standing.set(channel, value);
+        continue;
+      }
       if (item.time < wanted.from) {
         if (format.hasLevels && !item.note && item.value !== undefined) standing.set(item.channel, item.value);
         continue;
       }
-      if (standing.size > 0) {
-        for (const [channel, value] of standing) add(channel, wanted.from, value);
+      if (standing.size > 0 && item.note?.kind !== "epoch") {
+        for (const [channel, value] of standing) add(channel, Math.min(opening, item.time), value);
         standing.clear();
       }
       if (item.time > wanted.until) continue;

@@ -26,7 +26,7 @@ export function* table(selection: Selection, period: Ticks): Generator<string> {
   /** The nodes whose last values cannot be taken to stand. */
   const unheard = new Set<string>();
   let start = Date.parse(reader.header.started);
-  let due = wanted.from;
+  let due = wanted.from + Math.max(Math.ceil(((reader.header.from ?? 0) - wanted.from) / period), 0) * period;
   let end = -1;
   let text = `utc,time_ms${titles.map((title) => `,${cell(title)}`).join("")}\r\n`;
 
@@ -60,7 +60,10 @@ export function* table(selection: Selection, period: Ticks): Generator<string> {
 
   function follow(note: Note): void {
     if (note.kind === "lost" || note.kind === "boot") forget(({ from }) => from.node === note.node);
-    else if (note.kind === "epoch" && note.node === HOST && note.utc) start = Date.parse(note.utc);
+    else if (note.kind === "resume") {
+      for (const [channel, , value] of note.standing) take(channel, value);
+      forget(({ isFailure }) => isFailure);
+    } else if (note.kind === "epoch" && note.node === HOST && note.utc) start = Date.parse(note.utc);
     else if (note.kind === "event") {
       const { event } = note;
       if (event.kind === "fault") forget(({ from }) => from.node === event.node);
