@@ -90,7 +90,7 @@ export function settingsModule(share: Share, settings: BuildSettings, sizes: Siz
     ...sizes,
     START_DELAY: settings.startDelay / 1000,
     ROUGH_CLOCK: settings.roughClock,
-    POLLED_USB: settings.polledUsb === true && settings.form === "machine",
+    POLLED_USB: settings.polledUsb === true && settings.form === "machine" && settings.transport === "serial",
     KEEPS_LATEST: sendings.some((sending) => sending !== "queued"),
     DEFERS: sendings.includes("latest"),
     JOINT_OUTLETS: jointOutlets.size > 0,
