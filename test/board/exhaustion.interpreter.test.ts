@@ -10,9 +10,9 @@ const SURROUNDINGS = `var chipdevs = { port: E.getConsole(), console: null };
   var require = function () { return { readJSON: function () {}, write: function () {} }; };`;
 
 // The supervisor takes the console away, so the run ends only when the program says so.
-const PROGRAM = `import { supervise } from ${JSON.stringify(packageFile("board/firmware/supervisor.ts"))};
+const PROGRAM = `import { port, supervise } from ${JSON.stringify(packageFile("board/firmware/supervisor.ts"))};
   let heating = false;
-  const port = supervise({
+  supervise({
     makeSafe: () => (heating = false),
     start() {
       heating = true;
