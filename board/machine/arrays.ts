@@ -18,9 +18,14 @@ export function setTypedItem(array: number[], index: number, value: number): voi
   if (isBelow(index, array.length)) array[index] = value;
 }
 
-/** A hole is undefined. JavaScript would take any other index for the name of a member, which no array here has. */
+/** JavaScript would take any other index for the name of a member, which no array here has. */
 export function setItem<Item>(array: (Item | undefined)[], index: number, value: Item): void {
   if (index < 0) throw new Error("an array's index must be a whole number, and not negative");
+  putItem(array, index, value);
+}
+
+/** A hole is undefined. */
+export function putItem<Item>(array: (Item | undefined)[], index: number, value: Item): void {
   while (array.length <= index) push(array, undefined);
   array[index] = value;
 }

@@ -28,13 +28,22 @@ export function encodeTyped(value: unknown, most: number): string {
   const isList = Array.isArray(value) || ArrayBuffer.isView(value);
   let encoded = isList ? "[," : "{,";
   let left = most;
-  if (isList) for (const item of value as unknown[]) encoded = withItem(encoded, item, left--, most);
-  else
-    for (const key in value)
-      encoded = withItem(withItem(encoded, key, left, STATUS_ITEMS << 2), (value as never)[key], left--, most);
+  if (isList) {
+    for (const item of value as unknown[]) {
+      if (left <= 0) break;
+      encoded = withItem(encoded, item, most);
+      left--;
+    }
+  } else {
+    for (const key in value) {
+      if (left <= 0) break;
+      encoded = withItem(withItem(encoded, key, STATUS_ITEMS << 2), (value as never)[key], most);
+      left--;
+    }
+  }
   return `${encoded}]`;
 }
 
-function withItem(encoded: string, item: unknown, left: number, most: number): string {
-  return left > 0 ? `${encoded}${encodeTyped(item, most >> 2)},` : encoded;
+function withItem(encoded: string, item: unknown, most: number): string {
+  return `${encoded}${encodeTyped(item, most >> 2)},`;
 }

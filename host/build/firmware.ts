@@ -92,6 +92,7 @@ export function compileFirmware(
   refuseGuesses(share, program.statuses);
   const bundle = {
     entry: packageFile("board/firmware/main.ts"),
+    isFirmware: true,
     roughTrigonometry: settings.roughTrigonometry,
     machine: isMachine ? { scratchBytes: scratchBytes(sizes, network) } : undefined,
     modules: {

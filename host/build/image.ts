@@ -7,7 +7,9 @@ import {
   type NetworkSettings,
   type SlotHeader,
 } from "../../board/firmware/slots.ts";
+import { align } from "../../runtime/protocol/layout.ts";
 import { boardScript } from "./board-scripts.ts";
+import { tokenise } from "./language/output/tokens.ts";
 
 export { BOOT_CODE };
 
@@ -21,7 +23,7 @@ export interface StoredProgram {
 }
 
 export function programBytes({ code, machine }: StoredProgram): number {
-  return code.length + (machine?.length ?? 0);
+  return tokenise(code).text.length + (machine?.length ?? 0);
 }
 
 /** A file that does nothing until its seal has been written, after the rest has been checked. */
@@ -30,12 +32,14 @@ export interface Image {
   readonly seal: string;
 }
 
-/** For the loader, its installer, the network settings and each file's own header. */
-export const SPARE_BYTES = 2048;
+/** What must stay free beside a new slot: its own header, its seal, and the records that a program writes as it boots. */
+export const RUNNING_ROOM = 384;
+/** The same, with room to install the loader, or for the network settings and the script of a trial. */
+export const INSTALLING_ROOM = 2048;
 
 /** Some flash can be written only once in each word of this size, so a seal starts on a new one. */
 const WORD = 8;
-const OFFSET_DIGITS = 7;
+const OFFSET_DIGITS = 6;
 
 /** The same as the board's `E.CRC32`. */
 export function checksum(text: string): number {
@@ -54,23 +58,37 @@ export function utf8(text: string): string {
 }
 
 function padded(text: string): string {
-  return text.padEnd(Math.ceil(text.length / WORD) * WORD);
+  return text.padEnd(align(text.length, WORD));
+}
+
+/** The text before the longest run of base64 in a manifest, the bytes that the run stands for, and the text after it. */
+function splitManifest(manifest: string): [before: string, bytes: string, after: string] {
+  const runs = manifest.match(/(?:[A-Za-z\d+/]{4})+/g) ?? [];
+  const run = runs.reduce((longest, each) => (each.length > longest.length ? each : longest), "");
+  const at = manifest.indexOf(run);
+  return [manifest.slice(0, at), atob(run), manifest.slice(at + run.length)];
 }
 
 /**
- * Espruino stops reading at a NUL, and the machine code follows that. Its address is taken at each start, as Storage
- * may have moved the file, and on a line of its own, so that the script keeps its columns.
+ * Espruino stops reading at a NUL, and the manifest's bytes and the machine code follow that. The code's address is
+ * taken at each start, as Storage may have moved the file, and on a line of its own, so that the script keeps its columns.
  */
-function withMachineCode(text: string, machine: Uint8Array): string {
-  const script = (offset: number): string =>
-    padded(`chipdevs.machine=E.getAddressOf(chipdevs.code,1)+${String(offset).padEnd(OFFSET_DIGITS)};\n${text}\0`);
-  return script(script(0).length) + Buffer.from(machine).toString("latin1");
+function programText({ code, machine, manifest = "" }: StoredProgram): string {
+  const [before, bytes, after] = splitManifest(utf8(manifest));
+  const stored = tokenise(utf8(code)).text;
+  const offset = (at: number): string => String(at).padEnd(OFFSET_DIGITS);
+  const script = (manifestAt: number, machineAt: number): string => {
+    const address = machine ? `chipdevs.machine=E.getAddressOf(chipdevs.code,1)+${offset(machineAt)};\n` : "";
+    const run = `btoa(chipdevs.code.substr(${offset(manifestAt)},${bytes.length}))`;
+    return `${address}${stored}\n;chipdevs.manifest=()=>${literal(before)}+${run}+${literal(after)};\0`;
+  };
+  const manifestAt = script(0, 0).length;
+  const machineAt = align(manifestAt + bytes.length, WORD);
+  return (script(manifestAt, machineAt) + bytes).padEnd(machineAt) + Buffer.from(machine ?? []).toString("latin1");
 }
 
-export function slotImage(header: SlotHeader, { code, machine, manifest = "" }: StoredProgram): Image {
-  // As a function's text, the manifest stays in flash.
-  const text = utf8(`${code}\n;chipdevs.manifest=function(){return${literal(utf8(manifest))}}`);
-  const body = padded(JSON.stringify(header).padEnd(HEADER_SIZE) + (machine ? withMachineCode(text, machine) : text));
+export function slotImage(header: SlotHeader, program: StoredProgram): Image {
+  const body = padded(JSON.stringify(header).padEnd(HEADER_SIZE) + programText(program));
   return { body, seal: String(checksum(body)).padStart(SEAL_SIZE) };
 }
 

@@ -1,11 +1,11 @@
 // What a board says of its own program, which is all that a host without the model needs to follow it.
-import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { UserError } from "../../runtime/errors.ts";
 import { payloadSize } from "../../runtime/protocol/layout.ts";
 import type { Shape } from "../../runtime/model/port-types.ts";
 import { pathOf } from "../../runtime/network/network.ts";
 import type { Share } from "../../runtime/network/share.ts";
 import { channelsOf, type Channels } from "./channels.ts";
+import { compress, expand } from "./manifest-text.ts";
 import { isTraceMap, type TraceMap } from "./trace-map.ts";
 
 /** Whether all of a program is script, or as much as can be is machine code. */
@@ -35,7 +35,7 @@ export interface Manifest extends Channels {
 }
 
 export const LONGEST_MANIFEST = 256 * 1024;
-const LONGEST_INFLATED = 4 * LONGEST_MANIFEST;
+const LONGEST_EXPANDED = 4 * LONGEST_MANIFEST;
 export const LARGEST_PAYLOAD = 2048;
 const DEEPEST_TYPE = 16;
 
@@ -43,21 +43,21 @@ export function describeShare(share: Share, settings: BuildSettings, code: strin
   return { ...channelsOf(share), code, settings, atoms: share.network.atoms.map(pathOf), trace };
 }
 
-/** One line of printable ASCII. Deflated, it takes a third to an eighth of the time to send, and of the Storage. */
+/** One line of printable ASCII. Compressed, it takes a fifth to a fifteenth of the time to send, and of the Storage. */
 export function formatManifest(manifest: Manifest): string {
-  const deflated = deflateRawSync(JSON.stringify(manifest)).toString("base64");
+  const deflated = compress(JSON.stringify(manifest)).toString("base64");
   // A keyed board finds its name at the start of the text.
   return inAscii(JSON.stringify({ node: manifest.node, deflated }));
 }
 
-/** Computers may deflate the same text differently, so the texts themselves cannot be compared. */
+/** Computers may compress the same text differently, so the texts themselves cannot be compared. */
 export function isSameManifest(one: string, other: string): boolean {
-  return inflate(one) === inflate(other);
+  return jsonOf(one) === jsonOf(other);
 }
 
-function inflate(text: string): string {
+function jsonOf(text: string): string {
   const { deflated } = JSON.parse(text) as { deflated: string };
-  return inflateRawSync(Buffer.from(deflated, "base64"), { maxOutputLength: LONGEST_INFLATED }).toString();
+  return expand(Buffer.from(deflated, "base64"), LONGEST_EXPANDED);
 }
 
 export function inAscii(text: string): string {
@@ -67,7 +67,7 @@ export function inAscii(text: string): string {
 /** The text comes from a device, so nothing in it is taken on trust. */
 export function parseManifest(text: string): Manifest {
   try {
-    const manifest = JSON.parse(inflate(text)) as Manifest;
+    const manifest = JSON.parse(jsonOf(text)) as Manifest;
     const { node, settings, sends, takes, outputs, atoms, trace } = manifest;
     const channels = [...sends, ...takes];
     const names = [
@@ -92,7 +92,7 @@ export function parseManifest(text: string): Manifest {
       return manifest;
     }
   } catch {
-    // It is not deflated JSON, or a part is missing.
+    // It is not compressed JSON, or a part is missing.
   }
   throw new UserError("the board's description of its program is damaged; flash it again");
 }

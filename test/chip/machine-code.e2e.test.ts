@@ -3,6 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { flash } from "../../host/boards/flash/index.ts";
 import { hear } from "../../host/boards/transport/probe.ts";
 import { startVirtualBoard } from "../../host/boards/virtual/index.ts";
+import { tokenise } from "../../host/build/language/output/tokens.ts";
 import { APPLY } from "../board/thumb.ts";
 
 vi.setConfig({ testTimeout: 300_000 });
@@ -25,8 +26,9 @@ describe.for([
     const greeted = async (connection) => void (heard = await hear(connection, /twice[^]*end/, 60_000));
     await flash({ address: board.address, code, machine, manifest: "manifest", greeted, greetingTimeout: 60_000 });
     expect(heard).toContain("twice 42 0 manifest");
-    // Columns count from the start of the script.
-    const column = Number(/:2:(\d+)/.exec(heard)[1]);
+    // Columns count from the start of the script, where Espruino takes a token for one.
+    const reported = Number(/:2:(\d+)/.exec(heard)[1]);
+    const column = interpreter === "node" ? reported : tokenise(code).places[reported - 1];
     expect(column).toBeGreaterThan(code.indexOf("new Error"));
     expect(column).toBeLessThanOrEqual(code.indexOf("},21"));
   });

@@ -1,3 +1,4 @@
+import { tokenise } from "../../host/build/language/output/tokens.ts";
 import { HEADER_SIZE } from "../../board/firmware/slots.ts";
 import { runOnEspruino } from "../support/espruino.ts";
 
@@ -16,7 +17,7 @@ export function runFirmware({ code, manifest }, script, inFlash = true) {
     require("Storage").write("devs0.net", { key: "${"k".repeat(64)}" });
     Modules.addCached("Wifi", "exports.connect = function (ssid, options, done) { done(); }");
     Modules.addCached("net", "exports.connect = function (address, done) { setTimeout(done, 0); return wire; }");
-    require("Storage").write("devs0", " ".repeat(${HEADER_SIZE}) + atob("${btoa(code)}"));
+    require("Storage").write("devs0", " ".repeat(${HEADER_SIZE}) + atob("${btoa(tokenise(code).text)}"));
     eval(${inFlash ? "" : '"".concat'}(require("Storage").read("devs0", ${HEADER_SIZE})));
     setTimeout(function () { setTimeout(function () { try { ${script} } catch (error) { print("Uncaught", error); later = 0; } if (!later) quit(); }, 1); }, 1);`);
 }

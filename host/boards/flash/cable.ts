@@ -5,7 +5,7 @@ import { UserError } from "../../../runtime/errors.ts";
 import { ConnectionError, type Connection } from "../transport/index.ts";
 import { leaveConsole, openConsole, restarted, type OpenConsole } from "./console.ts";
 import { awaitBoard, NETWORK_TIMEOUT } from "./dial-in.ts";
-import { networkImage, slotImage, type StoredProgram } from "../../build/image.ts";
+import { INSTALLING_ROOM, networkImage, RUNNING_ROOM, slotImage, type StoredProgram } from "../../build/image.ts";
 import { greetingProblem, TAILORING_TIME, type FlashResult, type InstallOptions } from "./options.ts";
 import { measure, recognise, withInstallAdvice } from "./recognise.ts";
 import { TransferError, type Remote } from "./remote.ts";
@@ -105,15 +105,17 @@ async function install(
   }
   await storage.postponeResume(remote);
   if (options.erase) await storage.eraseStorage(remote, board === VIRTUAL_PROFILE ? [HARDWARE_BOOT_FILE] : []);
-  const { slot, generation } = (plan.target ??= await storage.chooseTarget(remote));
+  const { slot, generation, previous } = (plan.target ??= await storage.chooseTarget(remote));
   const header = { slot, generation, port: identity.port, console: options.console ?? null };
   const image = slotImage(header, plan.program ?? options);
 
-  await storage.clearSlot(remote, slot, image);
+  await storage.clearSlot(remote, slot, image, previous && !options.wifi ? RUNNING_ROOM : INSTALLING_ROOM);
+  // Any loader can start the previous program, so it is replaced while the empty slot leaves room for that.
+  if (previous) await storage.installLoader(remote, board.atBoot);
   if (options.wifi) await storage.writeBody(remote, slot + NETWORK_SUFFIX, networkImage(options.wifi));
   await storage.writeBody(remote, slot, image, options.onProgress);
   await storage.writeSeal(remote, slot, image);
-  await storage.installLoader(remote, board.atBoot);
+  if (!previous) await storage.installLoader(remote, board.atBoot);
   return { profile, board, baud, version: identity.version, bytes: image.body.length + image.seal.length };
 }
 

@@ -16,7 +16,6 @@ import {
   installerImage,
   literal,
   loaderScript,
-  SPARE_BYTES,
   type Image,
 } from "../../build/image.ts";
 import { STORAGE, TransferError, type Remote } from "./remote.ts";
@@ -69,12 +68,17 @@ async function generationIn(remote: Remote, slot: string): Promise<number> {
   return Number(await remote.evaluate(`${sealed}?JSON.parse(${read(slot, 0, HEADER_SIZE)}).${field}:0`));
 }
 
-/** Empties the slot, and refuses an image that has no room there. Writing it may move the other files. */
-export async function clearSlot(remote: Remote, slot: string, image: Image): Promise<{ movesFiles: boolean }> {
+/** Empties the slot, and refuses an image that would not leave so much `room`. Writing it may move the other files. */
+export async function clearSlot(
+  remote: Remote,
+  slot: string,
+  image: Image,
+  room: number,
+): Promise<{ movesFiles: boolean }> {
   await perform(remote, erase(slot, slot + NETWORK_SUFFIX));
   const stats = (await remote.evaluate(`${STORAGE}.getStats()`)) as ReturnType<Storage["getStats"]>;
   const free = stats.totalBytes - stats.fileBytes;
-  const needed = image.body.length + SPARE_BYTES;
+  const needed = image.body.length + room;
   if (needed <= free) return { movesFiles: needed > stats.freeBytes };
   throw new UserError(
     `the board's Storage has ${free} bytes free beside its present program, and this one needs ${needed}; ` +

@@ -6,7 +6,7 @@ import { UserError } from "../../../runtime/errors.ts";
 import { ConnectionError, type Connection } from "../transport/index.ts";
 import type { Identity } from "../transport/probe.ts";
 import { awaitBoard, NETWORK_TIMEOUT, type DialIn } from "./dial-in.ts";
-import { literal, slotImage, type Image } from "../../build/image.ts";
+import { INSTALLING_ROOM, literal, slotImage, type Image } from "../../build/image.ts";
 import { greetingProblem, type FlashResult, type InstallOptions } from "./options.ts";
 import { measure, recognise } from "./recognise.ts";
 import { STORAGE, type Remote } from "./remote.ts";
@@ -73,7 +73,7 @@ async function store(
   const image = slotImage(header, program);
 
   await storage.perform(remote, "chipdevs.halt()");
-  if ((await storage.clearSlot(remote, slot, image)).movesFiles) {
+  if ((await storage.clearSlot(remote, slot, image, INSTALLING_ROOM)).movesFiles) {
     // The code that takes the update runs from its file, and an ESP's would go on running from where that was.
     await storage.perform(remote, `setTimeout(${literal(`${STORAGE}.compact();load()`)},${REPLY_TIME})`);
     remote = await nextCall(dialling);

@@ -6,13 +6,14 @@ import type { Node } from "estree";
 import { HEADER_SIZE, SLOTS } from "../../../board/firmware/slots.ts";
 import type { Script } from "../../build/bundle.ts";
 import { childrenOf, isFunction, parseProgram } from "../../build/language/tree.ts";
+import { tokenise } from "../../build/language/output/tokens.ts";
 import { packageFile } from "../../support/package-files.ts";
 
 interface Frame {
   /** What the caller called it. */
   readonly name: string | undefined;
   readonly file: string;
-  /** Counted from 0, and from the start of the firmware, which is one line. */
+  /** Counted from 0, and from the start of the firmware, which is one line. Espruino counts a token as one. */
   readonly column: number;
 }
 
@@ -24,19 +25,22 @@ const STRONG = 3;
 const FRAME = /^\s*at (?:(\S+) \()?.*?([^\s(]*):(\d+):(\d+)\)?$/;
 const OWN_SOURCES = ["runtime", "board"].map((folder) => packageFile(`${folder}/`));
 
+const isSlot = (file: string): boolean => SLOTS.some((slot) => slot === file);
+
 /** The innermost place in the user's own files, as `file:line:column`. */
 export function locateOnBoard(stack: readonly string[], message: string, { code, map }: Script): string | undefined {
   const trace = new TraceMap(map);
+  const stored = tokenise(code).places;
   const frames = stack.flatMap((line): Frame[] => {
     const [, name, file = "", row, column] = FRAME.exec(line) ?? [];
-    const header = row === "1" && SLOTS.some((slot) => slot === file) ? HEADER_SIZE : 0;
+    const header = row === "1" && isSlot(file) ? HEADER_SIZE : 0;
     return column ? [{ name, file, column: Math.max(Number(column) - 1 - header, 0) }] : [];
   });
   for (const [depth, frame] of frames.entries()) {
     const columns =
       frame.file === ""
-        ? placesOf(code, frame, depth === 0 ? threw(message) : called(frames[depth - 1]!.name))
-        : [frame.column];
+        ? placesOf(code, stored, frame, depth === 0 ? threw(message) : called(frames[depth - 1]!.name))
+        : [isSlot(frame.file) ? (stored[frame.column] ?? code.length) : frame.column];
     const places = columns.map((column) => originalPositionFor(trace, { line: 1, column }));
     const { source, line, column } = places[0] ?? {};
     // No line is better than a wrong one.
@@ -51,13 +55,13 @@ export function locateOnBoard(stack: readonly string[], message: string, { code,
  * Where Espruino cannot tell which file code is in, it counts from the start of a function and does not say which.
  * These are the places, in any function, that fit the evidence best.
  */
-function placesOf(code: string, frame: Frame, weigh: Evidence): number[] {
+function placesOf(code: string, stored: readonly number[], frame: Frame, weigh: Evidence): number[] {
   const fits: { at: number; weight: number }[] = [];
 
   function visit(node: AnyNode, parent: AnyNode | undefined, at: number, named: boolean): void {
     if (isFunction(node)) {
       const id = node.id ?? (parent?.type === "VariableDeclarator" ? parent.id : undefined);
-      at = codeStart(code, node) + frame.column;
+      at = stored[stored.indexOf(codeStart(code, node)) + frame.column] ?? NaN;
       named = id?.type === "Identifier" && id.name === frame.name;
     }
     const weight = weigh(node, at);

@@ -4,7 +4,7 @@ import { SLOTS } from "../../../board/firmware/slots.ts";
 import { RECORDED, ROOM } from "../../../runtime/protocol/trace.ts";
 import type { Firmware } from "../firmware.ts";
 import { dottedName, isFunction, isString, keyOf, ownerOf, parseProgram, walk, type Path } from "../language/tree.ts";
-import { programBytes, slotImage, SPARE_BYTES } from "../image.ts";
+import { INSTALLING_ROOM, programBytes, RUNNING_ROOM, slotImage } from "../image.ts";
 
 export interface Footprint {
   /** The program. */
@@ -19,6 +19,8 @@ export interface Footprint {
 
 /** Timers, the built-ins in use and the loader's record. Every local is counted besides, which covers calls and waiting inputs. */
 const RUNTIME_BLOCKS = 100;
+/** Bytes of the loader without what a profile adds to it, of the boot record, and of each file's own header. */
+const OTHER_FILES = 704;
 /** Below this share of free blocks Espruino collects on every idle pass. */
 const RESERVE = 0.05;
 /** What a block keeps for its links to others. */
@@ -28,7 +30,7 @@ const SHORT_NAME = 4;
 
 export function footprintOf(
   firmware: Firmware,
-  { ramBlockBytes }: Pick<BoardProfile, "ramBlockBytes">,
+  { ramBlockBytes, atBoot = "", tcp }: Pick<BoardProfile, "ramBlockBytes"> & Partial<BoardProfile>,
   program = parseProgram(firmware.code, { ranges: true }),
 ): Footprint {
   const { queue } = firmware;
@@ -65,9 +67,10 @@ export function footprintOf(
     if (blocks > 0) blocksAt.set(node.range![0], blocks + (blocksAt.get(node.range![0]) ?? 0));
     ramBlocks += blocks;
   });
+  const otherFiles = OTHER_FILES + atBoot.length;
   return {
     bytes: programBytes(firmware),
-    storageBytes: SLOTS.length * (body.length + seal.length) + SPARE_BYTES,
+    storageBytes: SLOTS.length * (body.length + seal.length) + otherFiles + (tcp ? INSTALLING_ROOM : RUNNING_ROOM),
     ramBlocks: Math.ceil(ramBlocks),
     blocksAt,
   };

@@ -10,19 +10,22 @@ import { lowerSyntax } from "./lowering/index.ts";
 import { Names } from "./names.ts";
 import { mergeAssignments } from "./output/assignments.ts";
 import { foldConstants } from "./output/constants.ts";
+import { shortenKeys } from "./output/keys.ts";
 import { minifyProgram, type Script } from "./output/minifier.ts";
 import { sinkRareFunctions } from "./output/rare.ts";
 
 export interface TranslationOptions {
   /** Top-level names that stay as they are, used or not. */
   readonly kept?: readonly string[];
+  /** Then nothing outside it uses the properties that are private to the firmware. */
+  readonly isFirmware?: boolean;
   /** As in the board's profile. */
   readonly roughTrigonometry?: boolean | undefined;
 }
 
 /** Turns modern JavaScript into a script that means the same on Espruino, or refuses it with its file and line. */
 export async function translate(program: Program, options: TranslationOptions): Promise<Script> {
-  const { kept = [], roughTrigonometry = false } = options;
+  const { kept = [], roughTrigonometry = false, isFirmware = false } = options;
   const names = new Names();
   dropDirectives(program);
   names.claim(program);
@@ -32,10 +35,11 @@ export async function translate(program: Program, options: TranslationOptions): 
   refuseRecursion(program, kinds);
   refuseFrozenWrites(program, kinds);
   guardMeaning(program, names, kinds, roughTrigonometry);
+  if (isFirmware) shortenKeys(program, kinds);
   mergeSharedVariables(program);
   foldConstants(program, kept);
   mergeAssignments(program);
   await linkHelpers(program, names);
   sinkRareFunctions(program);
-  return minifyProgram(program, kept);
+  return minifyProgram(program, kept, isFirmware);
 }

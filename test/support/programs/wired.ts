@@ -1,4 +1,4 @@
-import { supervise } from "../../../board/firmware/supervisor.ts";
+import { port, supervise } from "../../../board/firmware/supervisor.ts";
 import { heaterProgram } from "./heater.ts";
 
-const stream = supervise(heaterProgram(() => stream));
+supervise(heaterProgram(() => port));

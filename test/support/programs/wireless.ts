@@ -1,4 +1,4 @@
-import { runOnTransport } from "../../../board/firmware/transports/wifi.ts";
+import { runOnTransport, stream } from "../../../board/firmware/transports/wifi.ts";
 import { heaterProgram } from "./heater.ts";
 
-const stream = runOnTransport(heaterProgram(() => stream));
+runOnTransport(heaterProgram(() => stream));

@@ -5,6 +5,7 @@ import { VIRTUAL_PROFILE } from "../../../../board/profiles/index.ts";
 import type { Globals } from "../../../../board/emulation/globals.ts";
 import type { Clock } from "../../../../runtime/realtime/program.ts";
 import { BOOT_CODE } from "../../../build/image.ts";
+import { expandTokens } from "../../../build/language/output/tokens.ts";
 import type { Attachments } from "../machine.ts";
 import { CRYPTO, FUNCTIONS, textOf, UTILITIES } from "./builtins.ts";
 import { createConsole } from "./console.ts";
@@ -112,7 +113,7 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
     print,
     load,
     // Espruino takes a NUL for the end of the text.
-    eval: (code: string) => evaluateText(code.split("\0", 1)[0]!),
+    eval: (code: string) => evaluateText(expandTokens(code.split("\0", 1)[0]!)),
     getTime: clock.now,
     E: Object.assign(new EventEmitter(), UTILITIES, { setConsole }),
     Modules: {

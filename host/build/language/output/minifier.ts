@@ -60,14 +60,14 @@ function run(program: Program, options: MinifyOptions): Script & { ast: Program 
 }
 
 /** Compresses a lowered program, mends what Espruino would misread, shortens its names, and checks the result. */
-export function minifyProgram(program: Program, kept: readonly string[]): Script {
+export function minifyProgram(program: Program, kept: readonly string[], isFirmware: boolean): Script {
   const { ast } = run(program, {
     compress: { ...COMPRESS, top_retain: [...kept] },
     mangle: false,
     format: { spidermonkey: true, code: false } as MinifyOptions["format"],
   });
   rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path));
-  hoistDeclarations(ast, aliasBuiltIns(ast));
+  hoistDeclarations(ast, aliasBuiltIns(ast, isFirmware));
   const { code, map } = run(ast, {
     compress: false,
     mangle: { eval: true, reserved: [...kept], nth_identifier: { get: shortName } },

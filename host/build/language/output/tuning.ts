@@ -23,6 +23,7 @@ export const tune: Rewriter = (node) => {
     case "UnaryExpression": {
       const { operator, argument } = node;
       if (operator === "void" && argument.type === "Literal") return identifier("undefined");
+      if (operator === "!" && isNot(argument) && isNot(argument.argument)) return argument.argument;
       const opposite = operator === "!" && argument.type === "BinaryExpression" && OPPOSITE[argument.operator];
       return opposite ? binary(argument.left as ES.Expression, opposite, argument.right) : undefined;
     }
@@ -36,6 +37,8 @@ export const tune: Rewriter = (node) => {
   }
 };
 
+const isNot = (node: ES.Node): node is ES.UnaryExpression => node.type === "UnaryExpression" && node.operator === "!";
+
 function braced(branch: ES.Statement): ES.Statement {
   const isBare =
     /^(Block|Empty|Break|Continue)/.test(branch.type) || (branch.type === "ReturnStatement" && !branch.argument);
@@ -44,16 +47,24 @@ function braced(branch: ES.Statement): ES.Statement {
 
 /** Built-ins that need no `this`, and that a program is likely to call for every event. */
 const FREQUENT = /^(Math\.[a-z]\w+|E\.(CRC32|clip)|btoa|getTime|analogRead|digitalRead|digitalWrite)$/;
+/** What a firmware mentions so often that a short name saves Storage. */
+const IN_FIRMWARE = /^(chipdevs|setTimeout|E\.getAddressOf)$/;
 
 /**
  * Espruino searches every global and then its own tables for a built-in, and makes a new object of it each
  * time. A variable that holds it takes under half as long. Returns the declarations, by name.
  */
-export function aliasBuiltIns(program: ES.Program): Map<string, ES.Statement> {
+export function aliasBuiltIns(program: ES.Program, isFirmware: boolean): Map<string, ES.Statement> {
   const aliases = new Map<string, ES.Statement>();
   rewrite(program, (node, path) => {
     const name = dottedName(node);
-    if (!name || !FREQUENT.test(name) || isWritten(path) || !ownerOf(path).parent) return undefined;
+    if (
+      !name ||
+      !(FREQUENT.test(name) || (isFirmware && IN_FIRMWARE.test(name))) ||
+      isWritten(path) ||
+      !ownerOf(path).parent
+    )
+      return undefined;
     const alias = `${name.replace(".", "$")}$alias`;
     if (!aliases.has(alias))
       aliases.set(alias, { ...declaration("var", identifier(alias), node as ES.Expression), loc: node.loc });

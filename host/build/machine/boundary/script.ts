@@ -35,11 +35,11 @@ export function outsideFunction({ sites, mostArguments }: Boundary): ES.Statemen
     ES.Identifier,
     ES.Identifier,
   ];
-  // The interpreter skips braces quickly, so halving finds a site in a few tests.
-  const choose = (from: number, to: number): ES.Statement => {
+  // The interpreter skips braces quickly, so halving finds a site in a few tests. Each site returns or throws.
+  const choose = (from: number, to: number): ES.Statement[] => {
     const middle = (from + to) >> 1;
-    if (middle === from) return sites[from] ?? braces();
-    return statement`if (${site} <= ${literal(middle)}) { ${choose(from, middle)} } else { ${choose(middle, to)} }`;
+    if (middle === from) return sites.slice(from, to);
+    return [statement`if (${site} <= ${literal(middle)}) ${braces(...choose(from, middle))}`, ...choose(middle, to)];
   };
   const error = identifier(`${ADDED.caught}Now`);
   const body = statement`{

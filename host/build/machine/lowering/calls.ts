@@ -5,7 +5,7 @@ import { fromScript, sampleType } from "../boundary/crossing.ts";
 import { callScript } from "../boundary/outside.ts";
 import { directiveOf, staysScript, UNCAUGHT } from "../directives.ts";
 import type { Known, StaticFunction } from "../typing/statics.ts";
-import { constantOf, isNullish, isNumeric, Untypable, type Type } from "../typing/types.ts";
+import { constantOf, isNullish, isNumeric, TEXT, Untypable, type Type } from "../typing/types.ts";
 import { callBuiltIn, callMethod } from "./built-ins.ts";
 import type { Frame } from "./frame.ts";
 import { callIntrinsic } from "./intrinsics.ts";
@@ -28,7 +28,9 @@ export function callExpression(
   const [whole, key] = [present(code.expression(callee.object), callee), keyIn(code, callee)];
   const name = primitiveOf(key)?.value;
   if (typeof name !== "string") return call(readMember(code, whole, key));
-  return withOwner(code, whole, name, (owner) => {
+  // One call serves for all of several names, unless each result is known beforehand.
+  const isSpelt = code.isTrusted && areNames(whole.type) && node.arguments.some(({ type }) => type !== "Literal");
+  return withOwner(code, isSpelt ? code.convert(whole, TEXT) : whole, name, (owner) => {
     const { body, knowns } = owner.type;
     const [known] = knowns;
     if (typeof known === "object" && known?.kind === "script")
@@ -40,6 +42,9 @@ export function callExpression(
       : callMethod(code, owner, name, listOf(code, node.arguments), isDiscarded);
   });
 }
+
+const areNames = ({ body, knowns }: Type): boolean =>
+  !body && knowns.length > 1 && knowns.every((known) => typeof known === "string");
 
 export function callValue(code: Lowering, callee: Value, args: readonly Value[]): Value {
   const { body, knowns } = callee.type;

@@ -1,4 +1,7 @@
 // Members of objects, records, arrays and text.
+import type * as ES from "estree";
+import { isGenerated } from "../../language/linking/origins.ts";
+import { INSTANCE } from "../../program/specialise/values.ts";
 import { word } from "../ir.ts";
 import { constantOf, isNullish, isNumeric, NAMES, rangeOf, Untypable } from "../typing/types.ts";
 import { toInt32, toNumber, toOperand } from "./coercions.ts";
@@ -81,9 +84,16 @@ function item(code: Lowering, owner: Value, key: Value): Value {
 /** The package's own code reads past the end only of a plain array that grows. */
 function isInRange(code: Lowering, array: Value, index: Value): boolean {
   const shape = shapeOf(array);
-  if (code.isInLibrary || (code.isTrusted && (shape.isTyped || !shape.has("grows")))) return true;
+  if (code.isInLibrary || findsInstance(code.node)) return true;
+  if (code.isTrusted && (shape.isTyped || !shape.has("grows"))) return true;
   const range = rangeOf(index.type);
   return range !== undefined && range.min >= 0 && range.max < rangeOf(shape.length)!.min;
+}
+
+/** Whether it is how a component's code finds its instance's record. */
+function findsInstance(node: ES.Node): boolean {
+  const index = node.type === "MemberExpression" && isGenerated(node) ? node.property : undefined;
+  return index?.type === "Identifier" && index.name.startsWith(INSTANCE.name);
 }
 
 /** The index as an integer, which is negative if it names no item. */
@@ -132,5 +142,11 @@ function writeItem(code: Lowering, array: Value, key: Value, value: Value): void
   // An array that starts empty can only be filled by growing.
   const mustGrow = !code.isInLibrary && !shape.isTyped && rangeOf(shape.length)!.min === 0;
   if (!mustGrow && isInRange(code, array, key)) store(code, itemSlot(code, array, toInt32(code, key)), stored);
-  else code.library(shape.isTyped ? "setTypedItem" : "setItem", array, wholeIndex(code, key), stored);
+  else
+    code.library(
+      shape.isTyped ? "setTypedItem" : code.isTrusted ? "putItem" : "setItem",
+      array,
+      wholeIndex(code, key),
+      stored,
+    );
 }

@@ -1,149 +1,171 @@
-// Packs the block's initial values, and unpacks them on the chip.
+// Packs the block's initial values, and unpacks them on the chip. The records of a kind's instances lie side by side,
+// and most of their fields are equal or rise evenly, so each word is guessed from those at some distance before it.
 //
-// The packed form is a list of steps. A step's first byte is `llcnnnnn`: pass over n bytes, or if c is set copy them
-// from some distance back; then take the l bytes that follow in the list. The step that would copy nothing and take
-// nothing sets the distance, from the two bytes that follow. A zero ends the list.
-//
-// A pointer is packed as an offset with a tag above it, which no other word of the block has. A second pass finds them.
+// The packed form is a list of steps, whose first byte is `nnnnnsss`. Its style s says how a word is guessed. In a run,
+// n guesses are right. In a patch, one word is the guess plus those of its four bytes that n has a bit for, which follow.
 
 import { dataSection, type Section } from "./code.ts";
 import type { Library } from "./library/index.ts";
-import { CONSTANTS, type Places } from "./places.ts";
+import { alignedSize, CONSTANTS, type Places } from "./places.ts";
 
-const MOST_RUN = 31;
-const MOST_TAKEN = 3;
-const COPY = 0x20;
-const MOST_DISTANCE = 0xffff;
-/** How far ahead two distances are compared, and how many earlier places of a word are tried. */
-const LOOKAHEAD = 96;
-const CANDIDATES = 12;
+/** The styles of a run: each word is zero, is the same as the one at the distance, or continues the two before it. */
+const [BLANK, SAME, RISING] = [0, 1, 2];
+/** Added to those, it gives the styles of a patch. Two more start from an address. */
+const PATCH = 4;
+const [FROM_CONSTANTS, FROM_BLOCK] = [3, 7];
+/** Steps that would be empty runs. A distance in words follows the second. */
+const [END, SET_DISTANCE] = [0, 1];
+
+const LONGEST_RUN = 31;
+const LONGEST_DISTANCE = 255;
+/** Tables of pointers and of bytes. The other distances that are tried are the sizes of records. */
+const USUAL_DISTANCES = [1, 2, 3];
+
+/** Addresses are not known until the chip runs, so these stand for them. No sum of words comes near either. */
+const BLOCK_ADDRESS = 2 ** 40;
+const CONSTANTS_ADDRESS = 2 ** 46;
 
 const UNPACK = `
             push  {r0-r3, lr}
             adr   r0, packed
-            subs  r1, r3, #1
-    .step:  bl    .byte
-            beq   .done
-            cmp   r2, #${COPY}
-            beq   .distance
-            lsrs  r4, r2, #6
-            lsls  r5, r2, #27
-            lsrs  r5, #27
-            lsls  r2, #26
-            bmi   .copy
-            adds  r1, r5
-    .take:  subs  r4, #1
-            bmi   .step
-            bl    .byte
-            adds  r1, #1
-            strb  r2, [r1, #0]
-            b     .take
-    .copy:  subs  r5, #1
-            bmi   .take
-            adds  r1, #1
-            ldrb  r2, [r1, r6]
-            strb  r2, [r1, #0]
-            b     .copy
-    .distance:
-            bl    .byte
-            lsls  r6, r2, #8
-            bl    .byte
-            adds  r6, r2
-            negs  r6, r6
-            b     .step
-    .byte:  ldrb  r2, [r0, #0]
+            movs  r1, r3
+    .step:  ldrb  r4, [r0, #0]
             adds  r0, #1
+            cmp   r4, #${SET_DISTANCE}
+            blo   .done
+            bne   .guess
+            ldrb  r6, [r0, #0]
+            adds  r0, #1
+            lsls  r6, #2
+            b     .step
+    .guess: ldr   r3, [r1, #0]
+            lsls  r5, r4, #30
+            beq   .made
+            subs  r2, r1, r6
+            lsrs  r5, #30
+            cmp   r5, #${RISING}
+            bhi   .address
+            ldr   r3, [r2, #0]
+            blo   .made
+            subs  r2, r2, r6
+            ldr   r2, [r2, #0]
+            adds  r3, r3, r3
+            subs  r3, r3, r2
+    .made:  lsrs  r2, r4, #3
+            bhs   .patch
+            str   r3, [r1, #0]
+            adds  r1, #4
+            subs  r4, #8
+            cmp   r4, #8
+            bhs   .guess
+            b     .step
+    .address:
+            ldr   r3, [sp, #12]
+            lsrs  r2, r4, #3
+            bhs   .patch
+            adr   r3, constants
+    .patch: movs  r5, #0
+    .byte:  lsrs  r2, #1
+            blo   .next
+            ldrb  r4, [r0, #0]
+            adds  r0, #1
+            lsls  r4, r5
+            adds  r3, r3, r4
+    .next:  adds  r5, #8
             cmp   r2, #0
-            bx    lr
-    .done:`;
-
-/** r1 is the last byte that was unpacked. The lowest bit of a packed pointer says that it points to a constant. */
-const relocate = (tag: number, bits: number): string => `
-            adr   r0, constants
-            movs  r4, r3
-            ldr   r5, =${tag << bits}
-    .word:  ldr   r2, [r4, #0]
-            subs  r2, r5
-            lsrs  r6, r2, #${bits}
-            bne   .next
-            movs  r6, r3
-            lsrs  r2, #1
-            blo   .base
-            movs  r6, r0
-    .base:  adds  r2, r6
-            str   r2, [r4, #0]
-    .next:  adds  r4, #4
-            cmp   r4, r1
-            bls   .word`;
+            bne   .byte
+            str   r3, [r1, #0]
+            adds  r1, #4
+            b     .step
+    .done:  pop   {r0-r3, pc}`;
 
 /** The routine `initialise`, which keeps r0-r3 and takes the block in r3, and its data. There are none for a blank block. */
 export function initialiser(places: Places, library: Library): Section[] {
-  const image = new Uint8Array(places.blockBytes);
-  const words = new Uint32Array(image.buffer);
-  const pointers = new Map<number, number>();
-  for (const [data, place] of places.inBlock) {
-    image.set(data.initial ?? [], place);
-    for (const { at, to } of data.pointers ?? []) {
-      const address = places.addressOf(to.of, to.offset);
-      pointers.set((place + at) / 4, 2 * address.value + (address.data === CONSTANTS ? 1 : 0));
-    }
-  }
-  const bits = 2 * Math.max(places.blockBytes, places.constantBytes) < 0x10000 ? 16 : 20;
-  const taken = new Set(words.map((word) => word >>> bits));
-  let tag = 1;
-  while (taken.has(tag)) tag++;
-  for (const [index, offset] of pointers) words[index] = (tag << bits) + offset;
-
-  const used = image.subarray(0, image.findLastIndex(Boolean) + 1);
+  const words = wordsOf(places);
+  const used = words.subarray(0, words.findLastIndex(Boolean) + 1);
   if (used.length === 0) return [];
-  const text = `${UNPACK}${pointers.size > 0 ? relocate(tag, bits) : ""}
-            pop   {r0-r3, pc}`;
   return [
-    library.section("initialise", text),
-    dataSection("initial values", library.label("packed"), pack(used, words)),
+    library.section("initialise", UNPACK),
+    dataSection("initial values", library.label("packed"), pack(used, distancesIn(places))),
   ];
 }
 
-function pack(bytes: Uint8Array, words: Uint32Array): Uint8Array {
-  const steps: number[] = [];
-  const seen = new Map<number, number[]>();
-  let distance = Infinity;
-  let noted = 0;
-
-  const runAt = (at: number, back: number): number => {
-    let end = at;
-    while (end < bytes.length && end - at < MOST_RUN && bytes[end] === (back > 0 ? bytes[end - back] : 0)) end++;
-    return end - at;
-  };
-  const matchesAt = (at: number, back: number): number => {
-    let count = 0;
-    for (let each = at; each < at + LOOKAHEAD; each++) if (bytes[each] && bytes[each] === bytes[each - back]) count++;
-    return count;
-  };
-  /** Goes back to an earlier place of the word that holds the next byte that is not zero, if that saves bytes. */
-  const chooseDistance = (at: number): void => {
-    const index = (at + runAt(at, 0)) >> 2;
-    for (; noted < index; noted++) {
-      if (words[noted]) seen.set(words[noted]!, [noted, ...(seen.get(words[noted]!) ?? []).slice(0, CANDIDATES)]);
+function wordsOf(places: Places): Float64Array {
+  const image = new Uint8Array(places.blockBytes);
+  for (const [{ initial = [] }, place] of places.inBlock) image.set(initial, place);
+  const words = Float64Array.from(new Uint32Array(image.buffer));
+  for (const [{ pointers = [] }, place] of places.inBlock) {
+    for (const { at, to } of pointers) {
+      const { data, value } = places.addressOf(to.of, to.offset);
+      words[(place + at) / 4] = value + (data === CONSTANTS ? CONSTANTS_ADDRESS : BLOCK_ADDRESS);
     }
-    let [best, mostMatches] = [distance, matchesAt(at, distance) + 3];
-    for (const earlier of seen.get(words[index]!) ?? []) {
-      const back = 4 * (index - earlier);
-      const matches = back > 0 && back <= MOST_DISTANCE ? matchesAt(at, back) : 0;
-      if (matches > mostMatches) [best, mostMatches] = [back, matches];
-    }
-    if (best !== distance) steps.push(COPY, best >> 8, best & 0xff);
-    distance = best;
-  };
-  const longestRun = (at: number): number => Math.max(runAt(at, 0), runAt(at, distance));
-
-  for (let at = 0; at < bytes.length;) {
-    chooseDistance(at);
-    const run = longestRun(at);
-    const step = run | (run > runAt(at, 0) ? COPY : 0);
-    const start = (at += run);
-    while (at < bytes.length && at - start < MOST_TAKEN && longestRun(at) === 0) at++;
-    steps.push(step | ((at - start) << 6), ...bytes.subarray(start, at));
   }
-  return Uint8Array.from([...steps, 0]);
+  return words;
+}
+
+function distancesIn({ inBlock }: Places): number[] {
+  const sizes = [...inBlock.keys()].map(({ size }) => alignedSize(size) / 4);
+  const repeated = sizes.filter((size, index) => size === sizes[index + 1] && size > 0 && size <= LONGEST_DISTANCE);
+  return [...new Set([...USUAL_DISTANCES, ...repeated])];
+}
+
+/** The way on from some word to the end. */
+interface Steps {
+  readonly bytes: readonly number[];
+  readonly rest: Steps | undefined;
+  readonly size: number;
+}
+
+const stepsOf = (bytes: readonly number[], rest: Steps): Steps => ({ bytes, rest, size: bytes.length + rest.size });
+const shorter = (one: Steps | undefined, other: Steps): Steps => (one && one.size <= other.size ? one : other);
+
+/** From the last word to the first, it finds the shortest way on for each distance that may be set there. */
+function pack(words: Float64Array, distances: readonly number[]): Uint8Array {
+  const end: Steps = { bytes: [END], rest: undefined, size: 1 };
+  const ways = distances.map(() => new Array<Steps>(words.length + 1).fill(end));
+  const runs = distances.map(() => [0, 0, 0]);
+  let afterSetting = end;
+  for (let at = words.length - 1; at >= 0; at--) {
+    const kept = distances.map((distance, index) => bestStep(words, at, distance, runs[index]!, ways[index]!));
+    afterSetting = kept.map((way, index) => stepsOf([SET_DISTANCE, distances[index]!], way)).reduce(shorter);
+    kept.forEach((way, index) => (ways[index]![at] = shorter(way, afterSetting)));
+  }
+  const packed: number[] = [];
+  for (let way: Steps | undefined = afterSetting; way; way = way.rest) packed.push(...way.bytes);
+  return Uint8Array.from(packed);
+}
+
+/** @param runs How many guesses in a row are right, in each style. It is brought back to this word. */
+function bestStep(words: Float64Array, at: number, distance: number, runs: number[], ways: readonly Steps[]): Steps {
+  const [word, last, before] = [words[at]!, words[at - distance] ?? NaN, words[at - 2 * distance] ?? NaN];
+  let best: Steps | undefined;
+  const tryPatch = (style: number, guess: number): void => {
+    const bytes = patch(style, word - guess);
+    if (bytes) best = shorter(best, stepsOf(bytes, ways[at + 1]!));
+  };
+  for (const [style, guess] of [
+    [BLANK, 0],
+    [SAME, last],
+    [RISING, 2 * last - before],
+  ] as const) {
+    const run = (runs[style] = word === guess ? Math.min(runs[style]! + 1, LONGEST_RUN) : 0);
+    if (run > 0) best = shorter(best, stepsOf([(run << 3) | style], ways[at + run]!));
+    else if (word !== 0) tryPatch(PATCH + style, guess);
+  }
+  if (word >= CONSTANTS_ADDRESS) tryPatch(FROM_CONSTANTS, CONSTANTS_ADDRESS);
+  else if (word >= BLOCK_ADDRESS) tryPatch(FROM_BLOCK, BLOCK_ADDRESS);
+  return best!;
+}
+
+/** There is none if the difference depends on an address. */
+function patch(style: number, difference: number): number[] | undefined {
+  if (!(Math.abs(difference) < BLOCK_ADDRESS / 2)) return undefined;
+  const bytes = [style];
+  for (let place = 0; place < 4; place++) {
+    const byte = (difference >>> (8 * place)) & 0xff;
+    if (byte === 0) continue;
+    bytes[0]! |= 8 << place;
+    bytes.push(byte);
+  }
+  return bytes;
 }
