@@ -1,22 +1,22 @@
 // Bundles on another thread, which can get ready while a model is loaded and holds up no board that is running.
 import { once } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import { Worker } from "node:worker_threads";
 import { UserError } from "../../runtime/errors.ts";
 import { packageFile } from "../support/package-files.ts";
 import type { BundleOptions, Script } from "./bundle.ts";
 import { NeedsScript, type Scripted } from "./scripted.ts";
-import { fingerprint } from "./language/tree.ts";
 
 /** Milliseconds without work after which the thread ends, as it holds a whole compiler in memory. */
 const IDLE_MILLISECONDS = 5000;
-const MOST_REMEMBERED = 64;
+const MOST_REMEMBERED = 16;
 
 let worker: Worker | undefined;
 let retirement: NodeJS.Timeout | undefined;
 let stays = false;
 let idle: Promise<unknown> = Promise.resolve();
 /** Boards whose code is the same, as a fleet's usually is, are bundled once. */
-const scripts = new Map<string, Promise<Script>>();
+const scripts = new Map<BundleOptions, Promise<Script>>();
 
 /** Starts the thread ahead of its first job. An idle thread never keeps the process alive. */
 export function warmBundler({ forGood = false } = {}): void {
@@ -27,13 +27,11 @@ export function warmBundler({ forGood = false } = {}): void {
 }
 
 export function bundleInBackground(options: BundleOptions): Promise<Script> {
-  const key = fingerprint(options);
-  const known = scripts.get(key);
-  if (known) return known;
+  for (const [known, script] of scripts) if (isDeepStrictEqual(known, options)) return script;
   const script = idle.then(() => ask(options));
   if (scripts.size === MOST_REMEMBERED) scripts.clear();
-  scripts.set(key, script);
-  idle = script.catch(() => scripts.delete(key));
+  scripts.set(options, script);
+  idle = script.catch(() => scripts.delete(options));
   return script;
 }
 

@@ -154,18 +154,23 @@ export class Compilation implements Unit {
     return result;
   }
 
-  /** Leaves each entry's routine, the layout and the boundary as the settled types have them. */
-  settle(entries: readonly Copy[]): void {
+  /** Lowers what is stale until the types have settled. The layout and the boundary keep what unsettled ones needed. */
+  settle(): void {
     const { stale } = this.inference;
+    for (const copy of stale) {
+      stale.delete(copy);
+      if (copy.isStale) this.lower(copy);
+    }
+  }
+
+  /** Leaves each entry's routine, the layout and the boundary as the settled types have them. */
+  write(entries: readonly Copy[]): void {
     do {
-      for (const copy of stale) {
-        stale.delete(copy);
-        if (copy.isStale) this.lower(copy);
-      }
+      this.settle();
       this.startPass();
       for (const copy of this.copies.values()) copy.isStale = true;
       for (const entry of entries) this.lower(entry);
-    } while (stale.size > 0);
+    } while (this.inference.stale.size > 0);
     const problem = entries.map((entry) => entry.problem.peek()).find(Boolean);
     if (problem && this.problems.size === 0) throw problem;
   }

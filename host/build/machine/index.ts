@@ -15,7 +15,7 @@ import { linkLibrary } from "./library.ts";
 import { unlessUntypable } from "./lowering/builder.ts";
 import { Module } from "./module.ts";
 import { compileToThumb } from "./thumb/index.ts";
-import { BOOLEAN, isBoolean, isNumeric, NUMBER, Untypable } from "./typing/types.ts";
+import { BOOLEAN, isBoolean, isNumeric, NUMBER, Untypable, type Cell, type Type } from "./typing/types.ts";
 
 export interface MachineOptions {
   /** Characters of text that may be in the making at once. */
@@ -70,19 +70,32 @@ function divide(
 ): { remainder: Remainder; outside: ES.Statement } {
   const entryAt = identifier(unit.libraryVariable("entryAt")!);
   let remainder = new Remainder(unit, program, []);
-  for (;;) {
+  // Writing everything afresh takes long, so that waits until a draft has brought nothing new.
+  for (let isDraft = true; ;) {
     for (const [name, node] of remainder.exported)
       if (!entries.has(name)) entries.set(name, entryFor(unit, name, node));
-    unit.settle([...entries.values(), uncaught]);
+    if (isDraft) unit.settle();
+    else unit.write([...entries.values(), uncaught]);
     const outside = outsideFunction(unit.boundary);
     remainder = new Remainder(unit, program, [outside, installation(unit, 0), entryAt]);
-    const hasGrown = [share(unit, remainder), [...remainder.exported.keys()].some((name) => !entries.has(name))];
-    if (unit.problems.size > 0 || !hasGrown.includes(true)) return { remainder, outside };
+    if (!isDraft) checkSharing(unit, remainder);
+    const hasGrown = share(unit, remainder) || [...remainder.exported.keys()].some((name) => !entries.has(name));
+    const goesOn = hasGrown && unit.problems.size === 0;
+    if (!isDraft && !goesOn) return { remainder, outside };
+    isDraft = goesOn;
   }
 }
 
-/** Makes each variable that both sides use one that a view can read. Returns whether any type has grown. */
-function share(unit: Compilation, remainder: Remainder): boolean {
+/** The variables that both sides use. */
+function sharedCells(unit: Compilation, { mentioned, written }: Remainder): [name: string, Cell][] {
+  return [...unit.cells].filter(
+    ([name]) => mentioned.has(name) && unit.layout.variables.has(name) && (written.has(name) || isShared(unit, name)),
+  );
+}
+
+const fitsView = (type: Type): boolean => isBoolean(type) || (type.knowns.length === 0 && isNumeric(type.body));
+
+function checkSharing(unit: Compilation, remainder: Remainder): void {
   for (const object of remainder.conflicts()) {
     const problemAt = (node: ES.Node): Untypable =>
       Object.assign(new Untypable("it shares an object that changes with script"), { node });
@@ -90,18 +103,19 @@ function share(unit: Compilation, remainder: Remainder): boolean {
     if (owners.size === 0) throw problemAt(object.node);
     for (const [owner, node] of owners) unit.problems.set(Number(owner), problemAt(node));
   }
-  const grown = [...remainder.mentioned].filter((name) => {
-    const cell = unit.cells.get(name);
-    if (!cell || !unit.layout.variables.has(name) || (!remainder.written.has(name) && !isShared(unit, name)))
-      return false;
+  for (const [name, cell] of sharedCells(unit, remainder)) {
+    if (fitsView(cell.peek())) continue;
+    const problem = new Untypable(`script uses "${name}", which is neither a number nor a boolean`);
+    throw Object.assign(problem, { node: unit.module.variables.get(name)!.init });
+  }
+}
+
+/** Lets each variable that both sides use hold whatever its view can. Returns whether any type has grown. */
+function share(unit: Compilation, remainder: Remainder): boolean {
+  const grown = sharedCells(unit, remainder).filter(([name, cell]) => {
     const before = cell.peek();
-    const { init } = unit.module.variables.get(name)!;
-    if (!isBoolean(before) && (before.knowns.length > 0 || !isNumeric(before.body)))
-      throw Object.assign(new Untypable(`script uses "${name}", which is neither a number nor a boolean`), {
-        node: init,
-      });
-    const isInteger = unit.statics.reservation(init)?.kind === "integer";
-    return !isInteger && cell.admit(isBoolean(before) ? BOOLEAN : NUMBER) !== before;
+    const isInteger = unit.statics.reservation(unit.module.variables.get(name)!.init)?.kind === "integer";
+    return fitsView(before) && !isInteger && cell.admit(isBoolean(before) ? BOOLEAN : NUMBER) !== before;
   });
   return grown.length > 0;
 }

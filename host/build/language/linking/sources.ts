@@ -121,9 +121,10 @@ function importedName(specifier: ES.ImportDeclaration["specifiers"][number]): st
 
 function parseModule(id: string, code: string, sourceMap: SourceMapInput | undefined): ES.Program {
   const map = sourceMap && new TraceMap(sourceMap);
+  if (map) map.resolvedSources = map.resolvedSources.map(normalize);
   const originOf = (position: ES.Position): Origin => {
     const original = map ? originalPositionFor(map, position) : undefined;
-    if (original?.source) return originAt(normalize(original.source), original);
+    if (original?.source) return originAt(original.source, original);
     return {
       source: id,
       start: position,

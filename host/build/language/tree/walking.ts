@@ -137,16 +137,15 @@ export function substitute<Node extends ES.Node>(
 
 const UNTOLD = new Set(["start", "end", "range", "raw"]);
 
-/** A text that is equal for two trees only if they are alike, and come from the same places. */
-export function fingerprint(value: unknown): string {
+/** A text that is equal for two trees only if they are alike and, unless that is waived, come from the same places. */
+export function fingerprint(value: unknown, hasPlaces = true): string {
   if (typeof value !== "object" || value === null)
     return typeof value === "string" ? JSON.stringify(value) : String(value);
-  if (Array.isArray(value)) return `[${value.map(fingerprint).join()}]`;
   let text = "{";
   for (const key in value) {
     const member = (value as Record<string, unknown>)[key];
-    if (key === "loc") text += member ? placeOf(member as ES.SourceLocation) : "";
-    else if (!UNTOLD.has(key)) text += `${fingerprint(member)},`;
+    if (key === "loc") text += member && hasPlaces ? placeOf(member as ES.SourceLocation) : "";
+    else if (!UNTOLD.has(key)) text += `${fingerprint(member, hasPlaces)},`;
   }
   return `${text}}`;
 }

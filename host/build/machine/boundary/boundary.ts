@@ -1,6 +1,6 @@
 // What machine code needs of script, gathered while it is written.
 import type * as ES from "estree";
-import { copyOf, identifier, isPrimitive, memberOf, primitive } from "../../language/tree.ts";
+import { copyOf, fingerprint, identifier, isPrimitive, memberOf, primitive } from "../../language/tree.ts";
 import type { Data } from "../ir.ts";
 import type { ScriptValue, Static, StaticFunction, StaticObject } from "../typing/statics.ts";
 
@@ -28,9 +28,7 @@ export class Boundary {
   private readonly siteTexts: string[] = [];
 
   siteOf(statement: ES.Statement, argumentCount: number): number {
-    const text = JSON.stringify(statement, (key, value: unknown) =>
-      key === "loc" && statement.type !== "ThrowStatement" ? undefined : value,
-    );
+    const text = fingerprint(statement, statement.type === "ThrowStatement");
     this.mostArguments = Math.max(this.mostArguments, argumentCount);
     if (!this.siteTexts.includes(text)) {
       this.siteTexts.push(text);

@@ -82,11 +82,21 @@ export abstract class Builder {
     }
   }
 
-  /** Takes this path to a junction. */
+  /** Follows a path, which unless it ends sooner brings its value to a junction. */
+  followTo(junction: Junction, path: () => Value | undefined): void {
+    this.follow(() => this.reach(junction, path()));
+  }
+
+  /** Takes this path to a junction, and ends it. */
   arrive(junction: Junction, value = UNDEFINED): never {
+    this.reach(junction, value);
+    throw DEAD_END;
+  }
+
+  /** The same where nothing follows in any case, as a throw is slow. */
+  reach(junction: Junction, value = UNDEFINED): void {
     junction.push({ block: this.block, locals: this.locals, value });
     this.visited.push(junction);
-    throw DEAD_END;
   }
 
   /** Gives a function that takes back every arrival from now on. */
@@ -104,22 +114,30 @@ export abstract class Builder {
     this.locals = new Map(locals);
   }
 
-  /** Ends the block with an exit that leads to each of the paths, and goes on from where they meet again. */
-  split(exitTo: (starts: Block[]) => Exit, paths: readonly (() => Value)[]): Value {
+  /** Ends the block with an exit that leads to each of the paths, and follows them. */
+  fork(exitTo: (starts: Block[]) => Exit, paths: readonly (() => void)[]): void {
     const { locals } = this;
     const starts = paths.map(() => this.newBlock());
-    const after: Junction = [];
     this.block.exit = exitTo(starts);
     for (const [index, path] of paths.entries()) {
       this.block = starts[index]!;
       this.locals = new Map(locals);
-      this.follow(() => this.arrive(after, path()));
+      this.follow(path);
     }
+  }
+
+  /** The same, and goes on from where they meet again. */
+  split(exitTo: (starts: Block[]) => Exit, paths: readonly (() => Value)[]): Value {
+    const after: Junction = [];
+    this.fork(
+      exitTo,
+      paths.map((path) => () => this.reach(after, path())),
+    );
     return this.meet(after);
   }
 
   choose(comparison: Comparison, left: Operand, right: Operand, onYes: () => Value, onNo: () => Value): Value {
-    return this.split(([yes, no]) => ({ kind: "branch", comparison, left, right, yes: yes!, no: no! }), [onYes, onNo]);
+    return this.split(branchOn(comparison, left, right), [onYes, onNo]);
   }
 
   compare(comparison: Comparison, left: Operand, right: Operand): Value {
@@ -182,6 +200,10 @@ export abstract class Builder {
     });
     for (const [index, to] of targets.entries()) this.emit({ kind: "move", to, from: saved[index]! });
   }
+}
+
+export function branchOn(comparison: Comparison, left: Operand, right: Operand): (starts: Block[]) => Exit {
+  return ([yes, no]) => ({ kind: "branch", comparison, left, right, yes: yes!, no: no! });
 }
 
 /** A value of new variables. */

@@ -1,10 +1,11 @@
 // Tests, and what each outcome shows of the local variables that were tested.
 import type * as ES from "estree";
+import { word } from "../ir.ts";
 import type { Known } from "../typing/statics.ts";
 import { constantOf, integers, isNullish, isNumeric, NEVER, rangeOf, Untypable, type Type } from "../typing/types.ts";
-import type { Junction } from "./builder.ts";
+import { branchOn, type Junction } from "./builder.ts";
 import { toBoolean, toOperand } from "./coercions.ts";
-import { narrow, when } from "./kinds.ts";
+import { narrow } from "./kinds.ts";
 import type { Lowering } from "./lowering.ts";
 import { binary, isFiniteNumber } from "./operators.ts";
 import type { Value } from "./values.ts";
@@ -25,9 +26,10 @@ export function branch(code: Lowering, test: ES.Node, onYes: () => Value, onNo: 
     [yes, onYes],
     [no, onNo],
   ] as const) {
-    code.follow(() => {
+    if (start.length === 0) continue;
+    code.followTo(after, () => {
       code.meet(start);
-      code.arrive(after, path());
+      return path();
     });
   }
   return code.meet(after);
@@ -44,11 +46,13 @@ export function decide(code: Lowering, node: ES.Node, yes: Junction, no: Junctio
       decide(code, node.right, yes, no);
     } else {
       const [outcome, sieves] = code.at(node, () => test(code, node));
-      const leave = (isYes: boolean) => (): never => {
+      const leave = (isYes: boolean) => (): void => {
         for (const [tested, value, sieve] of sieves) refine(code, tested, value, (type) => sieve(type, isYes));
-        return code.arrive(isYes ? yes : no);
+        code.reach(isYes ? yes : no);
       };
-      when(code, outcome, leave(true), leave(false));
+      const known = constantOf(outcome.type);
+      if (known) leave(Boolean(known.value))();
+      else code.fork(branchOn("!==", outcome.parts[0]!, word(0)), [leave(true), leave(false)]);
     }
   });
 }

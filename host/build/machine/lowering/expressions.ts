@@ -120,7 +120,7 @@ function fieldsIn(code: Lowering, field: ES.Property | ES.SpreadElement): (reado
 function chain(code: Lowering, node: ES.ChainExpression): Value {
   const [outer, end]: [Junction | undefined, Junction] = [code.chainEnd, []];
   code.chainEnd = end;
-  code.follow(() => code.arrive(end, code.expression(node.expression)));
+  code.followTo(end, () => code.expression(node.expression));
   code.chainEnd = outer;
   return code.meet(end);
 }

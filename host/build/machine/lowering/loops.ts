@@ -40,9 +40,8 @@ export function loopOver(code: Lowering, node: ES.ForOfStatement | ES.ForInState
   };
   const unroll = (items: readonly Value[]): void => {
     const exit: Junction = [];
-    code.follow(() => {
+    code.followTo(exit, () => {
       for (const item of items) take(item, exit);
-      code.arrive(exit);
     });
     code.meet(exit);
   };
@@ -81,9 +80,8 @@ function eachItem(code: Lowering, node: ES.Node, array: Value, take: (item: Valu
 function turn(code: Lowering, body: ES.Statement, labels: readonly string[], exit: Junction): void {
   const next: Junction = [];
   code.jumps.push({ labels, exit, next });
-  code.follow(() => {
+  code.followTo(next, () => {
     code.statement(body);
-    code.arrive(next);
   });
   code.jumps.pop();
   code.meet(next);
@@ -105,9 +103,8 @@ function repeat(code: Lowering, node: ES.Node, round: (exit: Junction) => void):
     const atTop = new Map(code.locals);
     const mark = markText(code);
     code.makesText = false;
-    code.follow(() => {
+    code.followTo(end, () => {
       round(exit);
-      code.arrive(end);
     });
     if (end[0] && revise(changing, atTop, end[0])) {
       takeBack();

@@ -116,9 +116,8 @@ function breakable(
 ): void {
   const exit: Junction = [];
   code.jumps.push({ ...jumps, exit });
-  code.follow(() => {
+  code.followTo(exit, () => {
     lower(exit);
-    code.arrive(exit);
   });
   code.jumps.pop();
   code.meet(exit);
@@ -127,7 +126,7 @@ function breakable(
 function select(code: Lowering, { discriminant, cases }: ES.SwitchStatement, exit: Junction): never {
   const value = code.expression(discriminant);
   const starts = cases.map((): Junction => []);
-  code.follow(() => {
+  code.followTo(starts[cases.findIndex(({ test }) => !test)] ?? exit, () => {
     for (const [index, { test }] of cases.entries())
       if (test)
         when(
@@ -136,13 +135,11 @@ function select(code: Lowering, { discriminant, cases }: ES.SwitchStatement, exi
           () => code.arrive(starts[index]!),
           () => UNDEFINED,
         );
-    code.arrive(starts[cases.findIndex(({ test }) => !test)] ?? exit);
   });
   for (const [index, { consequent }] of cases.entries()) {
-    code.follow(() => {
+    code.followTo(starts[index + 1] ?? exit, () => {
       code.meet(starts[index]!);
       block(code, consequent);
-      code.arrive(starts[index + 1] ?? exit);
     });
   }
   throw DEAD_END;
@@ -155,9 +152,8 @@ function attempt(code: Lowering, { block: tried, handler, finalizer }: ES.TrySta
   const [catching, after]: [typeof outer, Junction] = [code.newBlock(), []];
   Object.assign(code, { handler: catching, assigned: new Set(), mayThrow: false });
   code.resume(code);
-  code.follow(() => {
+  code.followTo(after, () => {
     code.statement(tried);
-    code.arrive(after);
   });
   const { assigned: changed, mayThrow: isCaught } = code;
   for (const local of changed) {
@@ -179,12 +175,11 @@ export function lowerBody(code: Lowering, node: AnyFunction, args: readonly Valu
   const { returns, jumps } = code;
   const own: Junction = [];
   Object.assign(code, { returns: own, jumps: [] });
-  code.follow(() => {
+  code.followTo(own, () => {
     for (const name of varsOf(node)) code.locals.set(code.frame.declare(name), UNDEFINED);
     bindParameters(code, node.params, args);
     if (node.body.type !== "BlockStatement") code.arrive(own, kept(code, code.expression(node.body)));
     code.statement(node.body);
-    code.arrive(own);
   });
   Object.assign(code, { returns, jumps });
   for (const { locals } of own) for (const local of code.frame.locals.values()) locals.delete(local);
