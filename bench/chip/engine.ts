@@ -24,6 +24,8 @@ interface Race {
 const SINK = "model.sink";
 /** It is high while the model runs. */
 const MARKER_PIN = 2;
+/** Its rising edge starts the race. */
+const STARTING_PIN = 3;
 
 export function chains(shape: Shape, rounds: number): Race {
   return {
@@ -35,20 +37,20 @@ export function chains(shape: Shape, rounds: number): Race {
 
 export const MANY_TIMERS: Race = { model: timers(), preparation: ["prepare_timers", TIMERS], span: [1000, 9000] };
 
-/** The whole firmware, link and tracer included, with a timer that has it run to each of these times at once. */
+/** The whole firmware, link and tracer included, with a watch that has it run to each of these times at once. */
 async function buildHurried(model: Model, limits: readonly number[]): Promise<Firmware> {
   const { bundle: options, finish } = compileFirmware(partition(flatten(model)), on, WAITING);
   const code = `
     import ${JSON.stringify(options.entry)};
     import { advance } from "chipdevs:model";
     function runUntil(limit) { "native"; advance(limit); }
-    setTimeout(() => {
+    setWatch(() => {
       for (const limit of ${JSON.stringify(limits.map(toTicks))}) {
         digitalWrite("D${MARKER_PIN}", true);
         runUntil(limit);
         digitalWrite("D${MARKER_PIN}", false);
       }
-    }, 100);`;
+    }, "D${STARTING_PIN}", { edge: "rising" });`;
   return finish(await bundle({ ...options, entry: "hurried", modules: { ...options.modules, hurried: { code } } }));
 }
 
@@ -60,6 +62,8 @@ async function runOurs(model: Model, [from, to]: Race["span"]): Promise<{ cycles
     const pin = processor.mcu.gpio[MARKER_PIN]!;
     const marks: number[] = [];
     pin.addListener(() => Number(pin.outputValue) !== marks.length % 2 && marks.push(processor.cycles));
+    await chip.clock.pass(0.5);
+    processor.mcu.gpio[STARTING_PIN]!.setInputValue(true);
     await chip.clock.pass(30, () => marks.length === 6);
     (await chip.connect(model, firmware)).watch([SINK]);
     await chip.clock.pass(5, () => chip.eventsOf("status").length > 0);

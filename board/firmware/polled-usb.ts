@@ -11,7 +11,10 @@ let polls = integer(0);
 let checkedAt = 0;
 let hasStepped = false;
 
-/** At each poll Espruino goes twice through all its timers, so one does the work of the loader's and the supervisor's. */
+/**
+ * At each poll Espruino goes twice through all its timers, so one does the work of the loader's and the supervisor's.
+ * It ends every timer that was set before it.
+ */
 export function mergeTimers(check: () => void): void {
   "rare";
   checkHealth = check;
