@@ -17,6 +17,12 @@ export interface Socket extends SerialPort {
   end(): void;
 }
 
+export interface DatagramSocket {
+  on(event: "message", listener: () => void): void;
+  send(text: string, port: number, host: string): void;
+  close(): void;
+}
+
 export interface Storage {
   /** The text stays in flash, and so does any function that is evaluated from it. */
   read(name: string, offset?: number, length?: number): string | undefined;
@@ -33,7 +39,10 @@ interface Modules {
   TelnetServer: { setOptions(options: { mode: "off" }): void };
   Wifi: { connect(ssid: string, options: { password: string }, done?: (error?: unknown) => void): void };
   net: { connect(address: { host: string; port: number }, connected: () => void): Socket };
-  crypto: Record<"SHA1" | "SHA256", (data: string) => ArrayBuffer>;
+  dgram: { createSocket(type: "udp4"): DatagramSocket };
+  crypto: Record<"SHA1" | "SHA256", (data: string) => ArrayBuffer> & {
+    AES: { encrypt(data: string, key: string, options: { mode: "CTR" }): ArrayBuffer };
+  };
 }
 
 /** The type of Espruino's `require`, for a module to declare it with. */
@@ -49,7 +58,8 @@ declare global {
     getErrorFlags(): string[];
     on(event: "errorFlag", listener: () => void): void;
     hwRand(): number;
-    toString(data: ArrayBuffer | Uint8Array): string;
+    toString(...data: (ArrayBufferLike | Uint8Array | number)[]): string;
+    toArrayBuffer(data: string): ArrayBuffer;
     toUint8Array(data: string): Uint8Array;
   }
   /** Restarts the interpreter from Storage. The clock runs on. */

@@ -12,6 +12,8 @@ export interface Bench {
   faults: Record<string, Failure | null>;
   /** The one Wi-Fi network in range. Without it, any network can be joined. */
   network?: { readonly ssid: string; readonly password: string } | undefined;
+  /** Whether it passes for an ESP32. In Node, its dial then blocks as that chip's does. */
+  isEsp32?: boolean | undefined;
 }
 
 export type Command =

@@ -17,6 +17,7 @@ export function installHardware(globals: Globals, bench: Bench, report: (report:
   report({ kind: "boot" });
   installClock(globals, bench.poweredAt);
   installWifi(globals, bench.network);
+  if (bench.isEsp32) globals.ESP32 = {};
   return { obey: attachDevices(createCircuit(globals), bench, report), idle: installWatchdog(globals, report) };
 }
 
@@ -36,9 +37,9 @@ function installWifi(globals: Globals, network: Bench["network"]): void {
     return connect(address, connected);
   };
   globals.Modules.addCached("Wifi", "");
-  globals.require("Wifi").connect = (ssid: string, options: { password: string }, done: (error: unknown) => void) => {
+  globals.require("Wifi").connect = (ssid: string, options: { password: string }, done?: (error: unknown) => void) => {
     joined = !network || (network.ssid === ssid && network.password === options.password);
-    globals.setTimeout(() => done(joined ? null : "cannot join"), JOIN_TIME);
+    if (done) globals.setTimeout(() => done(joined ? null : "cannot join"), JOIN_TIME);
   };
 }
 

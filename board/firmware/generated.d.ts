@@ -18,13 +18,11 @@ declare module "chipdevs:tracing" {
   export function readTrace(fields: readonly string[], congested: boolean): string;
 }
 
-/** One of the modules in seals/. */
-declare module "chipdevs:seal" {
-  type NodeSeal = import("../../runtime/protocol/seal.ts").NodeSeal;
-
-  export const sign: NodeSeal["sign"];
-  export const verify: NodeSeal["verify"];
-  export const openSession: NodeSeal["openSession"];
+/** One of the modules in ciphers/, in a build for a radio. */
+declare module "chipdevs:cipher" {
+  export const CIPHER: import("../../runtime/protocol/tunnel.ts").CipherName;
+  export const hash: (text: string) => string;
+  export const crypt: import("../../runtime/protocol/tunnel.ts").Crypt;
 }
 
 declare module "chipdevs:settings" {

@@ -1,6 +1,5 @@
 // The firmware's entry point: a compiled model, the executor, and the board's end of the link.
 import { faultOf, makeSafe, start } from "chipdevs:model";
-import { openSession, sign, verify } from "chipdevs:seal";
 import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST, POLLED_USB } from "chipdevs:settings";
 import { LONGEST_FRAME, LONGEST_PAYLOAD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
 import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
@@ -21,6 +20,7 @@ import { changes, listLatest } from "./link/latest.ts";
 import { sendThrough } from "./link/outgoing.ts";
 import { startMachineCode } from "./machine-code.ts";
 import { mergeTimers, noteStep, writeAtOnce } from "./polled-usb.ts";
+import { sign, verify } from "./seals/checksum.ts";
 import { restart, type Program } from "./supervisor.ts";
 
 const TICKS_PER_SECOND = 1e6;
@@ -101,10 +101,8 @@ function advanceAndFinish(limit: Ticks): Ticks {
 
 function accept(hostNonce: string): ReturnType<Accept> {
   "script String()";
-  const sealFields = openSession(hostNonce);
-  // Anybody can say hello to a keyed board, so there the board's own nonce, the seal's first field, names the boot.
-  boot ||= sealFields[0] || hostNonce;
-  return [E.CRC32(chipdevs.manifest()), boot].concat(sealFields).join();
+  boot ||= hostNonce;
+  return `${E.CRC32(chipdevs.manifest())},${boot}`;
 }
 
 /** Answers a restart, a read or a poll. */

@@ -35,17 +35,28 @@ export const CRASH_LIMIT = 3;
 /** Counts resets that nobody asked for. Whoever asks for one erases it. */
 export const BOOT_RECORD = "devs.boot";
 
-/** After a slot's name, names the file that holds its `NetworkSettings`. */
+/** After a slot's name, names the file that holds the `StoredKey` of a program for a radio, and any `WifiSettings`. */
 export const NETWORK_SUFFIX = ".net";
 
-export interface NetworkSettings {
+export interface StoredKey {
+  readonly key: string;
+  /** Random, and new whenever the file is. It keeps a board whose boot count has been erased from repeating a nonce. */
+  readonly salt: string;
+}
+
+export interface WifiSettings {
   readonly ssid: string;
   readonly password: string;
   /** What the board dials. */
   readonly host: string;
   readonly port: number;
-  readonly key: string;
 }
+
+/** With 0 or 1 after it, names the files that count the boots in which a host has said hello by radio. */
+export const BOOT_COUNT = "devs.count";
+
+/** The datagram with which a board asks whether its host is there to be dialled. */
+export const KNOCK = "?";
 
 declare global {
   /** The running slot's header, and what the flasher and the firmware leave there for each other. */
@@ -56,15 +67,11 @@ declare global {
     manifest(): string;
     /** The timer that restarts a halted program. */
     resume?: unknown;
-    /** For code that is sent over a network: stops the program, and sends a signed line back. */
+    /** For code that is sent through a tunnel: stops the program, and sends text back. */
     halt(): void;
     reply(text: string): void;
   };
 }
 
-/**
- * On a network there is no escape. A line that begins with this mark asks for a challenge, and one that goes on
- * with the HMAC-SHA1 of the mark, that challenge, a space and some code, then a space and that code, has it run.
- */
+/** By radio there is no escape. A record of the tunnel that begins with this mark has the rest of it run as code. */
 export const UPDATE_MARK = "\x10";
-export const LONGEST_UPDATE_LINE = 1024;

@@ -60,6 +60,8 @@ const FLASH_PINS = takenBy("the flash memory", "D6-11");
 export const esp32: BoardProfile = {
   ...ESP,
   name: "esp32",
+  networkBlocks: true,
+  cipher: "aes",
   title: "ESP32",
   id: "ESP32",
   // The heap is sized at boot from what the radios leave. This is a cautious floor.
@@ -98,6 +100,7 @@ const ESP8266_MODULES = `${NETWORK_MODULES} Wifi ESP8266 neopixel`;
 export const esp8266: BoardProfile = {
   ...ESP,
   name: "esp8266",
+  cipher: "sha1",
   title: "ESP8266 (4 MB)",
   id: "ESP8266_4MB",
   ramBlocks: 1600,

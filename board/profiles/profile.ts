@@ -52,6 +52,9 @@ export interface ConsolePort {
 
 export type Link = "serial" | "wifi";
 
+/** A module in board/firmware/ciphers. */
+export type Cipher = "aes" | "sha1";
+
 /** A fault in some versions of Espruino, which makes them unfit for a board. */
 export interface FirmwareFault {
   /** The first version with it, and the first without. */
@@ -89,8 +92,12 @@ export interface BoardProfile {
   /** Whether it is an ARM board, which can run Thumb code from Storage and from its heap. */
   readonly thumb: boolean;
   readonly watchdog: boolean;
-  /** Whether it reaches a network with no add-on, and has a hash to authenticate the link with. */
+  /** Whether it reaches a network with no add-on, and has a hash to keep the link private with. */
   readonly tcp: boolean;
+  /** Whether nothing else runs while it looks a name up or dials. */
+  readonly networkBlocks?: boolean;
+  /** For a board with a radio, the best that its firmware has. With AES it also has SHA-256. */
+  readonly cipher?: Cipher;
   /** Whether its firmware saves space with series for `Math.sin`, `Math.atan` and their kin. */
   readonly roughTrigonometry?: boolean;
   /** Whether its clock has no crystal, and must be corrected by the processor's. */

@@ -82,6 +82,7 @@ export const wifi: BoardProfile = {
   transmitBuffer: 256,
   megahertz: 100,
   tcp: true,
+  cipher: "aes",
   firmwareFaults: [{ from: "2v25", mended: "2v26", link: "wifi", effect: "cannot join a network" }],
   pins: {
     ...PINOUT,

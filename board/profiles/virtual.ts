@@ -17,6 +17,7 @@ export const virtual: BoardProfile = {
   thumb: false,
   watchdog: false,
   tcp: true,
+  cipher: "aes",
   console: USB_CONSOLE,
   pins: {
     free: PINS,

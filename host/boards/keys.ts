@@ -1,6 +1,6 @@
 // Each network board's key, kept beside its model where only the user can read it and git does not see it.
 import { randomBytes } from "node:crypto";
-import { chmod, mkdir, readFile, writeFile } from "node:fs/promises";
+import { chmod, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, UserError } from "../../runtime/errors.ts";
 
@@ -8,10 +8,22 @@ const FORMAT = 1;
 const KEY_BYTES = 32;
 const KEY = new RegExp(`^[0-9a-f]{${2 * KEY_BYTES}}$`);
 
-function keyFile(modelFile: string, node: string): string {
+function keyFolder(modelFile: string): string {
+  return join(dirname(resolve(modelFile)), ".chipdevs", "keys");
+}
+
+export function keyFile(modelFile: string, node: string): string {
   // Whatever the board's name, this is a plain file name on every system.
   const name = node.replace(/[^a-z0-9-]/g, (character) => `_${character.charCodeAt(0).toString(16)}_`);
-  return join(dirname(resolve(modelFile)), ".chipdevs", "keys", `board-${name}.json`);
+  return join(keyFolder(modelFile), `board-${name}.json`);
+}
+
+/** The boards that have a key here. */
+export async function keyedNodes(modelFile: string): Promise<string[]> {
+  const files = await readdir(keyFolder(modelFile)).catch(() => []);
+  return files
+    .flatMap((file) => /^board-(.*)\.json$/.exec(file)?.[1] ?? [])
+    .map((name) => name.replace(/_([0-9a-f]+)_/g, (_, code: string) => String.fromCharCode(parseInt(code, 16))));
 }
 
 /** The key that `flash` made for this board, if it has made one. */

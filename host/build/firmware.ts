@@ -1,7 +1,7 @@
 // One board's part of a model, compiled and bundled with the executor and the link.
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
-import type { BoardProfile } from "../../board/profiles/index.ts";
+import type { BoardProfile, Link } from "../../board/profiles/index.ts";
 import { ModelError } from "../../runtime/errors.ts";
 import { payloadSize } from "../../runtime/protocol/layout.ts";
 import { SMALLEST_WINDOW } from "../../runtime/protocol/link.ts";
@@ -44,19 +44,8 @@ export interface Firmware extends Script {
   readonly queue: Queue;
 }
 
-interface LinkParts {
-  /** The names of modules in board/firmware/transports and board/firmware/seals. */
-  readonly transport: string;
-  readonly seal: string;
-  /** Unless it is the board's transmit buffer. */
-  readonly window?: number;
-}
-
-const LINKS: Readonly<Record<BuildSettings["transport"], LinkParts>> = {
-  serial: { transport: "serial", seal: "checksum" },
-  // A socket's writes never block, but they queue on the heap.
-  wifi: { transport: "wifi", seal: "keyed", window: 1024 },
-};
+/** The window of each link that is not held to the board's transmit buffer. Its writes queue on the heap. */
+const WINDOWS: Readonly<Partial<Record<Link, number>>> = { wifi: 1024 };
 
 /** Latencies promise the simulation's result, which needs every node to start at the same instant. */
 const START_DELAY_FOR_LATENCY = 3000;
@@ -84,7 +73,7 @@ export function compileFirmware(
   const share = parts.boards.get(node)!;
   const { network } = share;
   const settings = settingsOf(parts, options);
-  const { transport, seal } = LINKS[settings.transport];
+  const { transport, cipher } = settings;
   [...network.inlets, ...network.outlets].forEach(checkSize);
   const isMachine = settings.form === "machine";
   const program = compileShare(share, pieceLength(settings), isMachine ? { machine: { scripted } } : {});
@@ -98,7 +87,7 @@ export function compileFirmware(
     modules: {
       "chipdevs:tracing": aliasOf(`board/firmware/tracing/${settings.form}.ts`),
       "chipdevs:transport": aliasOf(`board/firmware/transports/${transport}.ts`),
-      "chipdevs:seal": aliasOf(`board/firmware/seals/${seal}.ts`),
+      ...(cipher && { "chipdevs:cipher": aliasOf(`board/firmware/ciphers/${cipher}.ts`) }),
       "chipdevs:settings": settingsModule(share, settings, sizes),
       "chipdevs:model": program,
     },
@@ -133,7 +122,8 @@ function settingsOf(parts: Partition, options: FirmwareOptions): BuildSettings {
   const { profile, transport = "serial" } = options;
   return {
     transport,
-    window: Math.max(options.window ?? LINKS[transport].window ?? profile?.transmitBuffer ?? 0, SMALLEST_WINDOW),
+    ...(transport !== "serial" && { cipher: options.cipher ?? profile?.cipher ?? "aes" }),
+    window: Math.max(options.window ?? WINDOWS[transport] ?? profile?.transmitBuffer ?? 0, SMALLEST_WINDOW),
     startDelay: options.startDelay ?? (parts.whole.atoms.some(latencyOf) ? START_DELAY_FOR_LATENCY : 0),
     roughTrigonometry: options.roughTrigonometry ?? profile?.roughTrigonometry ?? false,
     roughClock: options.roughClock ?? profile?.roughClock ?? false,

@@ -1,11 +1,13 @@
 // The contents of the files that the flasher writes. board/firmware/slots.ts gives the layout.
+import { randomBytes } from "node:crypto";
 import { crc32 } from "node:zlib";
 import {
   BOOT_CODE,
   HEADER_SIZE,
   SEAL_SIZE,
-  type NetworkSettings,
   type SlotHeader,
+  type StoredKey,
+  type WifiSettings,
 } from "../../board/firmware/slots.ts";
 import { align } from "../../runtime/protocol/layout.ts";
 import { boardScript } from "./board-scripts.ts";
@@ -40,6 +42,7 @@ export const INSTALLING_ROOM = 2048;
 /** Some flash can be written only once in each word of this size, so a seal starts on a new one. */
 const WORD = 8;
 const OFFSET_DIGITS = 6;
+const SALT_BYTES = 9;
 
 /** The same as the board's `E.CRC32`. */
 export function checksum(text: string): number {
@@ -93,7 +96,8 @@ export function slotImage(header: SlotHeader, program: StoredProgram): Image {
 }
 
 /** It needs no seal, because nothing reads it until its slot has one. */
-export function networkImage(settings: NetworkSettings): Image {
+export function networkImage(key: string, wifi?: WifiSettings): Image {
+  const settings: StoredKey = { ...wifi, key, salt: randomBytes(SALT_BYTES).toString("base64url") };
   return { body: utf8(JSON.stringify(settings)), seal: "" };
 }
 

@@ -1,4 +1,5 @@
 // What a board says of its own program, which is all that a host without the model needs to follow it.
+import type { Cipher, Link } from "../../board/profiles/index.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { payloadSize } from "../../runtime/protocol/layout.ts";
 import type { Shape } from "../../runtime/model/port-types.ts";
@@ -13,7 +14,9 @@ export type Form = "machine" | "script";
 
 /** Everything but the model that a build depends on, so that a host can build the same again. */
 export interface BuildSettings {
-  readonly transport: "serial" | "wifi";
+  readonly transport: Link;
+  /** For a radio. */
+  readonly cipher?: Cipher | undefined;
   /** Bytes that a write takes without blocking. */
   readonly window: number;
   /** Milliseconds for which the model waits at boot for a host to start it in step with the other nodes. */
@@ -86,6 +89,7 @@ export function parseManifest(text: string): Manifest {
       trace.types.every((type) => isShape(type)) &&
       isTraceMap(trace, atoms.length) &&
       ["serial", "wifi"].includes(settings.transport) &&
+      [undefined, "aes", "sha1"].includes(settings.cipher) &&
       [undefined, "machine", "script"].includes(settings.form) &&
       [settings.window, settings.startDelay].every(Number.isFinite)
     ) {

@@ -4,7 +4,7 @@ import { checkValue } from "../../runtime/model/values.ts";
 import { HOST } from "../../runtime/network/network.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import { toMilliseconds, type Ticks } from "../../runtime/time.ts";
-import type { Trust } from "../boards/link/handshake.ts";
+import type { Keys } from "../boards/link/handshake.ts";
 import { linkClock, Watchers } from "../support/clocks/waiting.ts";
 import { parseQuantity, parseValue } from "../support/text/messages.ts";
 import { BoardLink, type LinkOwner } from "../boards/link/board-link.ts";
@@ -15,7 +15,7 @@ import { Calendar } from "./calendar.ts";
 import type { Route } from "./routes.ts";
 import { Switchboard, type Admitted } from "../boards/link/switchboard.ts";
 
-export interface LiveRunOptions extends Partial<Omit<Trust, "needsKey">> {
+export interface LiveRunOptions extends Partial<Keys> {
   readonly clock?: Clock;
   /** The UTC of model time 0, in milliseconds, if it is not to be read from the computer's clock. */
   readonly date?: number | undefined;
@@ -46,12 +46,13 @@ export abstract class LiveRun {
   protected readonly watchers: Watchers;
   private stopping: Promise<void> | undefined;
 
-  constructor({ keyOf = () => undefined, clock = linkClock, date }: LiveRunOptions) {
+  constructor({ nodes = () => this.links.keys(), keyOf = () => undefined, clock = linkClock, date }: LiveRunOptions) {
     this.clock = clock;
     this.calendar = new Calendar(() => toMilliseconds(this.now()), date);
     this.watchers = new Watchers(clock);
     this.switchboard = new Switchboard({
       clock,
+      nodes,
       keyOf,
       admit: (manifest) => this.admit(manifest),
       onFailure: (address, cause) => this.events.emit({ kind: "unreachable", time: this.time, address, cause }),

@@ -5,7 +5,6 @@ export const KIND = 0;
 
 export const HelloField = { nonce: 1 } as const;
 
-/** The last three are there only on a keyed link. */
 export const GreetingField = {
   protocol: 1,
   nonce: 2,
@@ -14,9 +13,6 @@ export const GreetingField = {
   expected: 5,
   id: 6,
   boot: 7,
-  ownNonce: 8,
-  hash: 9,
-  name: 10,
 } as const;
 
 /** What every frame from the host begins with, but a hello and messages. Only a request has a token. */

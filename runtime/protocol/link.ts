@@ -29,10 +29,7 @@ export const LATEST = "L";
 export const SAME_PAYLOAD = "-";
 export const SAME_STEP = "+";
 
-/** No hello is longer. It is the one frame that a keyed board takes from anybody. */
-export const LONGEST_HELLO = 24;
-
-/** Every board can write this many bytes without blocking, and every status and unkeyed greeting fits in them. */
+/** Every board can write this many bytes without blocking, and every status and greeting fits in them. */
 export const SMALLEST_WINDOW = 128;
 
 /** The most that a frame adds to a payload or to a piece of text. */

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { ensureKey, readKey } from "../../host/boards/keys.ts";
+import { ensureKey, keyedNodes, readKey } from "../../host/boards/keys.ts";
 
 function project(context) {
   const folder = mkdtempSync(join(tmpdir(), "my project "));
@@ -23,6 +23,7 @@ it("makes one lasting key for each board, whatever its name", async (context) =>
   const keys = await Promise.all(names.map((name) => ensureKey(model, name)));
   expect(new Set(keys).size).toBe(names.length);
   expect(keyFiles()).toHaveLength(names.length);
+  expect((await keyedNodes(model)).sort()).toEqual([...names].sort());
   expect([await readKey(model, "shed"), await ensureKey(model, "shed")]).toEqual([keys[0], keys[0]]);
 });
 

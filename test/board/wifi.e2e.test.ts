@@ -1,12 +1,10 @@
-import { createHmac } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { ESCAPE, UPDATE_MARK } from "../../board/firmware/slots.ts";
 import { update } from "../../host/boards/flash/index.ts";
-import { signedRemote } from "../../host/boards/flash/signed-remote.ts";
-import { listen, type Connection } from "../../host/boards/transport/index.ts";
+import { remoteThrough } from "../../host/boards/flash/tunnel-remote.ts";
+import { openTunnel } from "../../host/boards/link/tunnel.ts";
+import { listen, listenForBoards, type Connection } from "../../host/boards/transport/index.ts";
 import { formatTcp, parseTcp } from "../../host/support/text/addresses.ts";
-import { hear } from "../../host/boards/transport/probe.ts";
-import { spawnVirtualBoard } from "../../host/boards/virtual/index.ts";
 import {
   ask,
   flashHeater,
@@ -17,7 +15,6 @@ import {
   leaveFree,
   PATIENTLY,
   statusAt,
-  withConnection,
 } from "../support/boards.ts";
 import { onEachInterpreter } from "../support/interpreters.ts";
 import { INCREMENT } from "./thumb.ts";
@@ -35,8 +32,8 @@ describe.concurrent("a Wi-Fi board", () => {
   onEachInterpreter((interpreter) => {
     const test = it.concurrent;
 
-    async function provisioned(context) {
-      const board = await heaterBoard(context, { interpreter, network: WIFI });
+    async function provisioned(context, options = {}) {
+      const board = await heaterBoard(context, { interpreter, network: WIFI, ...options });
       const network = { ...WIFI, ...parseTcp(String(await freePort())), key: KEY };
       await flashHeater(board.address, "old", { ...(await wireless("old")), wifi: network });
       const address = formatTcp(network.host, network.port);
@@ -44,14 +41,16 @@ describe.concurrent("a Wi-Fi board", () => {
       async function answer<Result>(use: (connection: Connection) => Promise<Result>) {
         let answered;
         const calling = new Promise<Connection>((resolve) => (answered = resolve));
-        const listener = await listen(address, answered);
+        const listener = await listenForBoards(address, answered);
         return calling.then(use).finally(listener.close);
       }
 
-      const status = () => answer((connection) => ask(connection, "hello", /hello (\S+ (?:running|faulted).*)\n/));
+      const inPrivate = (use) => answer((connection) => openTunnel(connection, KEY).then(use));
+      const status = () => inPrivate((tunnel) => ask(tunnel, "hello", /hello (\S+ (?:running|faulted).*)\n/));
+      const evaluate = (expression: string) => inPrivate((tunnel) => remoteThrough(tunnel).evaluate(expression));
       const updateTo = async (name: string, options = {}) =>
         update({ ...(await wireless(name)), wifi: network, greeted: greetedBy(name), ...options });
-      return { ...board, network, dialled: address, answer, status, updateTo };
+      return { ...board, network, dialled: address, answer, status, evaluate, updateTo };
     }
 
     test("dials again after a hang-up and after a power cycle, and keeps heating meanwhile", async (context) => {
@@ -89,11 +88,8 @@ describe.concurrent("a Wi-Fi board", () => {
       await board.updateTo("third");
       await board.powerCycle();
       expect(await board.status()).toBe("third running");
-      const sent = await board.answer(async (connection) => {
-        const remote = await signedRemote(connection, KEY);
-        const holds = (text) => `(require("Storage").read(chipdevs.slot)+" ").indexOf("${text}")>=0`;
-        return remote.evaluate(`[${["third", KEY, "pa$$"].map(holds)}]`);
-      });
+      const holds = (text) => `(require("Storage").read(chipdevs.slot)+" ").indexOf("${text}")>=0`;
+      const sent = await board.evaluate(`[${["third", KEY, "pa$$"].map(holds)}]`);
       expect(sent).toEqual([true, false, false]);
     });
 
@@ -109,9 +105,7 @@ describe.concurrent("a Wi-Fi board", () => {
     test("restarts to compact Storage before an update would", async (context) => {
       if (interpreter === "node") return context.skip("the Storage that Node imitates has no trash");
       const board = await provisioned(context);
-      const remotely = (expression: string) =>
-        board.answer(async (connection) => (await signedRemote(connection, KEY)).evaluate(expression));
-      await remotely(leaveFree(1000));
+      await board.evaluate(leaveFree(1000));
       const boots = () => board.levels.filter((level) => level === null).length;
       const before = boots();
       await board.updateTo("second");
@@ -135,22 +129,18 @@ describe.concurrent("a Wi-Fi board", () => {
       const board = await provisioned(context);
       await board.heaterIs(true);
       await board.answer(async (connection) => {
-        const send = async (line: string) => {
-          connection.write(`${UPDATE_MARK}${line}\n`);
-          return /([-\d.,]+)\n/.exec(await hear(connection, /,[\d.]+\n/, 60_000))[1];
-        };
-        const signed = (key, challenge, code) =>
-          `${createHmac("sha1", key).update(`${UPDATE_MARK}${challenge} ${code}`).digest("base64")} ${code}`;
-        await send(signed(KEY, "", "chipdevs.halt()"));
-        await send(ESCAPE.slice(1, -1));
-        await send(signed("f".repeat(64), await send(""), "chipdevs.halt()"));
-        await send(signed(KEY, await send(""), "0").replace(/0$/, "chipdevs.halt()"));
-        const count = signed(KEY, await send(""), "chipdevs.runs=(chipdevs.runs||0)+1");
-        await send(count);
-        await send(count);
-        connection.write(`${UPDATE_MARK}${"x".repeat(5000)}`);
-        expect(await ask(connection, "hello", /hello (.*)\n/)).toBe("old running");
-        expect(await (await signedRemote(connection, KEY)).evaluate("chipdevs.runs")).toBe(1);
+        const halt = `${UPDATE_MARK}chipdevs.halt()\n`;
+        connection.write(halt + ESCAPE);
+        await expect(openTunnel(connection, "f".repeat(64))).rejects.toThrow("has a different key");
+        connection.write(halt);
+        const records = [];
+        const write = (text) => (records.push(text), connection.write(text));
+        const tunnel = await openTunnel({ ...connection, write }, KEY);
+        const remote = remoteThrough(tunnel);
+        await remote.evaluate("chipdevs.runs=(chipdevs.runs||0)+1");
+        connection.write(`${records.at(-1)}${"x".repeat(5000)}\n`);
+        expect(await ask(tunnel, "hello", /hello (.*)\n/)).toBe("old running");
+        expect(await remote.evaluate("chipdevs.runs")).toBe(1);
       });
       expect(board.levels.slice(board.levels.indexOf(true))).toEqual([true]);
     });
@@ -163,23 +153,10 @@ describe.concurrent("a Wi-Fi board", () => {
       expect(await board.status()).toBe("old running");
     });
 
-    test("as an ESP32, outlasts a dial that blocks, runs between dials, and leaves no callback", async (context) => {
-      const esp32 = `global.ESP32={};var said=[],enable=E.enableWatchdog,net=require("net"),dials=0,ended;
-        E.enableWatchdog=function(seconds,automatic){said.push(seconds);enable(seconds,automatic)};
-        require("Wifi").connect=function(ssid,options,done){said.push(typeof done)};
-        net.connect=function(){
-          if(dials++)return said.push(getTime()-ended>1.9?"rested":"at once");
-          for(ended=getTime()+2.5;getTime()<ended;);
-        };
-        setInterval(function(){USB.write("\\nsaid "+said.join()+"\\n")},100);
-        require("Storage").write(chipdevs.slot+".net",${JSON.stringify({ key: KEY })});`;
-      const { code, manifest } = await wireless("one");
-      const program = { code: esp32 + code, manifest };
-      const board = await heaterBoard(context, { interpreter, program }, spawnVirtualBoard);
-      const said = await withConnection(board.address, (connection) =>
-        ask(connection, "", /said (.*(?:rested|once),5)/),
-      );
-      expect(said).toBe("5,undefined,60,5,60,rested,5");
+    test("as an ESP32, is flashed, knocks, dials and is updated", async (context) => {
+      const board = await provisioned(context, { isEsp32: true });
+      await board.updateTo("second");
+      expect(await board.status()).toBe("second running");
     });
 
     test("can still be flashed by cable", async (context) => {

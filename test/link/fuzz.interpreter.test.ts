@@ -125,7 +125,7 @@ describe("on the real interpreter", { tags: "espruino-linux" }, () => {
       print(JSON.stringify(written.trim().split(",").slice(1)));`,
     );
     const [first, , third, last] = printed.split("\n").map((line) => JSON.parse(line));
-    expect(third).toEqual([expect.any(Number), 0, "G"]);
+    expect(third).toEqual([expect.any(Number), 0, transport === "wifi" ? "K" : "G"]);
     expect(third[0]).toBeLessThan(first[0] + 20);
     if (transport === "serial") expect(last).toEqual(["T", "1", ""]);
   });

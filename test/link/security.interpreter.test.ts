@@ -1,15 +1,22 @@
 import { coupled, f64 } from "chipdevs";
 import { describe, expect, it } from "vitest";
+import { BOOT_COUNT } from "../../board/firmware/slots.ts";
 import { CHECKSUM } from "../../host/boards/link/seals.ts";
 import { frame } from "../../runtime/protocol/frames.ts";
 import { CRYPTO } from "../../host/boards/virtual/node/builtins.ts";
+import { seededRandom } from "../support/simulated/clock.ts";
 import { Site } from "../support/simulated/site.ts";
 import { Counter, countsUp, echoAndCount } from "./models.ts";
 
 const KEY = "0123456789abcdef".repeat(4);
 const NETWORK = { address: "tcp://192.0.2.7:50000" };
-const keyed = (board = {}) => ({ firmware: { transport: "wifi" }, board: { key: KEY, ...board }, wire: NETWORK });
-const running = (board) => Site.running(echoAndCount, { ...keyed(board), host: { keyOf: () => KEY } });
+const keyed = (board = {}, cipher = "aes") => ({
+  firmware: { transport: "wifi", cipher },
+  board: { key: KEY, ...board },
+  wire: NETWORK,
+});
+const running = () => Site.running(echoAndCount, { ...keyed(), host: { keyOf: () => KEY } });
+const kindOf = (line) => line.split(",")[1];
 
 function record(site, direction) {
   const frames = [];
@@ -19,10 +26,10 @@ function record(site, direction) {
 
 describe("a keyed link", () => {
   it.each([
-    ["SHA-256", CRYPTO],
-    ["only SHA-1", { SHA1: CRYPTO.SHA1 }],
-  ])("carries messages both ways on a board with %s, and never the key", async (_, hashes) => {
-    const site = await Site.build(echoAndCount, keyed({ hashes }));
+    ["aes", CRYPTO],
+    ["sha1", { SHA1: CRYPTO.SHA1 }],
+  ])("carries messages both ways on a board with %s, and never the key", async (cipher, hashes) => {
+    const site = await Site.build(echoAndCount, keyed({ hashes }, cipher));
     const frames = [record(site, "toHost"), record(site, "toBoard")];
     await site.startHost({ keyOf: () => KEY });
     site.host.inject("command", 5);
@@ -32,17 +39,19 @@ describe("a keyed link", () => {
     expect(frames.flat().join() + JSON.stringify(site.events)).not.toContain(KEY.slice(0, 16));
   });
 
-  it("asks for the key by the board's name, in any script", async () => {
+  it("finds the board's key among the others", async () => {
+    const keys = { shed: "e".repeat(64), Gewächshaus: KEY };
     const model = coupled({ outputs: { out: f64 } }, ({ add, connect, outputs }) => {
-      connect(add("counter", Counter, { on: "Gewächshaus" }).out, outputs.out);
+      for (const on of Object.keys(keys)) connect(add(on, Counter, { on }).out, outputs.out);
     });
-    const site = await Site.running(model, { ...keyed(), host: { keyOf: (node) => ({ Gewächshaus: KEY })[node] } });
-    expect(site.states()).toEqual(["up"]);
+    const board = Object.fromEntries(Object.entries(keys).map(([node, key]) => [node, { key }]));
+    const site = await Site.running(model, { ...keyed(), board, host: { keyOf: (node) => keys[node] } });
+    expect(site.states()).toEqual(["up", "up"]);
   });
 
   it.each([
     ["another key", () => "f".repeat(64), /has a different key/],
-    ["no key", () => undefined, /no key here for the board "board"/],
+    ["no key", () => undefined, /no key here for the board/],
   ])("is refused by a host with %s", async (_, keyOf, message) => {
     const site = await Site.build(echoAndCount, keyed());
     const [outcome] = await site.startHost({ keyOf });
@@ -51,26 +60,27 @@ describe("a keyed link", () => {
     expect(site.of("output")).toEqual([]);
   });
 
-  it("gives a host without the key nothing but a greeting, and takes nothing from it", async () => {
+  it("gives a host without the key nothing but an offer, and takes nothing from it", async () => {
     const site = await Site.build(echoAndCount, keyed());
     const heard = record(site, "toHost");
     site.board.connected();
     await site.pass(1);
     for (const body of ["H,nonce", "N,9999,0", "R,9999,0,1,M,0,100", "0,0,0,AAAAAAAA8H8AAAAAAAAUQA=="]) {
-      site.board.receive(frame(CHECKSUM, body) + `1:AAAAAAAAAAAAAAAA,${body.replace("H,", "P,")}\n`);
+      site.board.receive(frame(CHECKSUM, body) + `AAAAAAAAAAAAAAAA,1,${btoa(frame(CHECKSUM, body))}\n`);
     }
     await site.pass(1);
-    expect(heard.map((text) => text.split(",")[1])).toEqual(["G"]);
+    expect(heard.map(kindOf)).toEqual(["K"]);
     await site.startHost({ keyOf: () => KEY });
     await site.pass(1);
     expect(site.values("echo")).toEqual([]);
   });
 
-  it("ignores frames that were changed on their way, in either direction", async () => {
+  it("ignores records that were changed on their way, in either direction", async () => {
     const site = await running();
     let changed = 0;
-    const tamper = (text) =>
-      /,\d+,\d+,\d,/.test(text) && changed++ < 6 ? text.replace(/.{4}==\n/, "AAAF==\n".slice(0, 7)) : text;
+    let seen = 0;
+    const flip = (character) => (character === "A" ? "B" : "A");
+    const tamper = (text) => (++seen % 3 === 1 && changed++ < 6 ? text.replace(/.(?=.{8}\n)/, flip) : text);
     site.wire.intercept = { toHost: tamper, toBoard: tamper };
     site.host.inject("command", 5);
     await site.pass(3);
@@ -79,7 +89,7 @@ describe("a keyed link", () => {
     expect(site.values("count").slice(0, 20)).toEqual(countsUp(20));
   });
 
-  it("ignores replayed frames, in the same session and after a reboot", async () => {
+  it("ignores a replay, in the same session and after a reboot that repeats its clock and its random numbers", async () => {
     const site = await Site.build(echoAndCount, keyed());
     const sent = record(site, "toBoard");
     await site.startHost({ keyOf: () => KEY });
@@ -96,7 +106,45 @@ describe("a keyed link", () => {
     await site.pass(0.001);
     site.board.connected();
     site.board.receive(recording.join(""));
-    expect(answers.map((text) => text.split(",")[1])).toEqual(["G"]);
+    expect(answers.map(kindOf)).toEqual(["K"]);
+  });
+});
+
+describe("a board's nonce", () => {
+  it("is new after each power cut, also one that comes as its count is written", async () => {
+    const site = await Site.build(echoAndCount, keyed());
+    const { storage } = site.board;
+    const { write } = storage;
+    const offers = record(site, "toHost");
+    const random = seededRandom(5);
+    let cuts = 0;
+    storage.write = (name, content, ...rest) => {
+      if (!name.startsWith(BOOT_COUNT) || random() < 0.6) return write(name, content, ...rest);
+      // Storage erases the old file, and then writes the new one's header and its bytes in order.
+      const kept = Math.floor(random() * (content.length + 2)) - 1;
+      if (kept < 0) storage.erase(name);
+      else write(name, content.slice(0, kept).padEnd(content.length, "\xff"));
+      cuts++;
+      throw new Error("the power is off");
+    };
+    for (let boot = 0; boot < 40; boot++) {
+      site.board.boot();
+      await site.pass(0.001);
+      site.board.connected();
+      site.board.receive(frame(CHECKSUM, "H,same"));
+    }
+    expect(cuts).toBeGreaterThan(8);
+    expect(new Set(offers).size).toBe(40 - cuts);
+  });
+});
+
+describe("a board of release 0.1.0", () => {
+  it("is refused with the step that upgrades it", async () => {
+    const site = await Site.build(echoAndCount, keyed());
+    site.wire.intercept.toHost = (offer) =>
+      `1:Zm9yIGEgdGVzdC4u,G,2,${offer.trim().split(",").at(-1)},1024,0,0,7,1.5:9,1.5:9,SHA256,board\n`;
+    const [outcome] = await site.startHost({ keyOf: () => KEY });
+    expect(outcome.message).toMatch(/0\.1\.0, whose link is not encrypted; flash it once by cable/);
   });
 });
 

@@ -57,7 +57,7 @@ onEachInterpreter((interpreter) => {
       virtual.set("probe.sensed", 15);
 
       const { code, manifest } = firmware;
-      const greeted = (connection) => awaitGreeting(connection, firmware, KEY);
+      const greeted = (connection) => awaitGreeting(connection, firmware);
       await flash({ address: virtual.address, code, manifest, wifi: network, greeted, greetingTimeout: 60_000 });
       await heaterIs(true);
       virtual.set("probe.sensed", 30);

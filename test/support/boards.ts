@@ -1,6 +1,7 @@
 import { expect, vi } from "vitest";
 import { onePin } from "../../board/devices/wiring.ts";
-import { boardScript } from "../../host/build/board-scripts.ts";
+import { bundle } from "../../host/build/bundle.ts";
+import { packageFile } from "../../host/support/package-files.ts";
 import { leaveConsole, openConsole } from "../../host/boards/flash/console.ts";
 import { flash, type FlashOptions } from "../../host/boards/flash/index.ts";
 import { startUploader } from "../../host/boards/flash/uploader.ts";
@@ -19,9 +20,18 @@ export const DEVICES = {
   door: onePin("digital input", "D2", "interrupt", { pull: "up" }),
 };
 
+const scripts = {};
+
+/** A program for Espruino, in which "chipdevs:cipher" is the module of this name. */
+export function scriptWith(cipher: string, path: string): Promise<string> {
+  const code = `export * from ${JSON.stringify(packageFile(`board/firmware/ciphers/${cipher}.ts`))};`;
+  const options = { entry: packageFile(path), modules: { "chipdevs:cipher": { code } } };
+  return (scripts[cipher + path] ??= bundle(options).then((script) => script.code));
+}
+
 /** The program of programs/heater.ts. Its name is its manifest; "throws" and "hangs" do so as they start. */
 export async function heater(name: string, { size = 0, entry = "wired" } = {}) {
-  const code = await boardScript(`test/support/programs/${entry}.ts`);
+  const code = await scriptWith("aes", `test/support/programs/${entry}.ts`);
   return { code: `${code}/*${"x".repeat(Math.max(0, size - code.length - 4))}*/`, manifest: name };
 }
 

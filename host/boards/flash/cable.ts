@@ -1,10 +1,11 @@
+import { lookup } from "node:dns/promises";
 import { linkedThrough, profileWithId, VIRTUAL_PROFILE } from "../../../board/profiles/index.ts";
-import { BOOT_RECORD, NETWORK_SUFFIX, type NetworkSettings } from "../../../board/firmware/slots.ts";
+import { BOOT_RECORD, NETWORK_SUFFIX, type WifiSettings } from "../../../board/firmware/slots.ts";
 import { HARDWARE_BOOT_FILE } from "../../../board/emulation/bench.ts";
 import { UserError } from "../../../runtime/errors.ts";
 import { ConnectionError, type Connection } from "../transport/index.ts";
 import { leaveConsole, openConsole, restarted, type OpenConsole } from "./console.ts";
-import { awaitBoard, NETWORK_TIMEOUT } from "./dial-in.ts";
+import { awaitBoard, NETWORK_TIMEOUT, type Dialled } from "./dial-in.ts";
 import { INSTALLING_ROOM, networkImage, RUNNING_ROOM, slotImage, type StoredProgram } from "../../build/image.ts";
 import { greetingProblem, TAILORING_TIME, type FlashResult, type InstallOptions } from "./options.ts";
 import { measure, recognise, withInstallAdvice } from "./recognise.ts";
@@ -17,7 +18,7 @@ export interface FlashOptions extends InstallOptions {
   /** By default, whichever the board answers at. */
   readonly baud?: number | undefined;
   /** For a program that dials the host. It must do so, and greet there, for the flash to succeed. */
-  readonly wifi?: NetworkSettings | undefined;
+  readonly wifi?: (WifiSettings & Dialled) | undefined;
   /** Where to leave Espruino's console open: "Bluetooth", "Telnet" or a serial port. Anyone there can run code. */
   readonly console?: string | undefined;
   /** Deletes everything in Storage first, and with it the program to fall back on. */
@@ -41,7 +42,7 @@ const RESTART = [storage.erase(BOOT_RECORD), "load()"];
 export async function flash(options: FlashOptions): Promise<FlashResult> {
   const { wifi, greeted, greetingTimeout = wifi ? NETWORK_TIMEOUT : GREETING_TIMEOUT } = options;
   const plan: Plan = { baud: options.baud };
-  const dialling = wifi && (await awaitBoard(wifi, (connection) => greeted(connection, wifi.key)));
+  const dialling = wifi && (await awaitBoard(wifi, greeted));
   try {
     const { result, problem } = await atConsole(options, plan, async (opened, remote) => {
       const result = await install(opened, remote, options, plan);
@@ -112,11 +113,23 @@ async function install(
   await storage.clearSlot(remote, slot, image, previous && !options.wifi ? RUNNING_ROOM : INSTALLING_ROOM);
   // Any loader can start the previous program, so it is replaced while the empty slot leaves room for that.
   if (previous) await storage.installLoader(remote, board.atBoot);
-  if (options.wifi) await storage.writeBody(remote, slot + NETWORK_SUFFIX, networkImage(options.wifi));
+  if (options.wifi) {
+    const { key, ...wifi } = options.wifi;
+    const host = profile.networkBlocks ? await addressOf(wifi.host) : wifi.host;
+    await storage.writeBody(remote, slot + NETWORK_SUFFIX, networkImage(key, { ...wifi, host }));
+  }
   await storage.writeBody(remote, slot, image, options.onProgress);
   await storage.writeSeal(remote, slot, image);
   if (!previous) await storage.installLoader(remote, board.atBoot);
   return { profile, board, baud, version: identity.version, bytes: image.body.length + image.seal.length };
+}
+
+/** For a board that would stand still while it looked the name up. */
+async function addressOf(host: string): Promise<string> {
+  const { address } = await lookup(host, 4).catch((cause: unknown) => {
+    throw new UserError(`${host} has no IPv4 address; give this computer's address with --dial`, { cause });
+  });
+  return address;
 }
 
 /** Returns a sentence that says what the board is left with. */

@@ -18,7 +18,7 @@ export interface Program extends StoredProgram {
   /** Gives the program to use instead, once the kind of board is known. It may throw to refuse the board. */
   readonly tailor?: ((profile: BoardProfile, found: Measurements) => Promise<StoredProgram>) | undefined;
   /** Resolves once the new program has greeted the host, and rejects if another does or it has a fault. */
-  readonly greeted: (connection: Connection, key?: string) => Promise<void>;
+  readonly greeted: (connection: Connection) => Promise<void>;
 }
 
 /** What flashing by cable and updating over a network have in common. */

@@ -1,21 +1,21 @@
 // Replacing the program on a board that dials in. The new one is sealed only after it has run and greeted the
 // host, so until then any reset brings the previous one back.
 import { linkedThrough, profileWithId } from "../../../board/profiles/index.ts";
-import { HEADER_SIZE, NETWORK_SUFFIX, type NetworkSettings, type SlotHeader } from "../../../board/firmware/slots.ts";
+import { HEADER_SIZE, NETWORK_SUFFIX, type SlotHeader } from "../../../board/firmware/slots.ts";
 import { UserError } from "../../../runtime/errors.ts";
 import { ConnectionError, type Connection } from "../transport/index.ts";
 import type { Identity } from "../transport/probe.ts";
-import { awaitBoard, NETWORK_TIMEOUT, type DialIn } from "./dial-in.ts";
+import { awaitBoard, NETWORK_TIMEOUT, type Dialled, type DialIn } from "./dial-in.ts";
 import { INSTALLING_ROOM, literal, slotImage, type Image } from "../../build/image.ts";
 import { greetingProblem, type FlashResult, type InstallOptions } from "./options.ts";
 import { measure, recognise } from "./recognise.ts";
 import { STORAGE, type Remote } from "./remote.ts";
-import { signedRemote } from "./signed-remote.ts";
 import * as storage from "./storage.ts";
+import { remoteThrough } from "./tunnel-remote.ts";
 
 export interface UpdateOptions extends InstallOptions {
   /** As the board was given them by cable. The rest of its settings stay as they are, and never cross the network. */
-  readonly wifi: Pick<NetworkSettings, "host" | "port" | "key">;
+  readonly wifi: Dialled;
 }
 
 interface Caller {
@@ -30,10 +30,9 @@ const REPLY_TIME = 200;
 
 export async function update(options: UpdateOptions): Promise<FlashResult> {
   const { wifi, greetingTimeout = NETWORK_TIMEOUT } = options;
-  const dialling = await awaitBoard(wifi, async (connection) => ({
-    connection,
-    remote: await signedRemote(connection, wifi.key),
-  }));
+  const dialling = await awaitBoard(wifi, (connection) =>
+    Promise.resolve({ connection, remote: remoteThrough(connection) }),
+  );
   try {
     const { remote, result, header, image } = await store(dialling, options);
     const returning = dialling.expect();
@@ -100,14 +99,14 @@ async function judgeTrial(
   returning: Promise<Caller>,
   { slot, generation }: SlotHeader,
   image: Image,
-  { greeted, wifi }: UpdateOptions,
+  { greeted }: UpdateOptions,
   timeout: number,
 ): Promise<void> {
   let onTrial: Remote | undefined;
   const greeting = returning.then(async ({ connection, remote }) => {
     if ((await remote.evaluate("chipdevs.generation")) !== generation) throw new UserError("the board was reset");
     onTrial = remote;
-    await greeted(connection, wifi.key);
+    await greeted(connection);
   });
   const problem = await greetingProblem(greeting, timeout);
   if (problem !== undefined) {

@@ -4,6 +4,7 @@ import type { Firmware } from "../../build/firmware.ts";
 import { parseManifest } from "../../contracts/manifest.ts";
 import { linkClock } from "../../support/clocks/waiting.ts";
 import type { Connection } from "../transport/index.ts";
+import { NO_KEYS } from "./handshake.ts";
 import { LONGEST_REPORT, readFault } from "./reports.ts";
 import { describeFault } from "../../contracts/events.ts";
 import { Session, Silence } from "./session.ts";
@@ -12,8 +13,8 @@ import { Session, Silence } from "./session.ts";
  * Resolves once this firmware has greeted the host and is free of faults, and keeps trying until the connection
  * closes. It takes none of the board's messages and leaves its time alone.
  */
-export async function awaitGreeting(connection: Connection, firmware: Firmware, key?: string): Promise<void> {
-  const session = new Session(connection, { keyOf: () => key, needsKey: false }, linkClock);
+export async function awaitGreeting(connection: Connection, firmware: Firmware): Promise<void> {
+  const session = new Session(connection, NO_KEYS, linkClock);
   try {
     while (!session.closed) {
       try {

@@ -1,8 +1,8 @@
 import { UserError } from "../../../runtime/errors.ts";
 import { GreetingField, KIND, named } from "../../../runtime/protocol/fields.ts";
-import { GREETING, PROTOCOL, SMALLEST_WINDOW } from "../../../runtime/protocol/link.ts";
-import type { Seal } from "../../../runtime/protocol/seal.ts";
-import { CHECKSUM, HASHES, hostSeal } from "./seals.ts";
+import { frame } from "../../../runtime/protocol/frames.ts";
+import { GREETING, HELLO, PROTOCOL, SMALLEST_WINDOW } from "../../../runtime/protocol/link.ts";
+import { CHECKSUM } from "./seals.ts";
 
 export interface Greeting {
   /** The CRC-32 of the board's manifest. */
@@ -17,16 +17,26 @@ export interface Greeting {
   readonly expected: number;
   /** On a keyed link, the board whose key it has proved to hold. */
   readonly node: string | undefined;
-  readonly seal: Seal;
 }
 
-export interface Trust {
+/** The line that answered a hello. */
+export type Answer = readonly [check: string, body: string];
+
+export interface Keys {
+  /** The nodes that a board with a key may be. */
+  readonly nodes: () => Promise<Iterable<string>> | Iterable<string>;
   readonly keyOf: (node: string) => Promise<string | undefined> | string | undefined;
+}
+
+export interface Trust extends Keys {
   /** Whether a board without a key is turned away, as it is on any network but loopback. */
   readonly needsKey: boolean;
 }
 
+export const NO_KEYS: Trust = { nodes: () => [], keyOf: () => undefined, needsKey: false };
+
 const LONGEST_GREETING = 400;
+const NONCE_BYTES = 9;
 
 /** A board that answered, and that this host will not talk to. */
 export class Refusal extends UserError {
@@ -39,33 +49,38 @@ export function answersHello(body: string, nonce: string): boolean {
   return fields[KIND] === GREETING && fields[GreetingField.nonce] === nonce;
 }
 
-/** Gives undefined if the greeting is damaged. */
-export async function readGreeting(check: string, body: string, trust: Trust): Promise<Greeting | undefined> {
-  if (body.length > LONGEST_GREETING) return undefined;
-  const fields = named(GreetingField, body.split(","));
-  const { protocol, nonce, window, acknowledged, expected, id, boot = "", ownNonce, hash = "", name = "" } = fields;
-  const keyed = check.includes(":") && ownNonce !== undefined;
-  if (!keyed && !CHECKSUM.verify(check, body)) return undefined;
+export function newHello(): { nonce: string; line: string } {
+  const nonce = Buffer.from(crypto.getRandomValues(new Uint8Array(NONCE_BYTES))).toString("base64url");
+  // The newline ends whatever noise the board has heard so far.
+  return { nonce, line: `\n${frame(CHECKSUM, `${HELLO},${nonce}`)}` };
+}
+
+/** Release 0.1.0 had no tunnel. With a key, it put a count and a tag in the place of each frame's checksum. */
+export function refuseClearKeyedLink(check: string): void {
+  if (!/^\d+:/.test(check)) return;
+  throw new Refusal(
+    "the board has a program of chipdevs 0.1.0, whose link is not encrypted; " +
+      "flash it once by cable, with --wifi and --dial as before. It keeps its key",
+  );
+}
+
+/**
+ * Gives undefined if the greeting is damaged.
+ * @param node The owner of the key, if the greeting came through a tunnel.
+ */
+export function readGreeting([check, body]: Answer, node: string | undefined, trust: Trust): Greeting | undefined {
+  refuseClearKeyedLink(check);
+  if (body.length > LONGEST_GREETING || !CHECKSUM.verify(check, body)) return undefined;
+  const { protocol, window, acknowledged, expected, id, boot = "" } = named(GreetingField, body.split(","));
   if (Number(protocol) !== PROTOCOL) {
     throw new Refusal(
       `the board speaks protocol ${Number(protocol)} and this chipdevs speaks ${PROTOCOL}; flash it again with \`chipdevs flash\``,
     );
   }
-  if (!keyed && trust.needsKey) {
+  if (node === undefined && trust.needsKey) {
     throw new Refusal(
       "the board has no key, which every network link but loopback needs; flash it with `chipdevs flash --wifi`",
     );
-  }
-  const node = keyed ? readName(name) : undefined;
-  let seal: Seal = CHECKSUM;
-  if (node !== undefined) {
-    const key = await trust.keyOf(node);
-    const remedy = "use the .chipdevs folder that it was flashed from, or flash it again over its serial port";
-    if (key === undefined) throw new Refusal(`there is no key here for the board ${JSON.stringify(node)}; ${remedy}`);
-    seal = hostSeal(hash, key, `${nonce!},${ownNonce!}`);
-    if (!HASHES.includes(hash) || !seal.verify(check, body)) {
-      throw new Refusal(`the board ${JSON.stringify(node)} has a different key; ${remedy}`);
-    }
   }
   const numbers = {
     id: Number(id),
@@ -74,10 +89,5 @@ export async function readGreeting(check: string, body: string, trust: Trust): P
     expected: Number(expected),
   };
   const sound = Object.values(numbers).every(Number.isSafeInteger) && numbers.window >= SMALLEST_WINDOW;
-  return sound ? { ...numbers, boot, node, seal } : undefined;
-}
-
-/** It is written as in the manifest, with `\u` escapes for all but ASCII. */
-function readName(text: string): string {
-  return text.replace(/\\u([0-9a-f]{4})/g, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
+  return sound ? { ...numbers, boot, node } : undefined;
 }

@@ -1,16 +1,17 @@
 // The host's end of one connection. The timeouts of the protocol are here, so that a board needs none.
 import { AnswerField, KIND, named, StatusField } from "../../../runtime/protocol/fields.ts";
 import { createReader, frame } from "../../../runtime/protocol/frames.ts";
-import { ACKNOWLEDGE, FRAME_OVERHEAD, HELLO, POLL, READ, RESTART } from "../../../runtime/protocol/link.ts";
+import { ACKNOWLEDGE, FRAME_OVERHEAD, POLL, READ, RESTART } from "../../../runtime/protocol/link.ts";
 import { REWIND, SMALLEST_WINDOW, STATUS, TEXT, TRACE } from "../../../runtime/protocol/link.ts";
 import type { Clock } from "../../../runtime/realtime/program.ts";
 import type { Ticks } from "../../../runtime/time.ts";
 import { Sleeper } from "../../support/clocks/waiting.ts";
 import type { Connection } from "../transport/index.ts";
 import type { ClockSample } from "./clock-estimate.ts";
-import { answersHello, readGreeting, type Greeting, type Trust } from "./handshake.ts";
+import { answersHello, newHello, readGreeting, type Answer as Line, type Greeting, type Trust } from "./handshake.ts";
 import type { Inbox } from "./inbox.ts";
 import { CHECKSUM } from "./seals.ts";
+import { acceptOffer, isOffer, type PrivateConnection } from "./tunnel.ts";
 
 export interface Status extends ClockSample {
   /** The board's model time when it read its clock. It is negative until the model starts. */
@@ -54,7 +55,6 @@ const QUICK_TRIP = 0.01;
 /** A board that talks on but will not answer is asked this often. */
 const MOST_ATTEMPTS = 4;
 const TOKENS = 1000;
-const NONCE_BYTES = 9;
 
 export class Session {
   /** Where messages go. Until it is set, the board is not asked for any. */
@@ -66,7 +66,9 @@ export class Session {
   closed = false;
   private greeting: Greeting | undefined;
   /** The last hello, and the frame that answered it. */
-  private hello: { nonce: string; answer?: [check: string, body: string] } | undefined;
+  private hello: { nonce: string; answer?: Line } | undefined;
+  /** What frames go through, if the board has a key. */
+  private tunnel: (PrivateConnection & { node: string }) | undefined;
   /** Bytes that the board has written since its greeting began, and how many it may. */
   private received = 0;
   private granted = 0;
@@ -78,7 +80,7 @@ export class Session {
   private awaited: ((fields: readonly string[]) => void) | undefined;
   private longestAnswer = 0;
   private readonly sleeper: Sleeper;
-  private readonly detach: () => void;
+  private detach: (() => void) | undefined;
 
   constructor(
     readonly connection: Connection,
@@ -87,18 +89,14 @@ export class Session {
     private readonly longestFrame = LONGEST_FRAME,
   ) {
     this.sleeper = new Sleeper(clock);
-    const read = createReader(longestFrame, (check, body) => this.hear(check, body));
-    this.detach = connection.onData((text) => {
-      read(text);
-      this.grantIfNeeded();
-    });
+    this.use(undefined);
     void connection.closed.then(() => this.release());
   }
 
   /** Stops using the connection, and leaves it open. */
   release(): void {
     this.closed = true;
-    this.detach();
+    this.use(undefined);
     this.sleeper.wake();
   }
 
@@ -108,12 +106,13 @@ export class Session {
     let patience = this.patience;
     do {
       this.greeting = this.inbox = undefined;
-      this.hello = { nonce: Buffer.from(crypto.getRandomValues(new Uint8Array(NONCE_BYTES))).toString("base64url") };
-      const { hello } = this;
-      // The newline ends whatever noise the board has heard so far.
-      this.connection.write(`\n${frame(CHECKSUM, `${HELLO},${hello.nonce}`)}`);
-      await this.sleeper.until(() => this.closed || hello.answer !== undefined, patience);
-      this.greeting = hello.answer && (await readGreeting(...hello.answer, this.trust));
+      this.use(undefined);
+      let answer = await this.sayHello(patience);
+      if (answer && isOffer(answer[1], this.hello!.nonce)) {
+        this.use(await acceptOffer(this.connection, answer, this.trust));
+        answer = await this.sayHello(patience);
+      }
+      this.greeting = answer && readGreeting(answer, this.tunnel?.node, this.trust);
       if (this.greeting) return this.greeting;
       patience = Math.min(patience * 1.5, PATIENCE.most);
     } while (!this.closed && this.clock.now() < deadline);
@@ -179,9 +178,30 @@ export class Session {
 
   send(body: string): void {
     if (!this.greeting || this.closed) return;
-    const line = frame(this.greeting.seal, body);
+    const line = frame(CHECKSUM, body);
     this.unanswered += line.length;
-    this.connection.write(line);
+    (this.tunnel ?? this.connection).write(line);
+  }
+
+  /** Reads and writes through this tunnel from now on, or with none on the connection itself. */
+  private use(tunnel: Session["tunnel"]): void {
+    this.detach?.();
+    this.tunnel?.leave();
+    this.tunnel = tunnel;
+    if (this.closed) return tunnel?.leave();
+    const read = createReader(this.longestFrame, (check, body) => this.hear(check, body));
+    this.detach = (tunnel ?? this.connection).onData((text) => {
+      read(text);
+      this.grantIfNeeded();
+    });
+  }
+
+  private async sayHello(patience: number): Promise<Line | undefined> {
+    const { nonce, line } = newHello();
+    const hello: Session["hello"] = (this.hello = { nonce });
+    (this.tunnel ?? this.connection).write(line);
+    await this.sleeper.until(() => this.closed || hello.answer !== undefined, patience);
+    return hello.answer;
   }
 
   private async ask(kind: string, details: string): Promise<Answer> {
@@ -248,7 +268,7 @@ export class Session {
   private hear(check: string, body: string): void {
     const length = check.length + body.length + 2;
     if (!this.greeting) this.hearGreeting(check, body, length);
-    else if (this.greeting.seal.verify(check, body)) this.hearFrame(body.split(","), length);
+    else if (CHECKSUM.verify(check, body)) this.hearFrame(body.split(","), length);
     else {
       this.damagedFrames++;
       this.onDoubt?.();
@@ -256,7 +276,8 @@ export class Session {
   }
 
   private hearGreeting(check: string, body: string, length: number): void {
-    if (!this.hello || this.hello.answer || !answersHello(body, this.hello.nonce)) return;
+    if (!this.hello || this.hello.answer) return;
+    if (!answersHello(body, this.hello.nonce) && !isOffer(body, this.hello.nonce)) return;
     this.hello.answer = [check, body];
     this.received = length;
     this.sleeper.wake();

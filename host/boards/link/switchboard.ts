@@ -5,10 +5,17 @@ import { MANIFEST } from "../../../runtime/protocol/link.ts";
 import { LOCK_STEP_BOARD } from "../../../runtime/protocol/lock-step.ts";
 import type { Clock } from "../../../runtime/realtime/program.ts";
 import { LONGEST_MANIFEST } from "../../contracts/manifest.ts";
-import { Refusal, type Greeting, type Trust } from "./handshake.ts";
+import { Refusal, type Greeting, type Keys } from "./handshake.ts";
 import { Session, Silence } from "./session.ts";
 import { Sleeper } from "../../support/clocks/waiting.ts";
-import { connect, ConnectionError, CONSOLE_BAUDS, diagnose, listen, type Connection } from "../transport/index.ts";
+import {
+  connect,
+  ConnectionError,
+  CONSOLE_BAUDS,
+  diagnose,
+  listenForBoards,
+  type Connection,
+} from "../transport/index.ts";
 import { findPort } from "../transport/discovery.ts";
 import { isSamePort } from "../transport/serial.ts";
 import type { TcpListener } from "../transport/tcp.ts";
@@ -21,7 +28,7 @@ export interface Admitted {
   readonly identity: Identity;
 }
 
-export interface SwitchboardOptions extends Omit<Trust, "needsKey"> {
+export interface SwitchboardOptions extends Keys {
   readonly clock: Clock;
   /** Finds the link for a board with this manifest, or throws a `UserError` that says why there is none. */
   readonly admit: (manifest: string) => Promise<Admitted>;
@@ -101,7 +108,7 @@ export class Switchboard {
 
   /** Takes boards that dial in. Returns the address. */
   async listen(address: string): Promise<string> {
-    const listener = await listen(address, (connection) => void this.answer(connection));
+    const listener = await listenForBoards(address, (connection) => void this.answer(connection));
     this.listeners.push(listener);
     return listener.address;
   }
@@ -220,8 +227,8 @@ export class Switchboard {
   /** Throws `Silence` if the connection never became a link. */
   private async use(connection: Connection, onAdmitted: (link: BoardLink) => void): Promise<void> {
     if (this.closed) return;
-    const { keyOf, clock } = this.options;
-    const session = new Session(connection, { keyOf, needsKey: isRemote(connection.address) }, clock);
+    const { nodes, keyOf, clock } = this.options;
+    const session = new Session(connection, { nodes, keyOf, needsKey: isRemote(connection.address) }, clock);
     this.sessions.set(session, undefined);
     try {
       const { greeting, link, identity } = await this.identify(session);

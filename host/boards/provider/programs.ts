@@ -75,7 +75,7 @@ export async function fittedProgram(parts: Partition, node: string, settings: Fi
     ...(await build(expected)),
     profile,
     tailor,
-    greeted: (connection, key) => awaitGreeting(connection, program, key),
+    greeted: (connection) => awaitGreeting(connection, program),
   };
   if (profile) await checkLoad(expected);
   return program;

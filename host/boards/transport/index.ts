@@ -5,6 +5,7 @@ import { isTcp } from "../../support/text/addresses.ts";
 
 export { ConnectionError, type Connection } from "./connection.ts";
 export { diagnose } from "./probe.ts";
+export { listenForBoards } from "./knocks.ts";
 export { listPorts, type PortInfo } from "./serial.ts";
 export { listen, type Listener } from "./tcp.ts";
 

@@ -38,7 +38,6 @@ export async function connectTcp(address: string): Promise<Connection> {
   return connectionOverSocket(socket, address);
 }
 
-/** Waits for boards that dial in. */
 export function listen(address: string, onConnection: (connection: Connection) => void): Promise<TcpListener> {
   return listenForSockets(address, (socket) =>
     onConnection(connectionOverSocket(socket, formatTcp(socket.remoteAddress ?? "", socket.remotePort ?? 0))),
@@ -73,7 +72,7 @@ export async function listenForSockets(address: string, onSocket: (socket: Socke
 
 type Problem = [reason: FailureReason, message: string];
 
-function socketError(address: string, cause: unknown): ConnectionError {
+export function socketError(address: string, cause: unknown): ConnectionError {
   const unknownHost: Problem = ["missing", `the host name in ${address} is unknown; check its spelling`];
   const problems: Record<string, Problem> = {
     ECONNREFUSED: ["refused", `nothing is listening at ${address}; start the board, or check the port number`],

@@ -32,6 +32,7 @@ export interface BareBoardOptions {
   readonly program?: StoredProgram | string | undefined;
   readonly devices?: Bench["devices"] | undefined;
   readonly network?: Bench["network"];
+  readonly isEsp32?: Bench["isEsp32"];
   /** For a Node interpreter or a chip, in place of true time. Node then has no watchdog, as that counts true time. */
   readonly clock?: Clock | undefined;
 }
@@ -47,9 +48,9 @@ export interface BareBoard extends Controls, Pick<Machine, "setPortOpen" | "cycl
 
 /** Resolves once it has booted. The real interpreter is always a child process. */
 export async function startBareBoard(options: BareBoardOptions, transmit: (text: string) => void): Promise<BareBoard> {
-  const { devices = {}, network } = options;
+  const { devices = {}, network, isEsp32 } = options;
   const interpreter = options.interpreter ?? defaultInterpreter(options);
-  const bench: Bench = { poweredAt: 0, devices, values: {}, faults: {}, network };
+  const bench: Bench = { poweredAt: 0, devices, values: {}, faults: {}, network, isEsp32 };
   const effects = createEffects();
   const watchdog = createWatchdog(() => void restart(false));
   const boots = new EventEmitter();

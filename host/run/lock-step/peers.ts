@@ -106,8 +106,9 @@ export class Peers {
   }
 
   private sessionOn(connection: Connection, node: string): Session {
-    const keyOf: Trust["keyOf"] = (name) => (name === node ? this.options.keyOf?.(name) : undefined);
-    return new Session(connection, { keyOf, needsKey: isRemote(connection.address) }, linkClock, PROCESS_WINDOW);
+    const { keyOf = () => undefined } = this.options;
+    const trust = { nodes: () => [node], keyOf, needsKey: isRemote(connection.address) };
+    return new Session(connection, trust, linkClock, PROCESS_WINDOW);
   }
 
   private async build(share: LockStepShare, roughTrigonometry: boolean): Promise<LockStepFirmware> {

@@ -7,7 +7,8 @@ import type { Accept } from "../../../runtime/protocol/responder.ts";
 import type { Model } from "../../../runtime/model/coupled.ts";
 import type { Params } from "../../../runtime/model/params.ts";
 import { flatten } from "../../../runtime/network/flatten.ts";
-import { CHECKSUM, processSeal } from "../../boards/link/seals.ts";
+import { CHECKSUM } from "../../boards/link/seals.ts";
+import { serveTunnel } from "../../boards/link/tunnel.ts";
 import { sourceHashOf } from "../../support/source-hash.ts";
 import { listen, type Connection, type Listener } from "../../boards/transport/index.ts";
 import { checkKey, isLoopback } from "../../boards/transport/trust.ts";
@@ -22,7 +23,7 @@ export interface ServeOptions {
   readonly node: string;
   /** `host:port`, or a bare port on loopback. By default, any free port on loopback. */
   readonly listen?: string | undefined;
-  /** Authenticates both ends and every frame. Any address but loopback needs one. */
+  /** Authenticates both ends, and encrypts what they send. Any address but loopback needs one. */
   readonly key?: string | undefined;
   readonly params?: Params | undefined;
 }
@@ -45,29 +46,22 @@ export async function serveNode(model: Model, options: ServeOptions): Promise<Li
     void connection.closed.then(() => strangers.delete(connection));
     const [oldest] = strangers;
     if (strangers.size > MOST_STRANGERS && strangers.delete(oldest!)) void oldest!.close();
-    attend(connection, options, (terms) => {
+    attend(key === undefined ? connection : serveTunnel(connection, key), (terms) => {
       strangers.delete(connection);
       return startRun(model, options, terms);
     });
   });
 }
 
-function attend(
-  connection: Connection,
-  { node, key }: ServeOptions,
-  start: (terms: string) => (request: string) => string,
-): void {
-  const seal = key === undefined ? CHECKSUM : processSeal(key, node);
+function attend(connection: Connection, start: (terms: string) => (request: string) => string): void {
   let simulate: ((request: string) => string) | undefined;
   let hellos = 0;
   /** Characters that have come since the last whole request. */
   let unanswered = 0;
 
-  function accept(nonce: string): ReturnType<Accept> {
+  function accept(): ReturnType<Accept> {
     hellos++;
-    if (!simulate && hellos <= MOST_HELLOS) {
-      return [NO_MANIFEST, LOCK_STEP_PROCESS, ...seal.openSession(nonce)].join();
-    }
+    if (!simulate && hellos <= MOST_HELLOS) return `${NO_MANIFEST},${LOCK_STEP_PROCESS}`;
     void connection.close();
     return "";
   }
@@ -84,7 +78,7 @@ function attend(
 
   const read = createReader(
     PROCESS_WINDOW,
-    createLockStepResponder(PROCESS_WINDOW, connection, seal, accept, carryOut),
+    createLockStepResponder(PROCESS_WINDOW, connection, CHECKSUM, accept, carryOut),
   );
   connection.onData((text) => {
     unanswered += text.length;

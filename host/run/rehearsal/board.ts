@@ -35,7 +35,7 @@ export function startMeteredBoard({ code, machine, manifest }: StoredProgram, cl
   const [slot] = SLOTS;
   const storage = createStorage(undefined);
   storage.write(BOOT_RECORD, { hold: HOLD });
-  storage.write(slot + NETWORK_SUFFIX, { ssid: "", password: "", host: "", port: 0, key: KEY });
+  storage.write(slot + NETWORK_SUFFIX, { ssid: "", password: "", host: "", port: 0, key: KEY, salt: "" });
 
   let socket: EventEmitter | undefined;
   const cable = wire(clock, (text) => {

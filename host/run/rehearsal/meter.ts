@@ -43,7 +43,7 @@ const CHARGES: Readonly<Record<string, Charge>> = {
   "E.CRC32 E.toString E.toUint8Array E.toArrayBuffer": byArgument("checked"),
   "E.sum": byArgument("listed"),
   "Uint8Array.prototype.set": byArgument("copied"),
-  "crypto.*": byArgument("hashed"),
+  "crypto.SHA1 crypto.SHA256 crypto.AES.encrypt": byArgument("hashed"),
   "Math.sin Math.cos Math.tan Math.asin Math.acos Math.atan Math.atan2 Math.exp Math.log Math.pow Math.sqrt":
     once("series"),
   "I2C.prototype.writeTo": sized("i2c", ([, data]) => 1 + sizeOf(data)),

@@ -56,7 +56,7 @@ class Rehearsal extends LiveRun {
     private readonly share: Share,
     protected override readonly clock: SimulatedClock,
   ) {
-    super({ clock, keyOf: () => KEY });
+    super({ clock, nodes: () => [share.node], keyOf: () => KEY });
     this.board = startMeteredBoard(firmware, clock);
     this.ownedSpans = firmware.layout?.spans.filter(({ owner }) => owner !== undefined) ?? [];
     for (const { start, size } of this.ownedSpans)

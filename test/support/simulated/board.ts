@@ -22,7 +22,7 @@ export class SimulatedBoard {
   transmit = () => {};
   private levels = {};
   private driven = {};
-  private storage = createStorage(undefined);
+  storage = createStorage(undefined);
   private rate = 1;
   private reading = { at: 0, seconds: 0 };
 
@@ -33,7 +33,7 @@ export class SimulatedBoard {
     private options = {},
   ) {
     this.storage.write(BOOT_CODE, LOADER);
-    this.storage.write(HEADER.slot + NETWORK_SUFFIX, { key: options.key, host: "", port: 0 });
+    this.storage.write(HEADER.slot + NETWORK_SUFFIX, { key: options.key, salt: "salt", host: "", port: 0 });
     this.boot();
     this.setRate(options.rate ?? 1);
   }
@@ -79,7 +79,8 @@ export class SimulatedBoard {
       transmit: (text) => this.options.key || this.transmit(text),
       load: () => clock.setTimer(() => this.boot(), 1),
     });
-    Object.assign(this.interpreter.globals.E, { enableWatchdog() {}, kickWatchdog() {} });
+    // As on an ESP, its random numbers are the same at every boot.
+    Object.assign(this.interpreter.globals.E, { enableWatchdog() {}, kickWatchdog() {}, hwRand: () => 4 });
     this.interpreter.globals.process.memory = () => ({ usage: 10, total: 100 });
     this.installPins(this.interpreter.globals);
     this.installNetwork(this.interpreter.globals);

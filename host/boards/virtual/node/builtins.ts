@@ -1,5 +1,5 @@
 // Espruino's own functions that keep no state, written for Node. Its strings hold one byte in each character.
-import { createHash, randomInt } from "node:crypto";
+import { createCipheriv, createHash, randomInt } from "node:crypto";
 import { types } from "node:util";
 import { crc32 } from "node:zlib";
 
@@ -19,7 +19,15 @@ function hash(algorithm: string): (data: unknown) => ArrayBuffer {
   return (data) => Uint8Array.from(createHash(algorithm).update(bytesOf(data)).digest()).buffer;
 }
 
-export const CRYPTO = { SHA1: hash("sha1"), SHA256: hash("sha256"), SHA512: hash("sha512") };
+/** In counter mode alone, which Espruino starts from 0 whatever IV it is given. */
+function encrypt(data: unknown, key: unknown, options?: { mode?: string }): ArrayBuffer {
+  if (options?.mode !== "CTR") throw new Error("this virtual board has AES only in CTR mode");
+  const bytes = bytesOf(key);
+  const cipher = createCipheriv(`aes-${8 * bytes.length}-ctr`, bytes, Buffer.alloc(16));
+  return Uint8Array.from(cipher.update(bytesOf(data))).buffer;
+}
+
+export const CRYPTO = { SHA1: hash("sha1"), SHA256: hash("sha256"), SHA512: hash("sha512"), AES: { encrypt } };
 
 export const FUNCTIONS = {
   btoa: (data: unknown): string => bytesOf(data).toString("base64"),

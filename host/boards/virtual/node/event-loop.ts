@@ -1,6 +1,4 @@
-// Everything that calls into a Node interpreter later: timers and sockets. A reset ends them all.
-import { EventEmitter } from "node:events";
-import { connect, type Socket } from "node:net";
+// The timers of a Node interpreter. A reset ends them all.
 import type { Clock } from "../../../../runtime/realtime/program.ts";
 
 type Action = string | ((...values: unknown[]) => unknown);
@@ -8,8 +6,6 @@ type Action = string | ((...values: unknown[]) => unknown);
 export interface EventLoop {
   /** Espruino's timer functions. */
   readonly timers: Readonly<Record<string, unknown>>;
-  /** Espruino's `net` module. */
-  readonly net: object;
   readonly stop: () => void;
 }
 
@@ -23,7 +19,6 @@ export function createEventLoop(
   evaluate: (code: string) => unknown,
 ): EventLoop {
   const timers = new Map<number, { timeout: unknown; callback: () => void }>();
-  const sockets = new Set<Socket>();
   let timerCount = 0;
 
   function arm(id: number, callback: () => void, milliseconds: number, repeats: boolean): void {
@@ -58,22 +53,6 @@ export function createEventLoop(
     }
   }
 
-  function dial(address: { host: string; port: number }, connected: () => void): object {
-    const events = new EventEmitter();
-    const socket = connect({ host: address.host, port: address.port, noDelay: true }, () => enter(connected));
-    sockets.add(socket.setEncoding("latin1"));
-    socket.on("data", (text) => enter(() => events.emit("data", text)));
-    socket.on("error", () => socket.destroy());
-    socket.on("close", () => {
-      sockets.delete(socket);
-      enter(() => events.emit("close"));
-    });
-    return Object.assign(events, {
-      write: (text: string) => socket.write(text, "latin1"),
-      end: () => socket.destroySoon(),
-    });
-  }
-
   return {
     timers: {
       setTimeout: starter(false),
@@ -82,10 +61,6 @@ export function createEventLoop(
       clearInterval: clear,
       changeInterval,
     },
-    net: { connect: dial },
-    stop() {
-      clear();
-      for (const socket of sockets) socket.destroy();
-    },
+    stop: () => clear(),
   };
 }

@@ -11,6 +11,7 @@ import { CRYPTO, FUNCTIONS, textOf, UTILITIES } from "./builtins.ts";
 import { createConsole } from "./console.ts";
 import { createEventLoop } from "./event-loop.ts";
 import { Native, type NativeOptions } from "./native/index.ts";
+import { createNetwork } from "./network.ts";
 import type { SimulatedStorage } from "./storage.ts";
 
 export interface Interpreter {
@@ -23,6 +24,8 @@ export interface Interpreter {
   readonly enter: (callback: () => void) => void;
   /** Bytes for its serial port. */
   readonly receive: (text: string) => void;
+  /** Whether it is waiting for a dial, and doing nothing else. */
+  readonly isBlocked: () => boolean;
   readonly stop: () => void;
 }
 
@@ -32,6 +35,8 @@ export interface InterpreterOptions
   readonly clock: Clock;
   /** Whether to break out of code that is stuck, which costs a little on every callback. */
   readonly watchdog: boolean;
+  /** Whether nothing else runs while it dials, as on an ESP32. */
+  readonly dialBlocks?: boolean | undefined;
   /** The program has called `load`. */
   readonly load: (file?: string) => void;
   /** Machine code has crashed. Script that catches the crash still runs, and nothing that it does may count. */
@@ -40,6 +45,8 @@ export interface InterpreterOptions
 
 const PORT = VIRTUAL_PROFILE.console.device;
 const STUCK_AFTER = 5000;
+/** Milliseconds in which an ESP32 gives up on a host that is off. */
+const DIAL_TIMEOUT = 20_000;
 const RUN_CALLBACK = new Script("__callback()");
 
 export function createInterpreter(options: InterpreterOptions): Interpreter {
@@ -50,15 +57,17 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
   const evaluate = (code: string): unknown => runInContext(code, globals);
   const evaluateText = globals.eval as (code: string) => unknown;
   const loop = createEventLoop(clock, enter, evaluate);
+  const network = createNetwork(enter, options.dialBlocks ? block : undefined);
   const port = Object.assign(new EventEmitter(), { write: (...data: unknown[]) => transmit(textOf(...data)) });
   const boardProcess = Object.assign(new EventEmitter(), {
     env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT },
     memory: () => ({ usage: 0, total: 0 }),
   });
-  const modules = new Map<string, object>(Object.entries({ Storage: storage, crypto: CRYPTO, net: loop.net }));
+  const modules = new Map<string, object>(Object.entries({ Storage: storage, crypto: CRYPTO, ...network.modules }));
   const type = createConsole({ evaluate, storage, write: transmit });
   let consolePort: string | null = PORT;
   let stopped = false;
+  let blocked: { readonly timer: unknown; readonly due: (() => void)[] } | undefined;
 
   function print(...values: unknown[]): void {
     if (consolePort === PORT) transmit(`${values.map(String).join(" ")}\r\n`);
@@ -72,8 +81,24 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
     print("<-", previous);
   }
 
+  /** A call that is refused stands for one that a host which is off never answers. */
+  function block(): () => void {
+    const own = (blocked = { timer: clock.setTimer(release, DIAL_TIMEOUT), due: [] });
+    function release(): void {
+      if (blocked !== own) return;
+      clock.clearTimer(own.timer);
+      blocked = undefined;
+      own.due.forEach(enter);
+    }
+    return release;
+  }
+
   function enter(callback: () => void): void {
     if (stopped) return;
+    if (blocked) {
+      blocked.due.push(callback);
+      return;
+    }
     if (!watchdog) {
       reportUncaught(callback);
       return;
@@ -103,6 +128,8 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
   function stop(): void {
     stopped = true;
     loop.stop();
+    network.stop();
+    clock.clearTimer(blocked?.timer);
   }
 
   Object.assign(globals, FUNCTIONS, loop.timers, {
@@ -135,6 +162,7 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
     native: new Native(globals, { crashed: lockedUp, longestCall: options.longestCall }),
     enter,
     stop,
+    isBlocked: () => blocked !== undefined,
     receive: (text) => enter(() => (consolePort === PORT ? type(text) : port.emit("data", text))),
     boot(file = BOOT_CODE) {
       for (const name of [".boot0", ".boot1", ".boot2", ".boot3", file]) {

@@ -33,6 +33,8 @@ export function createNodeMachine(
   }
 
   function report(event: Report): void {
+    // On the chip, the code after a dial runs only once that is over, so the time that was set before it holds.
+    if (event.kind === "kick" && interpreter?.isBlocked()) return;
     if (event.kind === "kick") watchdogSeconds = event.seconds;
     if (!isLockedUp) attachments.report(event);
   }
@@ -48,7 +50,8 @@ export function createNodeMachine(
   function boot(file?: string): void {
     stop();
     isLockedUp = false;
-    interpreter = createInterpreter({ ...attachments, transmit, storage, clock, watchdog, load, lockedUp });
+    const dialBlocks = attachments.bench.isEsp32;
+    interpreter = createInterpreter({ ...attachments, dialBlocks, transmit, storage, clock, watchdog, load, lockedUp });
     hardware = installHardware(interpreter.globals, asBoardSees(attachments.bench), report);
     if (watchdog) idling = setInterval(hardware.idle, IDLE_PERIOD);
     interpreter.boot(file);

@@ -9,6 +9,7 @@ import { isSameManifest, LONGEST_MANIFEST, parseManifest } from "../../../contra
 import { recognise, withInstallAdvice } from "../../../boards/flash/recognise.ts";
 import { LONGEST_REPORT, readCounts, readFault } from "../../../boards/link/reports.ts";
 import { describeFault } from "../../../contracts/events.ts";
+import { NO_KEYS } from "../../../boards/link/handshake.ts";
 import { Session, Silence } from "../../../boards/link/session.ts";
 import { linkClock } from "../../../support/clocks/waiting.ts";
 import { connect, CONSOLE_BAUDS } from "../../../boards/transport/index.ts";
@@ -48,7 +49,7 @@ export async function* examineBoard(address: string, expected: Expectation): Che
   let heard = "";
   for (const baud of rates) {
     const connection = await connect(address, { baud });
-    const session = new Session(connection, { keyOf: () => undefined, needsKey: false }, linkClock);
+    const session = new Session(connection, NO_KEYS, linkClock);
     try {
       if (baud === rates[0]) yield good("port", `${address} is free and may be opened`);
       let said = await askConsole(connection, BRIEFLY);
