@@ -11,6 +11,9 @@ type Edge = "rising" | "falling";
 
 const PULSE_PARAMS = { pin: required<string>(), pull: "up" as Pull, edge: "falling" as Edge, debounce: 0 };
 
+/** A watch is script, and machine code can read what that keeps in a typed array. */
+const sharedCount = (): Float64Array => new Float64Array(1);
+
 function watcher(
   { pin, pull, edge, debounce }: { pin: string; pull: Pull; edge: Edge; debounce: number },
   onPulse: (edge: PinEdge) => void,
@@ -32,12 +35,11 @@ export const PulseCounter = sensor({
   instant: true,
   driver(params) {
     const { pin, pull, edge, debounce } = params;
-    const tally = { count: 0 };
+    const tally = sharedCount();
     return {
       wiring: onePin("pulse counter", pin, "interrupt", { pull, edge, debounce }),
-      setup: watcher(params, () => tally.count++),
-      // The subtraction shows the compiler a number, so it leaves out the code for a reading of the wrong kind.
-      perform: () => tally.count - 0,
+      setup: watcher(params, () => tally[0]!++),
+      perform: () => tally[0]!,
       retry: false,
       instrument: counterTwin(debounce),
     };
@@ -95,16 +97,15 @@ export const Encoder = sensor({
   instant: true,
   driver({ a, b, pull }) {
     const mode = inputMode(pull);
-    const shaft = { position: 0 };
+    const position = sharedCount();
     return {
       wiring: {
         device: "quadrature encoder",
         pins: { a: { pin: a, use: "interrupt" }, b: { pin: b, use: "interrupt" } },
         settings: { pull },
       },
-      setup: () => follow(a, b, mode, (step) => (shaft.position += step)),
-      // A number, as for the counter.
-      perform: () => shaft.position - 0,
+      setup: () => follow(a, b, mode, (step) => (position[0]! += step)),
+      perform: () => position[0]!,
       retry: false,
       instrument: ENCODER_TWIN,
     };

@@ -65,7 +65,7 @@ export function oneOf<const Member extends string>(...members: Member[]): PortTy
     throw new UserError('the members of oneOf are strings, given one by one: oneOf("idle", "busy")');
   }
   if (new Set(members).size < members.length) throw new UserError(`oneOf(${members.join(", ")}) repeats a member`);
-  return { kind: "enum", members };
+  return { kind: "enum", members: Object.freeze(members) };
 }
 
 /** ASCII text of at most `length` characters. */

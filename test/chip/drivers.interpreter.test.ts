@@ -3,7 +3,9 @@ import * as chipdevs from "chipdevs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { EMULATORS } from "../../board/emulation/devices/index.ts";
 import { devicesOf } from "../../host/run/devices.ts";
+import { buildFirmware } from "../../host/build/firmware.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
+import { pathOf } from "../../runtime/network/network.ts";
 import { modelOf } from "../support/devices.ts";
 import { runOnChip } from "./support.ts";
 
@@ -55,6 +57,13 @@ const onBoard = (devices, more = {}) =>
   );
 const hold = (host, name, value) => host.devices.get("board").hold(`${name}.sensed`, value);
 const quantityOf = (ports) => (Object.keys(ports).length > 1 ? ports : Object.values(ports)[0]);
+
+test("every device's handlers are machine code", async () => {
+  const { layout, network } = await buildFirmware(onBoard({ ...SENSORS, ...EDGES }), "board", { form: "machine" });
+  // The meter's driver keeps the times of its pulses in script, beside its interrupt.
+  expect(layout.scripted.map(({ atom }) => pathOf(network.atoms[atom]))).toEqual(["fan.sensed"]);
+  expect((await buildFirmware(onBoard(OUTPUTS), "board", { form: "machine" })).layout.scripted).toEqual([]);
+});
 
 test("these tests leave out no emulated device", () => {
   const wired = [SENSORS, EDGES, OUTPUTS].flatMap((devices) => Object.values(devicesOf(flatten(onBoard(devices)))));

@@ -145,7 +145,7 @@ function harness(network: Network, scenario: Scenario, machine: Machine, isNativ
     const { statuses, now } = ${machine ? `{ statuses: [${statuses}], now: stepTime }` : "probe()"};
     globalThis.now = now;
     // In a list, JSON would turn undefined into null.
-    const byPlace = (cells) => cells.reduce((all, cell, place) => ((all[place] = cell), all), {});
+    const byPlace = (cells) => Object.fromEntries(cells.map((cell, place) => [place, cell]));
     try {
       start(${times[0]});
       drive({ advance, inlets }, ${JSON.stringify(times.slice(1)).slice(1, -1)});

@@ -14,6 +14,11 @@ const ENGINE = /[\\/](?:board[\\/](?:builtins|firmware|machine)|runtime[\\/](?:a
 /** The engine and the model never change each other's objects. */
 const isEngines = (node: ES.Node): boolean => isOwn(node) && ENGINE.test(node.loc?.source ?? "");
 
+function isNew(node: ES.Expression | null | undefined): boolean {
+  if (node?.type === "ConditionalExpression") return isNew(node.consequent) && isNew(node.alternate);
+  return node?.type === "ArrayExpression" || node?.type === "ObjectExpression";
+}
+
 export class Remainder {
   /** The top-level variables that script mentions, and those of them that it changes. */
   readonly mentioned = new Set<string>();
@@ -22,9 +27,13 @@ export class Remainder {
   readonly exported = new Map<string, AnyFunction>();
   /** The variables that only stand for a function of another name. */
   readonly aliases = new Map<string, ES.Expression>();
-  /** The names of the members that the model's script may change, with one for all that are computed. */
+  /** The objects that the model's script changes by name. */
+  private readonly changed = new Set<Static>();
+  /** The members that it may change of any other, with one for all that are computed. */
   private readonly changedKeys = new Set<string>();
 
+  /** The local constants that hold an object which their function has made. */
+  private readonly locals = new Set<string>();
   private readsBuffers = false;
 
   /** @param added The script that machine code needs. */
@@ -57,12 +66,15 @@ export class Remainder {
       // A typed array is a view of the block, whose other bytes are not for users' script to see.
       if (object.view) return this.readsBuffers && shape.owners.size > 0;
       const isChanged = (key: string): boolean => this.changedKeys.has(key) || this.changedKeys.has(ITEM);
-      return shape.has("written") || (!isEngines(object.node) && [...shape.cells.keys()].some(isChanged));
+      if (shape.has("written") || this.changed.has(object)) return true;
+      return (!isEngines(object.node) && [...shape.cells.keys()].some(isChanged));
     });
   }
 
   private read(root: ES.Node): void {
     walk(root, (node, path) => {
+      if (node.type === "VariableDeclaration" && node.kind === "const" && node !== root)
+        for (const { id, init } of node.declarations) if (id.type === "Identifier" && isNew(init)) this.locals.add(id.name);
       if (node.type === "MemberExpression") this.noteChange(node, path);
       if (node.type !== "Identifier") return;
       const declared = this.unit.module.variables.get(node.name);
@@ -88,8 +100,12 @@ export class Remainder {
     const key = keyOf(node);
     this.readsBuffers ||= isUsers(node) && (key === "buffer" || key === "byteOffset");
     const isDeleted = path.parent.node.type === "UnaryExpression" && path.parent.node.operator === "delete";
-    if (isDeleted || isTarget(path))
-      this.changedKeys.add(key === undefined || /^(?:\d+|length)$/.test(key) ? ITEM : key);
-    else if (path.key === "callee" && CHANGING_METHODS.test(key ?? "")) this.changedKeys.add(ITEM);
+    const isChanging = path.key === "callee" && CHANGING_METHODS.test(key ?? "");
+    if (!isDeleted && !isChanging && !isTarget(path)) return;
+    const name = node.object.type === "Identifier" ? node.object.name : "";
+    if (this.unit.module.variables.get(name)?.isWritten === false && isStaticObject(this.unit.statics.initial(name)))
+      this.changed.add(this.unit.statics.initial(name));
+    else if (!this.locals.has(name))
+      this.changedKeys.add(isChanging || key === undefined || /^(?:\d+|length)$/.test(key) ? ITEM : key);
   }
 }
