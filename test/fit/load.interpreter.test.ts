@@ -15,7 +15,7 @@ vi.setConfig({ testTimeout: 300_000 });
 
 const rp2040 = profileNamed("rp2040");
 
-describe.for(["script"])("as %s, the estimate of load is within 15% of the chip's", (form) => {
+describe.for(["script", "machine"])("as %s, the estimate of load is within 15% of the chip's", (form) => {
   test.for(Object.keys(UNSEEN))("for %s", { tags: "espruino-rp2040" }, async (name) => {
     const { processor } = await loadOn(UNSEEN[name](PERIODS[form]), "board", rp2040, undefined, form);
     const ratio = (processor * 125e6) / (await cyclesOnChip(UNSEEN[name](PERIODS[form]), form));

@@ -52,7 +52,8 @@ export const CYCLES = {
   // Built-ins, by the byte or the item. The RP2040 has no hashes, so their cost is assumed.
   received: 0,
   sent: 3030,
-  sentAtOnce: 1330,
+  /** With its share of the write. */
+  sentAtOnce: 1370,
   encoded: 252,
   checked: 156,
   copied: 0,
@@ -103,7 +104,7 @@ export function withIdleWakes(work: Work, timers: number, { idleWakes = 0 }: Boa
 /** For a program with board/firmware/polled-usb.ts, which has one timer in place of the loader's, and writes at once. */
 export function withOwnPolls({ sent = 0, wake = 0, ...work }: Work, { idleWakes = 0 }: BoardProfile): Work {
   const waiting = (work.waiting ?? 0) - LOADER_TIMERS * (wake + (work.arrival ?? 0) + (work.edge ?? 0));
-  return { ...work, sentAtOnce: sent, wake: wake - idleWakes, idleWake: idleWakes, waiting };
+  return { ...work, write: 0, sentAtOnce: sent, wake: wake - idleWakes, idleWake: idleWakes, waiting };
 }
 
 export function cyclesOf(work: Work, profile: BoardProfile): number {
