@@ -48,7 +48,7 @@ describe(
 
 describe("a build is refused", () => {
   it("if its state cannot fit in RAM", async () => {
-    await expect(buildFitting(partsOf(ticking({ history: 1500 })), "unit", puck, "serial")).rejects.toThrow(
+    await expect(buildFitting(partsOf(ticking({ history: 5000 })), "unit", puck, "serial")).rejects.toThrow(
       /blocks of RAM, and 2498 can be used/,
     );
   });

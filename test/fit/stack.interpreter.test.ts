@@ -13,9 +13,9 @@ import { flatten } from "../../runtime/network/flatten.ts";
 import { partition } from "../../runtime/network/partition.ts";
 import { runOnEspruinoArm } from "../support/espruino-arm.ts";
 
-function build(model, board: string) {
+function build(model, board: string, form?) {
   const parts = partition(flatten(model));
-  return buildFitting(parts, [...parts.boards.keys()][0], profileNamed(board), "serial");
+  return buildFitting(parts, [...parts.boards.keys()][0], profileNamed(board), "serial", form);
 }
 
 /** A component whose every step calls `work`, and whose state is nested. */
@@ -87,7 +87,7 @@ describe("the estimate of the stack is at least what is used, and at most 40% mo
 
 describe("on an MDBT42Q", () => {
   it("a handler that nests too deep is refused with its line, and fits a larger board", async () => {
-    await expect(build(calling(inCallbacks), "mdbt42q")).rejects.toThrow(
+    await expect(build(calling(inCallbacks), "mdbt42q", "script")).rejects.toThrow(
       /it needs about \d+ bytes of stack, at test\/fit\/stack.interpreter.test.ts:\d+, and there are 7670/,
     );
     await expect(build(calling(inCallbacks), "pico")).resolves.toHaveProperty("firmware");
@@ -114,9 +114,9 @@ it.each([
   ["DS18B20", { pin: "D11" }],
   ["DHT22", { pin: "D11" }],
   ["HCSR04", { trigger: "D11", echo: "D12" }],
-])("the driver of the %s fits the smallest stack", async (name, pins) => {
+])("the driver of the %s fits the smallest stack beside machine code", async (name, pins) => {
   const model = coupled({ outputs: { failure: chipdevs.failure } }, ({ add, connect, outputs }) => {
     connect(add("device", chipdevs[name], { on: "unit", ...pins }).failure, outputs.failure);
   });
-  expect((await build(model, "virtual")).stackBytes).toBeLessThanOrEqual(profileNamed("mdbt42q").stackBytes);
+  expect((await build(model, "mdbt42q")).firmware.machine).toBeDefined();
 });

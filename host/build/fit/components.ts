@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import { isComponent } from "../../../runtime/network/hidden.ts";
 import { isAtom, pathOf, type Atom } from "../../../runtime/network/network.ts";
 import type { Firmware } from "../firmware.ts";
+import { tokenise } from "../language/output/tokens.ts";
 import type { Footprint } from "./footprint.ts";
 import type { CycleCount } from "./load.ts";
 import { ownersIn } from "./owners.ts";
@@ -54,7 +55,10 @@ export function componentCosts(
   const withScript = network.atoms.filter(({ activity }, place) => activity ?? scripted.includes(place));
   const owners = ownersIn(firmware, withScript);
   const characters = new Map<readonly Atom[] | undefined, number>();
-  for (const atoms of owners.ofCharacter) characters.set(atoms, (characters.get(atoms) ?? 0) + 1);
+  for (const place of tokenise(firmware.code).places) {
+    const atoms = owners.ofCharacter[place];
+    characters.set(atoms, (characters.get(atoms) ?? 0) + 1);
+  }
   for (const [atoms, count] of characters) divide(atoms, "bytes", count);
   for (const [at, blocks] of footprint.blocksAt) divide(owners.ofCharacter[at], "ramBytes", blocks * ramBlockBytes);
   for (const { start, end, cycles } of counted?.statements ?? []) {

@@ -59,8 +59,12 @@ export function footprintOf(
     }
   }
 
-  let ramBlocks = RUNTIME_BLOCKS + (queue.longest ? queue.records * (1 + textBlocks(queue.longest + 4)) : 0);
-  ramBlocks += textBlocks(RECORDED * ROOM);
+  let ramBlocks = RUNTIME_BLOCKS;
+  // Machine code keeps its queue and its trace in its block.
+  if (!firmware.machine) {
+    if (queue.longest) ramBlocks += queue.records * (1 + textBlocks(queue.longest + 4));
+    ramBlocks += textBlocks(RECORDED * ROOM);
+  }
   const blocksAt = new Map<number, number>();
   walk(program, (node, path) => {
     const blocks = blocksOf(node, path);

@@ -48,7 +48,7 @@ function misuses({ network }: Firmware, profile: BoardProfile, link: Link, usage
 function measure(firmware: Firmware, profile: BoardProfile): Attempt {
   const listings = listingsOf(firmware);
   const footprint = footprintOf(firmware, profile, listings[0]!.program);
-  const stack = deepestStack(listings);
+  const stack = deepestStack(listings, firmware.layout?.entries);
   const sizeProblems = [...footprintProblems(footprint, profile), ...stackProblems(stack, profile)];
   return { firmware, footprint, stackBytes: stack.bytes, usage: usageOf(firmware, listings), sizeProblems };
 }

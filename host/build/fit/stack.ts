@@ -5,6 +5,8 @@ import type { BoardProfile } from "../../../board/profiles/index.ts";
 import { CALLS_BACK } from "../language/flow/calls.ts";
 import { Flow } from "../language/flow/flow.ts";
 import { isCall, isFunction, keyOf, statement, walk, type Path } from "../language/tree.ts";
+import type { MachineEntry } from "../language/output/minifier.ts";
+import { crossingsIn } from "./crossings.ts";
 import type { Listing } from "./listing.ts";
 
 export interface StackUse {
@@ -22,6 +24,9 @@ const RESERVE = 512 + 160;
 const CALL = 320;
 /** A call that `forEach`, `apply` or their like makes. */
 const CALLBACK = 860;
+/** What Espruino adds to a call of machine code, and what it takes to be called from there. */
+const INTO_MACHINE = 80;
+const OUT_OF_MACHINE = 200;
 const MODULE = 790;
 const BRACKETS = 104;
 
@@ -54,9 +59,11 @@ const FRAMES: Readonly<Partial<Record<string, number>>> = {
 };
 
 /** The most stack that a program can take, from any callback, with tracing on. */
-export function deepestStack(listings: readonly Listing[]): StackUse {
-  const flow = flowThrough(listings);
-  const homes = new Map<ES.Node, Listing>();
+export function deepestStack(listings: readonly Listing[], entries: readonly MachineEntry[] = []): StackUse {
+  const firmware = listings[0]!;
+  const { standIns, assignments, sites } = crossingsIn(firmware.program, entries);
+  const flow = flowThrough(listings, assignments);
+  const homes = new Map([...standIns.keys()].map((standIn) => [standIn, firmware]));
   for (const listing of listings) {
     walk(listing.program, (node) => !(isFunction(node) || node === listing.program) || homes.set(node, listing));
   }
@@ -67,7 +74,21 @@ export function deepestStack(listings: readonly Listing[]): StackUse {
     if (earlier) return earlier;
     // Users' code may not recurse, so a function that seems to reach itself is one that stands in for another.
     known.set(body, { bytes: 0 });
-    const listing = homes.get(body)!;
+    const entry = standIns.get(body);
+    const use = entry ? useOfEntry(entry) : useOfScript(body, homes.get(body) ?? firmware);
+    known.set(body, use);
+    return use;
+  }
+
+  function useOfEntry({ deepest, atCallOut, sites: numbers }: MachineEntry): StackUse {
+    const throughSites = numbers.map((number) => {
+      const site = sites[number - 1]!;
+      return above(atCallOut + OUT_OF_MACHINE + depthOf(site, firmware.code), useOf(site.node));
+    });
+    return above(INTO_MACHINE, throughSites.reduce(deeper, { bytes: deepest }));
+  }
+
+  function useOfScript(body: ES.Node, listing: Listing): StackUse {
     const depths = new Map<ES.Node | undefined, number>();
     let deepest = { bytes: 0, node: body, within: undefined as string | undefined };
 
@@ -80,9 +101,7 @@ export function deepestStack(listings: readonly Listing[]): StackUse {
       }
       return true;
     });
-    const use = { bytes: deepest.bytes, place: deepest.within ?? listing.placeOf(deepest.node) };
-    known.set(body, use);
-    return use;
+    return { bytes: deepest.bytes, place: deepest.within ?? listing.placeOf(deepest.node) };
   }
 
   function callsFrom(site: ES.Node): StackUse[] {
@@ -99,18 +118,25 @@ export function deepestStack(listings: readonly Listing[]): StackUse {
 
   // Any function may be a callback. One that is not is deeper where it is really called.
   const uses = [...homes.keys()].map((body) =>
-    above(RESERVE + (body === listings[0]!.program ? BENEATH_PROGRAM : BENEATH_CALLBACK), useOf(body)),
+    above(RESERVE + (body === firmware.program ? BENEATH_PROGRAM : BENEATH_CALLBACK), useOf(body)),
   );
-  return uses.reduce((deepest, use) => (use.bytes > deepest.bytes ? use : deepest));
+  return uses.reduce(deeper);
+}
+
+const deeper = (one: StackUse, other: StackUse): StackUse => (other.bytes > one.bytes ? other : one);
+
+/** What a function has open while this part of it runs. */
+function depthOf(path: Path, code: string): number {
+  return isFunction(path.node) ? 0 : frameOf(path, code) + depthOf(path.parent!, code);
 }
 
 /** Follows functions through the firmware and its modules together. One object stands for all their `exports`. */
-function flowThrough(listings: readonly Listing[]): Flow {
+function flowThrough(listings: readonly Listing[], more: readonly ES.Statement[]): Flow {
   const linking = [
     statement`var exports = {}, module = { exports: exports }`,
     statement`var require = () => exports || module.exports, global = { require: require }`,
   ];
-  const body = [...(listings.length > 1 ? linking : []), ...listings.flatMap(({ program }) => program.body)];
+  const body = [...(listings.length > 1 ? linking : []), ...listings.flatMap(({ program }) => program.body), ...more];
   return new Flow({ type: "Program", sourceType: "script", body });
 }
 

@@ -45,6 +45,7 @@ export class Copy implements Reader {
   isStale = true;
   isLowering = false;
   routine!: Routine;
+  sites: ReadonlySet<number> = new Set();
   readonly frame = new Frame();
   readonly result: Cell;
   readonly mayThrow: Fact<boolean>;
@@ -148,6 +149,7 @@ export class Compilation implements Unit {
     );
     const result = fresh(copy.result.read());
     from.emit({ kind: "call", to: result.parts, callee: copy.routine, args: operands });
+    for (const site of copy.sites) from.sites.add(site);
     from.mayThrow ||= copy.mayThrow.read();
     from.makesText ||= result.type.body?.kind === "text";
     if (isNever(result.type)) throw DEAD_END;
@@ -210,6 +212,7 @@ export class Compilation implements Unit {
       results: widthsOf(copy.result.peek()),
       start,
     };
+    copy.sites = code.sites;
     copy.mayThrow.revise(copy.mayThrow.peek() || code.mayThrow);
     copy.problem.revise(copy.problem.peek() ?? problem ?? undefined);
     copy.isLowering = false;

@@ -58,7 +58,7 @@ export async function compileMachine(
     placeOf: (data) => dataStart + code.places.get(data)!,
     entryOf: (name) => code.entries.get(entries.get(name)!.routine)!,
   });
-  return { machine: code.bytes, layout: describe(code, blockBytes) };
+  return { machine: code.bytes, layout: describe(code, blockBytes, [...entries.values()], uncaught) };
 }
 
 /** Each side's needs follow from the other's, so this goes back and forth until neither has more. */
@@ -133,10 +133,14 @@ function explain({ message, node }: Untypable): Omit<Scripted, "atom"> {
   return { file: node?.loc?.source ?? "", line: node?.loc?.start.line ?? 0, reason: message };
 }
 
-function describe({ spans, places, stack }: MachineCode, blockBytes: number): MachineLayout {
+function describe(code: MachineCode, blockBytes: number, copies: readonly Copy[], uncaught: Copy): MachineLayout {
   const ram: Record<string, number> = {};
-  for (const { owner, size } of places.keys()) if (owner !== undefined) ram[owner] = (ram[owner] ?? 0) + align(size, 4);
-  const most = (figure: "deepest" | "atCallOut"): number =>
-    Math.max(...[...stack.values()].map((entry) => entry[figure]));
-  return { blockBytes, spans, ram, stack: { deepest: most("deepest"), atCallOut: most("atCallOut") }, scripted: [] };
+  for (const { owner, size } of code.places.keys())
+    if (owner !== undefined) ram[owner] = (ram[owner] ?? 0) + align(size, 4);
+  const entries = copies.map(({ routine, sites }) => ({
+    offset: code.entries.get(routine)!,
+    ...code.stack.get(routine)!,
+    sites: [...new Set([...sites, ...uncaught.sites])],
+  }));
+  return { blockBytes, spans: code.spans, ram, entries, scripted: [] };
 }

@@ -26,10 +26,19 @@ export interface MachineLayout {
   readonly spans: readonly Span[];
   /** Bytes of the block, by owner. */
   readonly ram: Readonly<Record<string, number>>;
-  /** The most stack that an entry takes itself, and the most that is in use when one calls Espruino. */
-  readonly stack: { readonly deepest: number; readonly atCallOut: number };
+  readonly entries: readonly MachineEntry[];
   /** The kinds that are left as script, each by its first atom, and the line that made it so. */
   readonly scripted: readonly { atom: number; file: string; line: number; reason: string }[];
+}
+
+/** A function of machine code that script can call. */
+export interface MachineEntry {
+  readonly offset: number;
+  /** The most stack that it takes itself, and the most that is in use when it calls Espruino. */
+  readonly deepest: number;
+  readonly atCallOut: number;
+  /** The statements of script that it may run, counted from 1. */
+  readonly sites: readonly number[];
 }
 
 const COMPRESS: CompressOptions = {

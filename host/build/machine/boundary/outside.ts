@@ -100,7 +100,9 @@ function isMachineValue(code: Lowering, node: ES.Node, { key }: Path): boolean {
 function runSite(code: Lowering, site: ES.Statement, passed: readonly Value[]): Value {
   if (passed.length > MOST_ARGUMENTS) throw new Untypable(`it hands more than ${MOST_ARGUMENTS} values to script`);
   site.loc ??= code.site.loc;
-  const args = [constant(code.unit.boundary.siteOf(site, passed.length)), ...passed];
+  const number = code.unit.boundary.siteOf(site, passed.length);
+  code.sites.add(number);
+  const args = [constant(number), ...passed];
   for (const value of args) code.library("pass", toScript(code, value));
   return code.library("callOutside", constant(args.length));
 }

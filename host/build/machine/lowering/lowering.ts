@@ -62,6 +62,8 @@ export class Lowering extends Builder {
   assigned = new Set<Local>();
   mayThrow = false;
   makesText = false;
+  /** The statements of script that it may run, itself or through what it calls. */
+  readonly sites = new Set<number>();
 
   constructor(
     readonly unit: Unit,
