@@ -12,6 +12,11 @@ export interface SerialPort extends Stream {
   removeAllListeners(event: "data"): void;
 }
 
+export interface Uart extends SerialPort {
+  setup(baud: number, pins: { tx: string; rx: string }): void;
+  unsetup(): void;
+}
+
 export interface Socket extends SerialPort {
   on(event: "data" | "close", listener: (text: string) => void): void;
   end(): void;

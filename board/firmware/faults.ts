@@ -15,9 +15,9 @@ export interface Blame {
   readonly code: number;
 }
 
-/** The text that the host reads, and that host/boards/link/reports.ts explains. */
+/** The text that the host reads as base64, and that host/boards/link/reports.ts explains. */
 export function reportFault(blame: Blame, thrown: unknown): string {
   "rare";
   const lines = [blame.atom, blame.time, blame.code, thrown, thrown && (thrown as Error).stack];
-  return btoa(lines.join("\n").substring(0, LONGEST_REPORT));
+  return lines.join("\n").substring(0, LONGEST_REPORT);
 }

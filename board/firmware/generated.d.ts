@@ -42,6 +42,11 @@ declare module "chipdevs:settings" {
   export const LONGEST_FRAME: number;
   /** Seconds for which the model waits for a host to start it in step with the other nodes. */
   export const START_DELAY: number;
+  /** Whether it starts again after a fault. */
+  export const RESTARTS: boolean;
+  /** Whether it runs on a battery, and if so the UART that it turns off. */
+  export const BATTERY: boolean;
+  export const UART: { readonly tx: string; readonly rx: string; readonly baud: number } | undefined;
   /** Whether its clock is a rough oscillator, which has to be corrected. */
   export const ROUGH_CLOCK: boolean;
   /** Whether it is machine code for a board with an RP2040's USB. */

@@ -1,12 +1,12 @@
 // The boot code: it finds the newest slot that is whole. With none, the board is left at its console.
 import type { Require } from "../platform.ts";
-import { BOOT_CODE, HEADER_SIZE, SEAL_SIZE, SLOTS } from "./slots.ts";
+import { BOOT_CODE, FAULT_ROOM, HEADER_SIZE, SEAL_SIZE, SLOTS } from "./slots.ts";
 
 declare const require: Require;
 declare function setTimeout(code: string, milliseconds: number): void;
 
 /** More than a program writes between one boot and the next. */
-const ROOM = 256;
+const ROOM = 256 + FAULT_ROOM;
 
 const storage = require("Storage");
 const stats = storage.getStats();

@@ -1,7 +1,7 @@
 // The firmware's entry point: a compiled model, the executor, and the board's end of the link.
 import { faultOf, makeSafe, start } from "chipdevs:model";
 import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST, POLLED_USB } from "chipdevs:settings";
-import { LONGEST_FRAME, LONGEST_PAYLOAD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
+import { BATTERY, LONGEST_FRAME, LONGEST_PAYLOAD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
 import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
 import { runOnTransport, stream } from "chipdevs:transport";
 import { KIND, PollField, ReadField, RestartField } from "../../runtime/protocol/fields.ts";
@@ -10,6 +10,7 @@ import { FAULT, LATEST, MANIFEST, POLL, RESTART, TRACE } from "../../runtime/pro
 import { createResponder, type Accept } from "../../runtime/protocol/responder.ts";
 import { createExecutor } from "../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../runtime/time.ts";
+import { lengthenWatchdog, sleepBetweenChecks } from "./battery.ts";
 import { followCrystal } from "./crystal.ts";
 import { reportFault } from "./faults.ts";
 import { sendDeferred } from "./link/deferred.ts";
@@ -20,6 +21,7 @@ import { changes, listLatest } from "./link/latest.ts";
 import { sendThrough } from "./link/outgoing.ts";
 import { startMachineCode } from "./machine-code.ts";
 import { mergeTimers, noteStep, writeAtOnce } from "./polled-usb.ts";
+import { keptFault, recover } from "./recovery.ts";
 import { sign, verify } from "./seals/checksum.ts";
 import { restart, type Program } from "./supervisor.ts";
 
@@ -60,6 +62,8 @@ traceAgainst(executor.timeAt);
 let awake = false;
 let fault = "";
 let faultLength = 0;
+/** Of the fault that an earlier boot has left. */
+let keptLength = 0;
 /** Names this boot. It is a nonce of the first session, because not every board has random numbers. */
 let boot = "";
 /** What the host is reading, in pieces. */
@@ -72,7 +76,7 @@ function onFault(thrown: unknown, isStray?: boolean): void {
   const blame = isStray ? { atom: -1, time: executor.timeAt(), code: -1 } : faultOf();
   stopDelivering();
   stop();
-  fault ||= reportFault(blame, thrown);
+  fault ||= recover(program, reportFault(blame, thrown), executor.timeAt());
   faultLength = fault.length;
 }
 
@@ -80,6 +84,7 @@ function onFault(thrown: unknown, isStray?: boolean): void {
 function wakeUp(): void {
   if (awake) return;
   startMachineCode();
+  keptLength = keptFault().length;
   // Model time stands before its start until the supervisor says that it may run.
   executor.retime(getTime() + A_DAY, TICKS_PER_SECOND);
   program.receive = read;
@@ -117,7 +122,7 @@ function answerPoll(fields: readonly string[], congested: boolean): string {
   const rate = +fields[PollField.rate]! / 1e3;
   if (rate >= TICKS_PER_SECOND / 2 && rate <= TICKS_PER_SECOND * 2 && isFinite(origin)) executor.retime(origin, rate);
   // Each counter only ever rises, so their sum tells the host when to read them.
-  let counters = faultLength + lateCount + silences + staleTotal;
+  let counters = faultLength + keptLength + lateCount + silences + staleTotal;
   for (const count of executor.health) counters += count;
   const now = getTime();
   return [Math.floor(now * 1e6), executor.timeAt(now), counters, KEEPS_LATEST ? changes : 0, +congested].join();
@@ -138,9 +143,9 @@ function answerSeldom(fields: readonly string[]): string {
 function textNamed(name: string): string {
   "rare";
   if (name === MANIFEST) return chipdevs.manifest();
-  if (name === FAULT) return fault;
+  if (name === FAULT) return btoa(fault || keptFault());
   if (KEEPS_LATEST && name === LATEST) return listLatest();
-  return [faultLength, executor.health.join(), lateCount, silences, staleTotal, staleCounts.join()].join();
+  return [faultLength, keptLength, executor.health.join(), lateCount, silences, staleTotal, staleCounts.join()].join();
 }
 
 const program: Program = {
@@ -148,6 +153,7 @@ const program: Program = {
   start(hold, checkHealth) {
     wakeUp();
     if (POLLED_USB) mergeTimers(checkHealth);
+    if (BATTERY) sleepBetweenChecks(checkHealth);
     start(0, () => executor);
     executor.retime(getTime() + (hold || START_DELAY), TICKS_PER_SECOND);
     if (CONTROL_CHANNELS) watchForSilence();
@@ -157,4 +163,5 @@ const program: Program = {
   fault: onFault,
 };
 
+if (BATTERY) lengthenWatchdog();
 runOnTransport(program);

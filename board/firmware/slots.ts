@@ -29,11 +29,19 @@ export const RESUME_DELAY = 10_000;
 /** Seconds for which a program may be stuck before the board is reset. */
 export const WATCHDOG_SECONDS = 5;
 
+/** On a battery, the seconds between one feeding of the watchdog and the next, and its limit. */
+export const BATTERY_PERIOD = 30;
+export const BATTERY_WATCHDOG_SECONDS = BATTERY_PERIOD + WATCHDOG_SECONDS;
+
 /** So many crashes in a row put a board in safe mode. */
 export const CRASH_LIMIT = 3;
 
 /** Counts resets that nobody asked for. Whoever asks for one erases it. */
 export const BOOT_RECORD = "devs.boot";
+
+/** Holds the last fault, after the generation of the program that had it, and takes at most so many bytes. */
+export const FAULT_RECORD = "devs.fault";
+export const FAULT_ROOM = 464;
 
 /** After a slot's name, names the file that holds the `StoredKey` of a program for a radio, and any `WifiSettings`. */
 export const NETWORK_SUFFIX = ".net";

@@ -1,6 +1,6 @@
 // Keeps a board safe and reachable, whatever becomes of the program on it.
 import { CRASH_LOOP, INTERRUPTED, OUT_OF_MEMORY } from "./faults.ts";
-import { USB_POLL, type Require, type SerialPort } from "../platform.ts";
+import { USB_POLL, type Require, type Uart } from "../platform.ts";
 import { BOOT_RECORD, CRASH_LIMIT, ESCAPE, RESUME_DELAY, WATCHDOG_SECONDS } from "./slots.ts";
 
 declare const require: Require;
@@ -26,6 +26,14 @@ export interface Program {
   readonly fault: (thrown: unknown, isStray?: boolean) => void;
 }
 
+/** One that `restart` has written has a hold, and no time. */
+interface BootRecord {
+  readonly at: number;
+  readonly crashes: number;
+  readonly hold?: number;
+  readonly faults?: number;
+}
+
 const ESCAPE_START = "\x10";
 /** A reset within so many seconds of the boot before it is a crash. */
 const CRASH_SECONDS = 60;
@@ -35,7 +43,10 @@ const GRACE = 250;
 const GRACES_PER_SECOND = 1000 / GRACE;
 
 /** The one that the board was flashed through. */
-export const port = (globalThis as unknown as Record<string, SerialPort>)[chipdevs.port]!;
+export const port = (globalThis as unknown as Record<string, Uart>)[chipdevs.port]!;
+
+/** How many restarts after faults have led to this boot. In safe mode there may be no more. */
+export let faultsInARow = 0;
 
 /** Runs a program on that port. */
 export function supervise(program: Program): void {
@@ -116,10 +127,10 @@ export function halt(program: Program): void {
 }
 
 /** Reboots by way of safe outputs. `hold` is the seconds for which the model then waits for a host to start it. */
-export function restart(program: Program, hold: number): void {
+export function restart(program: Program, hold: number, faults?: number): void {
   "rare";
   halt(program);
-  require("Storage").write(BOOT_RECORD, { hold });
+  require("Storage").write(BOOT_RECORD, { hold, faults });
   load();
 }
 
@@ -148,10 +159,13 @@ function closeConsoles(): void {
 function startUnlessCrashing(start: (hold?: number) => void, fail: (thrown: unknown) => void): void {
   "rare";
   const storage = require("Storage");
-  const last = storage.readJSON(BOOT_RECORD, true) as { at: number; crashes: number; hold?: number } | undefined;
+  const last = storage.readJSON(BOOT_RECORD, true) as BootRecord | undefined;
   const at = Math.floor(getTime() * GRACES_PER_SECOND);
   const crashes = last && at > last.at && at < last.at + CRASH_SECONDS * GRACES_PER_SECOND ? last.crashes + 1 : 0;
-  storage.write(BOOT_RECORD, { at, crashes });
+  // Only a power cut ends a row of faults.
+  const faults = last && (crashes || last.hold !== undefined) ? last.faults : undefined;
+  faultsInARow = crashes < CRASH_LIMIT ? faults || 0 : Infinity;
+  storage.write(BOOT_RECORD, { at, crashes, faults });
   // With no record, the flasher has just been here, and needs no grace.
   const delay = last ? GRACE : 0;
   if (crashes < CRASH_LIMIT) setTimeout(start, delay, last && last.hold);

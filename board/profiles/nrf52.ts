@@ -1,3 +1,4 @@
+import { WATCHDOG_SECONDS } from "../firmware/slots.ts";
 import {
   DOWNLOADS,
   MINIMUM_FIRMWARE,
@@ -19,6 +20,7 @@ const NRF52 = {
   megahertz: 64,
   thumb: true,
   watchdog: true,
+  sleeps: true,
   tcp: false,
   minimumFirmware: MINIMUM_FIRMWARE,
   install: `Hold the button briefly as you power the board, then send it its firmware zip from ${DOWNLOADS} by Bluetooth DFU.`,
@@ -33,6 +35,19 @@ const NFC_PINS = takenBy("the NFC antenna", "D9-10");
 const PIN_CNF = "0x50000700";
 const PULLED_UP = 12;
 
+/** The watchdog's registers: whether it runs, and its time in 32,768ths of a second. */
+const RUNSTATUS = "0x40010400";
+const CRV = "0x40010504";
+
+/**
+ * Only a reset changes a running watchdog's time. So where a battery's program has left it long and this one wants it
+ * short, it is not fed, and resets the board once.
+ */
+const SHORTEN_WATCHDOG =
+  `if(peek32(${RUNSTATUS})&&peek32(${CRV})>${WATCHDOG_SECONDS * 32_768})(function(enable,kick,isLong){` +
+  `E.enableWatchdog=function(s,a){isLong|=s>${WATCHDOG_SECONDS};enable(s,a)};` +
+  `E.kickWatchdog=function(){isLong&&kick()}})(E.enableWatchdog,E.kickWatchdog);`;
+
 /**
  * The firmware sets this UART up only if it finds a powered adapter at boot, and after a power cut it may not.
  * With no adapter RX would float and make input of noise. It is pulled up directly, as `pinMode` would end the UART.
@@ -41,6 +56,7 @@ function optionalUart(tx: string, rx: string): Pick<BoardProfile, "console" | "a
   return {
     console: uartConsole(tx, rx, BAUD),
     atBoot:
+      SHORTEN_WATCHDOG +
       `Serial1.isConnected()||Serial1.setup(${BAUD},{tx:"${tx}",rx:"${rx}"});` +
       `poke32(${PIN_CNF}+4*${rx}.getInfo().num,${PULLED_UP});`,
   };
@@ -133,7 +149,7 @@ export const joltjs: BoardProfile = {
     taken: { ...NFC_PINS, ...takenBy("the motor drivers", "D4-5 D12-17 D19-25 D28 D30 D32 D34-35") },
   },
   modules: modulesWith("neopixel"),
-  atBoot: TERMINALS_AS_FRACTIONS,
+  atBoot: SHORTEN_WATCHDOG + TERMINALS_AS_FRACTIONS,
 };
 
 const I2C_PULL_UP: BootLevel = { level: "high", cause: "is held high during a boot by the board's I2C resistor" };

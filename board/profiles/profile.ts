@@ -102,6 +102,8 @@ export interface BoardProfile {
   readonly roughTrigonometry?: boolean;
   /** Whether its clock has no crystal, and must be corrected by the processor's. */
   readonly roughClock?: boolean;
+  /** Whether it sleeps between timers, with a watchdog that can wait for half a minute. */
+  readonly sleeps?: boolean;
   readonly console: ConsolePort;
   /** Where the console is while nothing is on the USB port, so that the board can be flashed there too. */
   readonly otherConsole?: ConsolePort;

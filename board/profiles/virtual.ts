@@ -16,6 +16,7 @@ export const virtual: BoardProfile = {
   megahertz: 2000,
   thumb: false,
   watchdog: false,
+  sleeps: true,
   tcp: true,
   cipher: "aes",
   console: USB_CONSOLE,

@@ -4,7 +4,7 @@ import { crc32 } from "node:zlib";
 import type { BoardProfile, Link } from "../../board/profiles/index.ts";
 import { ModelError } from "../../runtime/errors.ts";
 import { payloadSize } from "../../runtime/protocol/layout.ts";
-import { SMALLEST_WINDOW } from "../../runtime/protocol/link.ts";
+import { BATTERY_SILENCE, SMALLEST_WINDOW } from "../../runtime/protocol/link.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import { latencyOf } from "../../runtime/network/delay.ts";
 import { flatten } from "../../runtime/network/flatten.ts";
@@ -31,6 +31,9 @@ import { refuseGuesses } from "./when-lost.ts";
 export interface FirmwareOptions extends Partial<BuildSettings> {
   readonly profile?: BoardProfile | undefined;
 }
+
+/** What a project says of how a board is to behave. */
+export type Conduct = Pick<BuildSettings, "battery" | "restart">;
 
 export interface Firmware extends Script {
   readonly node: string;
@@ -72,7 +75,7 @@ export function compileFirmware(
   requireBoard(parts.boards.keys(), node);
   const share = parts.boards.get(node)!;
   const { network } = share;
-  const settings = settingsOf(parts, options);
+  const settings = settingsOf(parts, node, options);
   const { transport, cipher } = settings;
   [...network.inlets, ...network.outlets].forEach(checkSize);
   const isMachine = settings.form === "machine";
@@ -118,7 +121,7 @@ export function defaultForm(profile: BoardProfile | undefined): Form {
   return profile?.thumb ? "machine" : "script";
 }
 
-function settingsOf(parts: Partition, options: FirmwareOptions): BuildSettings {
+function settingsOf(parts: Partition, node: string, options: FirmwareOptions): BuildSettings {
   const { profile, transport = "serial" } = options;
   return {
     transport,
@@ -128,8 +131,19 @@ function settingsOf(parts: Partition, options: FirmwareOptions): BuildSettings {
     roughTrigonometry: options.roughTrigonometry ?? profile?.roughTrigonometry ?? false,
     roughClock: options.roughClock ?? profile?.roughClock ?? false,
     polledUsb: options.polledUsb ?? profile?.polledUsb,
+    ...(options.restart === false && { restart: false }),
+    ...(options.battery && batterySettings(parts, node, options)),
     form: options.form ?? defaultForm(profile),
   };
+}
+
+function batterySettings(parts: Partition, node: string, { profile, uart }: FirmwareOptions): Partial<BuildSettings> {
+  const { pins, baud = 0 } = profile?.console ?? {};
+  // A lost link must be noticed within 3 s by a board that acts on it, and by outputs elsewhere that depend on it.
+  const isUrgent =
+    parts.boards.get(node)!.entrances.some(({ isControl }) => isControl) ||
+    parts.whole.outputs?.some(({ peers, whenLost }) => whenLost === "safe" && peers.includes(node));
+  return { battery: true, uart: uart ?? (pins && { ...pins, baud }), silence: isUrgent ? undefined : BATTERY_SILENCE };
 }
 
 function aliasOf(file: string): GeneratedModule {

@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { crc32 } from "node:zlib";
 import {
   BOOT_CODE,
+  FAULT_ROOM,
   HEADER_SIZE,
   SEAL_SIZE,
   type SlotHeader,
@@ -35,7 +36,7 @@ export interface Image {
 }
 
 /** What must stay free beside a new slot: its own header, its seal, and the records that a program writes as it boots. */
-export const RUNNING_ROOM = 384;
+export const RUNNING_ROOM = 384 + FAULT_ROOM;
 /** The same, with room to install the loader, or for the network settings and the script of a trial. */
 export const INSTALLING_ROOM = 2048;
 

@@ -89,6 +89,9 @@ export function settingsModule(share: Share, settings: BuildSettings, sizes: Siz
   const constants = {
     ...sizes,
     START_DELAY: settings.startDelay / 1000,
+    RESTARTS: settings.restart !== false,
+    BATTERY: settings.battery === true,
+    UART: settings.uart,
     ROUGH_CLOCK: settings.roughClock,
     POLLED_USB: settings.polledUsb === true && settings.form === "machine" && settings.transport === "serial",
     KEEPS_LATEST: sendings.some((sending) => sending !== "queued"),

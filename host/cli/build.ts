@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { parseHeap } from "../support/text/addresses.ts";
 import type { BuildOptions } from "./commands/build.ts";
 import { prepareToCompile } from "./compiling.ts";
-import { modelArgument, scriptOption } from "./options.ts";
+import { batteryOption, modelArgument, scriptOption } from "./options.ts";
 
 const HELP = `
 Examples:
@@ -18,6 +18,7 @@ export const buildCommand = new Command("build")
   .option("--wifi", "for a board that dials the host over Wi-Fi")
   .option("--heap <blocks>", "the board's process.memory().total, by default what its kind has", parseHeap)
   .addOption(scriptOption())
+  .addOption(batteryOption())
   .addHelpText("after", HELP)
   .action(async (file: string | undefined, options: BuildOptions) => {
     await prepareToCompile();

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import type { FlashModelOptions } from "./commands/flash.ts";
 import { prepareToCompile } from "./compiling.ts";
-import { modelArgument, scriptOption } from "./options.ts";
+import { batteryOption, modelArgument, scriptOption } from "./options.ts";
 
 const HELP = `
 The Wi-Fi password is asked for, or read from CHIPDEVS_WIFI_PASSWORD.
@@ -38,6 +38,7 @@ export const flashCommand = new Command("flash")
   )
   .option("--erase", "first delete everything in the board's Storage, including the program to fall back on")
   .addOption(scriptOption())
+  .addOption(batteryOption())
   .addHelpText("after", HELP)
   .action(async (file: string | undefined, options: FlashModelOptions) => {
     await prepareToCompile();

@@ -26,6 +26,10 @@ export function scriptOption(): Option {
   return new Option("--script", "build script alone, for an ARM board that would get machine code");
 }
 
+export function batteryOption(): Option {
+  return new Option("--battery", "wake only for the model, and twice a minute for the watchdog");
+}
+
 /** For an option that can be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];

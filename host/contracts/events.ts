@@ -82,7 +82,10 @@ export type RunEvent = { readonly time: number } & (
     }
   /** A board's time was too far out to correct, so its timestamps move by `shift` from here on. */
   | { readonly kind: "clock"; readonly node: string; readonly shift: number }
-  | ({ readonly kind: "fault"; readonly node: string } & Fault)
+  /** A board that is to start again says after how many milliseconds. */
+  | ({ readonly kind: "fault"; readonly node: string; readonly restartsAfter?: number } & Fault)
+  /** A board has kept this from an earlier boot, and its model runs. */
+  | ({ readonly kind: "earlierFault"; readonly node: string } & Fault)
   | ({ readonly kind: "health"; readonly node: string } & BoardHealth & LinkQuality)
 );
 

@@ -24,6 +24,12 @@ export interface BuildSettings {
   readonly roughTrigonometry: boolean;
   readonly roughClock: boolean;
   readonly polledUsb?: boolean | undefined;
+  /** Unless it is false, the board starts again after a fault. */
+  readonly restart?: boolean | undefined;
+  readonly battery?: boolean | undefined;
+  /** On a battery: the UART that it turns off, and the seconds for which its link may be silent, if that is not 3. */
+  readonly uart?: { readonly tx: string; readonly rx: string; readonly baud: number } | undefined;
+  readonly silence?: number | undefined;
   /** Without one, it is script. */
   readonly form?: Form;
 }
@@ -91,7 +97,7 @@ export function parseManifest(text: string): Manifest {
       ["serial", "wifi"].includes(settings.transport) &&
       [undefined, "aes", "sha1"].includes(settings.cipher) &&
       [undefined, "machine", "script"].includes(settings.form) &&
-      [settings.window, settings.startDelay].every(Number.isFinite)
+      [settings.window, settings.startDelay, settings.silence ?? 0].every(Number.isFinite)
     ) {
       return manifest;
     }

@@ -58,8 +58,12 @@ export class EventLines {
         return `late: ${event.port ?? messages(event.count)} reached ${event.node} ${event.by ? `${formatDuration(event.by)} ` : ""}after the coupling's latency`;
       case "clock":
         return `${event.node}'s clock was too far out to correct, so its times move by ${event.shift}ms`;
-      case "fault":
-        return `fault on ${event.node}: ${describeFault(event)}`;
+      case "fault": {
+        const restart = event.restartsAfter ? `; it starts again after ${formatDuration(event.restartsAfter)}` : "";
+        return `fault on ${event.node}: ${describeFault(event)}${restart}`;
+      }
+      case "earlierFault":
+        return `${event.node} has started again since a fault: ${describeFault(event)}`;
       case "health": {
         const losses = `${event.node} has lost ${event.lostInputs} inputs to a full queue`;
         const changed = event.lostInputs > 0 && this.losses.get(event.node) !== losses;

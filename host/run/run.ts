@@ -13,6 +13,7 @@ import { refuseGuesses } from "../build/when-lost.ts";
 import { SimulatedClock } from "../support/clocks/simulated-clock.ts";
 import { untilInterrupted } from "../support/interrupts.ts";
 import { formatTcp, parseTcp } from "../support/text/addresses.ts";
+import type { Conduct } from "../build/firmware.ts";
 import { Coordinator } from "./coordinator.ts";
 
 /** The first six mean what the options of `chipdevs run` do. */
@@ -25,6 +26,8 @@ export interface RunSettings {
   readonly scale?: number | undefined;
   /** The rates of single ports, where `baud` is not given. */
   readonly bauds?: ReadonlyMap<string, number> | undefined;
+  /** For virtual boards, by node. */
+  readonly conduct?: ReadonlyMap<string, Conduct> | undefined;
   /** Starts even if no board can be reached, or one has to be flashed first. */
   readonly isPatient?: boolean | undefined;
   readonly keyOf?: Trust["keyOf"];
@@ -54,7 +57,7 @@ export async function run(model: Model, settings: RunSettings, during: During): 
     const installations = started.map(async (node) => {
       // A run with no virtual board does not wait for the compiler to load.
       const { virtualProgram } = await import("../boards/provider/programs.ts");
-      const program = await virtualProgram(coordinator.parts, node);
+      const program = await virtualProgram(coordinator.parts, node, settings.conduct?.get(node));
       if (!coordinator.stopped) await (await virtual.boardOf(node)).install(program);
       coordinator.expect(program);
     });

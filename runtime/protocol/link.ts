@@ -4,6 +4,8 @@ export const PROTOCOL = 3;
 
 /** A link on which nothing has been heard for this many seconds is down. */
 export const SILENCE = 3;
+/** The same for a board on a battery, unless an output depends on its link. */
+export const BATTERY_SILENCE = 30;
 
 // From the host. A frame that starts with a number carries a message, in either direction.
 export const HELLO = "H";

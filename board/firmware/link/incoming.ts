@@ -1,10 +1,12 @@
 // Brings the host's messages into the model, and makes outputs safe when the host falls silent.
 import { decode, inlets, payloadBytes, payloadDoubles } from "chipdevs:model";
-import { CONTROL_CHANNELS, JOINT_INLETS, TIMED_CHANNELS } from "chipdevs:settings";
+import { BATTERY, CONTROL_CHANNELS, JOINT_INLETS, TIMED_CHANNELS } from "chipdevs:settings";
 import { MessageField } from "../../../runtime/protocol/fields.ts";
 import { SILENCE } from "../../../runtime/protocol/link.ts";
 import type { Executor } from "../../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../../runtime/time.ts";
+
+declare function clearTimeout(timer: unknown): void;
 
 const SILENCE_CHECKS = 6;
 const PADDING = "=";
@@ -23,6 +25,9 @@ export let silences = 0;
 let executor: Executor;
 let hasStopped = false;
 let quietChecks = 0;
+/** On a battery, the checks stop once the link is lost. */
+let checking: unknown;
+let isResting = false;
 
 export function deliverTo(model: Executor): void {
   executor = model;
@@ -57,13 +62,22 @@ export function deliver(fields: readonly string[]): boolean {
 /** A host has said that it answers for the outputs. */
 export function hearLeader(): void {
   quietChecks = 0;
+  if (BATTERY && isResting) watchForSilence();
 }
 
 export function watchForSilence(): void {
-  setInterval(checkSilence, (SILENCE * 1000) / SILENCE_CHECKS);
+  "script";
+  const timer = setInterval(checkSilence, (SILENCE * 1000) / SILENCE_CHECKS);
+  if (!BATTERY) return;
+  checking = timer;
+  isResting = false;
 }
 
 function checkSilence(): void {
+  if (BATTERY && (hasStopped || quietChecks >= SILENCE_CHECKS)) {
+    clearTimeout(checking);
+    isResting = true;
+  }
   if (hasStopped || executor.timeAt() < 0) return;
   quietChecks++;
   if (quietChecks !== SILENCE_CHECKS) return;

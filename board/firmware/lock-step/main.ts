@@ -36,7 +36,7 @@ let used = false;
 let fault = "";
 
 function report(thrown: unknown): string {
-  return reportFault(faultOf(), thrown);
+  return btoa(reportFault(faultOf(), thrown));
 }
 
 const simulate = createSimulator(

@@ -15,6 +15,8 @@ export interface Troubles {
   readonly fellSilent: boolean;
   /** The report of a fault that has stopped the model. */
   readonly fault: string | undefined;
+  /** The same from an earlier boot, if this one has none. */
+  readonly keptFault: string | undefined;
 }
 
 export class BootHealth {
@@ -30,7 +32,7 @@ export class BootHealth {
    * on which earlier hosts have sent.
    */
   async inherit(session: Session): Promise<number[]> {
-    this.counts = { ...(await readCounts(session)), fault: 0 };
+    this.counts = { ...(await readCounts(session)), fault: 0, kept: 0 };
     return this.counts.stale.flatMap((count, channel) => (count === undefined ? [] : [channel]));
   }
 
@@ -39,13 +41,15 @@ export class BootHealth {
     if (sum === this.sum) return undefined;
     const before = this.counts;
     const counts: Counts = await readCounts(session);
-    const fault = counts.fault === before.fault ? undefined : await session.read(FAULT, LONGEST_REPORT);
+    const isNew = counts.fault !== before.fault || counts.kept !== before.kept;
+    const report = isNew ? await session.read(FAULT, LONGEST_REPORT) : undefined;
     [this.counts, this.sum] = [counts, sum];
     return {
       stale: counts.stale.map((count = 0, channel) => count - (before.stale[channel] ?? 0)),
       late: counts.late - before.late,
       fellSilent: counts.silences > before.silences,
-      fault,
+      fault: counts.fault > 0 ? report : undefined,
+      keptFault: counts.fault > 0 ? undefined : report,
     };
   }
 

@@ -1,5 +1,5 @@
 // The states of the link to one board, across its connections and its reboots, and the polling that moves between them.
-import { SILENCE } from "../../../runtime/protocol/link.ts";
+import { BATTERY_SILENCE, SILENCE } from "../../../runtime/protocol/link.ts";
 import type { LinkState } from "../../../runtime/network/link-status.ts";
 import { HOST } from "../../../runtime/network/network.ts";
 import type { Clock } from "../../../runtime/realtime/program.ts";
@@ -74,6 +74,10 @@ export class BoardLink {
   private boot: Boot | undefined;
   private leads = false;
   private restartWanted = false;
+  /** The report that was last told of, which the board still has after a restart. */
+  private lastFault: string | undefined;
+  /** Seconds for which the board may be silent. */
+  private silence = SILENCE;
   private readonly at: Moments = { answered: 0, complete: -Infinity, healthReported: -Infinity, confirmed: 0 };
   private readonly outbox: Outbox;
   private readonly sleeper: Sleeper;
@@ -190,16 +194,17 @@ export class BoardLink {
     this.session?.release();
     this.state = { name: this.up ? "up" : "synchronising", session };
     this.at.answered = this.owner.clock.now();
+    this.silence = Math.min(Math.max(identity.manifest.settings.silence ?? 0, SILENCE), BATTERY_SILENCE);
     session.onDoubt = () => this.sleeper.wake();
     void session.connection.closed.then(session.onDoubt);
     let cause = "it runs a different program now";
     try {
       for (let greeting = first; greeting.id === identity.id;) {
         await this.converse(session, greeting, identity).catch(ignoreSilence);
-        greeting = await session.greet(this.at.answered + SILENCE - this.owner.clock.now());
+        greeting = await session.greet(this.at.answered + this.silence - this.owner.clock.now());
       }
     } catch (error) {
-      cause = session.closed ? "the connection closed" : `nothing was heard for ${SILENCE} s`;
+      cause = session.closed ? "the connection closed" : `nothing was heard for ${this.silence} s`;
       ignoreSilence(error);
     } finally {
       if (this.session === session) this.goDown({ name: "absent" }, cause);
@@ -252,7 +257,8 @@ export class BoardLink {
     const { estimate, steering } = this.time;
     if (!session.inbox) return steering ? 0 : Math.min(estimate.interval, this.untilStart());
     const fairShare = Math.min(4 * session.roundTrip, 1);
-    if (!this.outbox.pending) return Math.max(estimate.interval, fairShare);
+    if (!this.outbox.pending)
+      return Math.max(estimate.interval, fairShare, this.silence > SILENCE ? this.silence / 3 : 0);
     return this.outbox.crowded && messagesFlow ? fairShare : 0;
   }
 
@@ -303,7 +309,7 @@ export class BoardLink {
     this.owner.emit({ kind: "health", ...this.here(), ...health.figures(session, time) });
   }
 
-  private actOn({ stale, late, fellSilent, fault }: Troubles, { manifest, script }: Identity): void {
+  private actOn({ stale, late, fellSilent, fault, keptFault }: Troubles, { manifest, script }: Identity): void {
     const { owner, outbox } = this;
     const { node, takes } = this.channels;
     const { time, inbox, health } = this.boot!;
@@ -312,6 +318,11 @@ export class BoardLink {
     if (late > 0) owner.emit({ kind: "late", ...this.here(), count: late });
     // A model that has stopped would only find them stale again.
     if (!health.hasFault && (refused.length > 0 || fellSilent)) outbox.repeat();
+    if (keptFault && keptFault !== this.lastFault) {
+      const { message, path, location } = readFault(keptFault, manifest, script);
+      owner.emit({ kind: "earlierFault", ...this.here(), message, path, location });
+    }
+    this.lastFault = fault ?? keptFault ?? this.lastFault;
     if (!fault) return;
     const { time: ownTime = owner.now() - time.epoch!, ...details } = readFault(fault, manifest, script);
     inbox.stop(ownTime);

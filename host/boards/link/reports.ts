@@ -12,8 +12,17 @@ import type { Session } from "./session.ts";
 export const LONGEST_REPORT = 1024;
 const LONGEST_COUNTS = 16_384;
 
-/** In the board's order. `fault` is the length of its fault report. */
-const TOTALS = ["fault", "worstLateness", "lostInputs", "lateOutcomes", "late", "silences", "staleTotal"] as const;
+/** In the board's order. `fault` is the length of its fault report, and `kept` that of one from an earlier boot. */
+const TOTALS = [
+  "fault",
+  "kept",
+  "worstLateness",
+  "lostInputs",
+  "lateOutcomes",
+  "late",
+  "silences",
+  "staleTotal",
+] as const;
 
 export type Counts = Readonly<Record<(typeof TOTALS)[number], number>> & {
   /** For each channel that has had a message, how many were stale. */
@@ -38,21 +47,25 @@ const SUPERVISOR_FAULTS = new Map([
   [CRASH_LOOP, "the board crashed again and again, and is in safe mode; flash it, or switch it off and on"],
 ]);
 
-/** Reads a board's report, whose lines are the atom, the time, the fault's number, what was thrown and its stack. */
+/** Reads a board's report, whose lines are the atom, the time, the fault's number, what was thrown and its stack. In real
+ * time, the atom has the seconds until a restart before it. */
 export function readFault(
   report: string,
   manifest: Pick<Manifest, "atoms">,
   script: Script | undefined,
-): Fault & { time?: Ticks } {
-  const [atom, time, code, thrown = "", ...stack] = Buffer.from(report, "base64").toString().split("\n");
+): Fault & { time?: Ticks; restartsAfter?: number } {
+  const [first = "", time, code, thrown = "", ...stack] = Buffer.from(report, "base64").toString().split("\n");
+  const [atom, delay] = first.split(" ").reverse();
+  const restart = Number(delay) > 0 && { restartsAfter: Number(delay) * 1000 };
   const ofSupervisor = SUPERVISOR_FAULTS.get(thrown);
-  if (ofSupervisor) return { message: ofSupervisor };
+  if (ofSupervisor) return { message: ofSupervisor, ...restart };
   const origin = atom === "-1" ? " (thrown by a timer or callback of a driver or module)" : "";
   return {
     message: (code ? FAULTS[Number(code)] : undefined) ?? thrown.replace(/^Error: /, "") + origin,
     path: manifest.atoms[Number(atom)],
     // The last line may have been cut short.
     location: script && locateOnBoard(stack.slice(0, -1), thrown, script),
+    ...restart,
     ...(Number.isSafeInteger(Number(time)) && { time: Number(time) }),
   };
 }

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { VIRTUAL_PROFILE, withHeap, type BoardProfile, type Link } from "../../../board/profiles/index.ts";
 import type { Partition } from "../../../runtime/network/partition.ts";
-import { buildShare, defaultForm, type Firmware } from "../../build/firmware.ts";
+import { buildShare, defaultForm, type Conduct, type Firmware } from "../../build/firmware.ts";
 import { driverProblems } from "../../build/fit/drivers.ts";
 import { buildFitting, type Fitting } from "../../build/fit/index.ts";
 import { usageOf } from "../../build/fit/listing.ts";
@@ -14,7 +14,7 @@ import { awaitGreeting } from "../link/greeting.ts";
 /** After it is installed, it is the firmware that was built for the kind of board that was found. */
 export type RealTimeProgram = Firmware & Program & Pick<Fitting, "whyScript">;
 
-export interface FitSettings {
+export interface FitSettings extends Conduct {
   /** Without one, the program is built again for the kind of board that is found. */
   readonly profile: BoardProfile | undefined;
   readonly link: Link;
@@ -30,20 +30,24 @@ export interface FitSettings {
 /** Milliseconds for which a flashed board waits for the others, so that all start at time 0 with the host. */
 const START_DELAY = 600_000;
 
-export async function virtualProgram(parts: Partition, node: string): Promise<RealTimeProgram> {
+export async function virtualProgram(
+  parts: Partition,
+  node: string,
+  { restart }: Conduct = {},
+): Promise<RealTimeProgram> {
   const profile = VIRTUAL_PROFILE;
   refuse(node, profile, wiringProblems(parts.boards.get(node)!.network, profile));
-  const firmware = await buildShare(parts, node, { profile, startDelay: START_DELAY });
+  const firmware = await buildShare(parts, node, { profile, startDelay: START_DELAY, restart });
   refuse(node, profile, driverProblems(usageOf(firmware), [], profile, "serial"));
   return { ...firmware, greeted: (connection) => awaitGreeting(connection, firmware) };
 }
 
 export async function fittedProgram(parts: Partition, node: string, settings: FitSettings): Promise<RealTimeProgram> {
-  const { profile, link, baud, script, heap } = settings;
+  const { profile, link, baud, script, heap, battery, restart } = settings;
 
   async function build(target: BoardProfile): Promise<Firmware & Pick<Fitting, "whyScript">> {
     const form = script ? "script" : defaultForm(target);
-    const { firmware, whyScript } = await buildFitting(parts, node, target, link, form);
+    const { firmware, whyScript } = await buildFitting(parts, node, target, link, form, settings);
     return { ...firmware, whyScript };
   }
 
@@ -62,7 +66,7 @@ export async function fittedProgram(parts: Partition, node: string, settings: Fi
     if (!isExpected) replace(await build(target));
     if (!isExpected || !profile) await checkLoad(target);
     if (program.machine && !runsMachineCode) {
-      replace(await buildShare(parts, node, { profile: target, transport: link, form: "script" }));
+      replace(await buildShare(parts, node, { profile: target, transport: link, form: "script", battery, restart }));
     }
     return program;
   }

@@ -2,7 +2,7 @@ import type { BoardProfile, Link } from "../../../board/profiles/index.ts";
 import { UserError } from "../../../runtime/errors.ts";
 import type { Partition } from "../../../runtime/network/partition.ts";
 import type { Form } from "../../contracts/manifest.ts";
-import { buildShare, defaultForm, type Firmware } from "../firmware.ts";
+import { buildShare, defaultForm, type Conduct, type Firmware } from "../firmware.ts";
 import { driverProblems, movesMachineCode } from "./drivers.ts";
 import { footprintOf, footprintProblems, type Footprint } from "./footprint.ts";
 import { listingsOf, usageOf, type Usage } from "./listing.ts";
@@ -30,10 +30,13 @@ export async function buildFitting(
   profile: BoardProfile,
   transport: Link,
   form: Form = defaultForm(profile),
+  { battery, restart }: Conduct = {},
 ): Promise<Fitting> {
+  if (battery && (!profile.sleeps || transport === "wifi"))
+    throw new UserError(`"battery" is for nRF52 boards, such as the Puck.js, on a cable or on Bluetooth`);
   if (transport === "wifi" && !profile.tcp) throw new UserError(`the ${profile.title} has no Wi-Fi`);
   const attempt = async (tried: Form): Promise<Attempt> =>
-    measure(await buildShare(parts, node, { profile, transport, form: tried }), profile);
+    measure(await buildShare(parts, node, { profile, transport, form: tried, battery, restart }), profile);
   const { usage, sizeProblems, ...fitting } = await (form === "machine" ? preferMachineCode(attempt) : attempt(form));
   const problems = [...misuses(fitting.firmware, profile, transport, usage), ...sizeProblems];
   if (problems.length) throw misfit(node, profile, problems);

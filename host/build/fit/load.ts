@@ -18,6 +18,12 @@ export interface Load {
   readonly bytesPerSecond: number;
 }
 
+/** How often a board with no host wakes, and the share of the time for which it is awake. */
+export interface Waking {
+  readonly perSecond: number;
+  readonly share: number;
+}
+
 /** A checksum, sequence numbers, a channel and their separators. */
 const FRAME_BYTES = 22;
 /** The host polls about once a second. */

@@ -2,7 +2,7 @@ import type { BoardProfile } from "../../../board/profiles/index.ts";
 import { pathOf, type Output } from "../../../runtime/network/network.ts";
 import type { ComponentCost } from "./components.ts";
 import type { Footprint } from "./footprint.ts";
-import type { Load } from "./load.ts";
+import type { Load, Waking } from "./load.ts";
 import type { Wire } from "./pins.ts";
 
 export interface FitReport {
@@ -13,6 +13,8 @@ export interface FitReport {
   readonly whyScript?: string | undefined;
   /** Or why it is not known. */
   readonly load: Load | string;
+  /** For a board on a battery. */
+  readonly waking?: Waking | string | undefined;
   readonly baud: number | undefined;
   readonly components: readonly ComponentCost[];
   readonly wires: readonly Wire[];
@@ -33,6 +35,7 @@ export function formatReport(report: FitReport): string {
     ["RAM", `about ${count(ramBlocks)} of ${count(profile.ramBlocks)} blocks`],
     ["Stack", `about ${count(stackBytes)} of ${count(profile.stackBytes)} bytes`],
     ...loadRows(load, baud),
+    ...(report.waking === undefined ? [] : [["Awake", describeWaking(report.waking)]]),
   ];
   const wiring = wiringRows(report);
   const tables = [figures, componentRows(report), ...(wiring.length ? [[WIRING_HEADINGS, ...wiring]] : [])];
@@ -83,6 +86,12 @@ function loadRows(load: Load | string, baud: number | undefined): string[][] {
     ["Processor", typeof processor === "string" ? `not estimated, because ${processor}` : `about ${share(processor)}`],
     ["Link", link === undefined ? rate : `${rate}; at ${baud!} baud that is ${share(link)}`],
   ];
+}
+
+function describeWaking(waking: Waking | string): string {
+  if (typeof waking === "string") return `not estimated, because ${waking}`;
+  const percent = Number((waking.share * 100).toPrecision(2));
+  return `about ${count(waking.perSecond * 3600)} times an hour and ${percent}% of the time, with no host`;
 }
 
 /** `toLocaleString` would take longer to load than the rest of the report to write. */

@@ -20,6 +20,7 @@ export interface BuildOptions {
   readonly baud?: string;
   readonly wifi?: boolean;
   readonly script?: boolean;
+  readonly battery?: boolean;
   readonly heap?: number;
 }
 
@@ -37,11 +38,16 @@ export async function buildModel(named: string | undefined, options: BuildOption
     const baud = limitingBaud(profile, link, parseBaud(rate));
     const form = script ? "script" : defaultForm(profile);
     forms.add(form);
-    return { node, profile, baud, ...(await buildFitting(parts, node, profile, link, form)) };
+    return {
+      node,
+      profile,
+      baud,
+      ...(await buildFitting(parts, node, profile, link, form, { ...project.boards.get(node), ...options })),
+    };
   });
   const ended = Promise.allSettled(builds);
   // These load while the bundler works.
-  const { estimateLoad } = await import("../../run/rehearsal/index.ts");
+  const { estimateLoad, estimateWaking } = await import("../../run/rehearsal/index.ts");
   if (forms.has("machine")) (await import("../../boards/virtual/node/native/core.ts")).loadCore();
   // Simulating can change what drivers have captured, so it follows the last compilation.
   await ended;
@@ -50,12 +56,24 @@ export async function buildModel(named: string | undefined, options: BuildOption
     const { node, profile, baud, firmware, ...sizes } = await building;
     const workload = typeof workloads === "string" ? workloads : workloads.get(node)!;
     const { load, counted } = await estimateLoad(firmware, parts.boards.get(node)!, workload, profile, baud);
+    const { battery } = { ...project.boards.get(node), ...options };
+    const waking = battery ? await estimateWaking(firmware, parts.boards.get(node)!, workload, profile) : undefined;
     const transitions = typeof workload === "string" ? undefined : workload.transitions;
     const components = componentCosts(firmware, sizes.footprint, profile.ramBlockBytes, counted, transitions);
     const outputs = parts.boards.get(node)!.outputs.map(({ output }) => output);
     if (node !== nodes[0]) console.log();
     console.log(
-      formatReport({ node, profile, ...sizes, load, baud, components, wires: wiresOf(firmware.network), outputs }),
+      formatReport({
+        node,
+        profile,
+        ...sizes,
+        load,
+        waking,
+        baud,
+        components,
+        wires: wiresOf(firmware.network),
+        outputs,
+      }),
     );
     const problems = typeof load === "string" ? [] : loadProblems(load);
     if (problems.length) throw misfit(node, profile, problems);

@@ -9,6 +9,7 @@ import { cabledBoard, diallingBoard, type Board } from "../../boards/provider/bo
 import { fittedProgram, type FitSettings, type RealTimeProgram } from "../../boards/provider/programs.ts";
 import { findPort } from "../../boards/transport/discovery.ts";
 import { CONSOLE_BAUDS, DEFAULT_BAUD } from "../../boards/transport/index.ts";
+import type { Conduct } from "../../build/firmware.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
 import { loadProject } from "../../load/project/load.ts";
 import { openProject, portsOfOthers, type Project } from "../../load/project/project.ts";
@@ -19,7 +20,7 @@ import { sourceHashOf } from "../../support/source-hash.ts";
 import { parseBaud, parseTcp } from "../../support/text/addresses.ts";
 import { ProgressBar } from "../../support/text/progress-bar.ts";
 
-export interface FlashModelOptions {
+export interface FlashModelOptions extends Conduct {
   readonly port?: string;
   readonly baud?: string;
   readonly node?: string;
@@ -99,6 +100,8 @@ export function programFor(
     profile,
     script: options.script === true,
     heap: options.heap,
+    battery: options.battery,
+    restart: options.restart,
     estimate,
   });
 }

@@ -13,6 +13,9 @@ export interface BoardSettings {
   readonly wifi?: string | undefined;
   readonly dial?: string | undefined;
   readonly script?: boolean | undefined;
+  readonly battery?: boolean | undefined;
+  /** It has no option. */
+  readonly restart?: boolean | undefined;
   readonly heap?: number | undefined;
 }
 
@@ -33,10 +36,9 @@ const SETTINGS: { readonly [Name in keyof BoardSettings]-?: (node: Node) => Boar
     return textOf(node);
   },
   heap: (node) => parseHeap(node.type === "number" ? String(node.value) : textOf(node)),
-  script(node) {
-    if (node.type === "boolean") return node.value as boolean;
-    throw new Mistake(node, "write true or false, without quotes");
-  },
+  script: flagOf,
+  battery: flagOf,
+  restart: flagOf,
 };
 
 /** Files of earlier releases may have these, which no longer mean anything. */
@@ -117,6 +119,11 @@ function membersOf(object: Node, known?: readonly string[], ignored: readonly st
     members.set(name, value);
   }
   return members;
+}
+
+function flagOf(node: Node): boolean {
+  if (node.type !== "boolean") throw new Mistake(node, "write true or false, without quotes");
+  return node.value as boolean;
 }
 
 function textOf(node: Node): string {

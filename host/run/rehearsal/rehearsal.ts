@@ -1,6 +1,7 @@
 // Runs a board's firmware for a moment, with the messages and readings of a simulation, to count its cycles.
 import { HOST, isTask, pathOf } from "../../../runtime/network/network.ts";
 import type { Share } from "../../../runtime/network/share.ts";
+import { SILENCE } from "../../../runtime/protocol/link.ts";
 import { toMilliseconds, type Ticks } from "../../../runtime/time.ts";
 import type { BoardLink } from "../../boards/link/board-link.ts";
 import { START_NOTICE } from "../../boards/link/board-time.ts";
@@ -25,6 +26,9 @@ const BUDGET = { wakes: 250, cycles: 2e6 };
 /** The part of it that is not counted, since what happens once is no rate. */
 const WARM_UP = { share: 0.1, seconds: 0.001 };
 
+/** Seconds. A board that is left alone may do little in an hour. */
+const TIME_ALONE = 86_400;
+
 /** What a board does in each second. */
 export interface Rehearsed {
   readonly work: Work;
@@ -38,8 +42,20 @@ export interface Rehearsed {
 
 /** If the program stops, gives the reason instead. */
 export async function rehearse(firmware: Firmware, share: Share, workload: Workload): Promise<Rehearsed | string> {
-  const rehearsal = new Rehearsal(firmware, share, new SimulatedClock());
-  return rehearsal.play(workload);
+  return new Rehearsal(firmware, share, new SimulatedClock()).play(workload);
+}
+
+/** The same, once the host that started it has gone. */
+export async function rehearseAlone(
+  firmware: Firmware,
+  share: Share,
+  { cues, ...rest }: Workload,
+): Promise<Rehearsed | string> {
+  const readings = cues.filter(({ to }) => typeof to === "string");
+  return new Rehearsal(firmware, share, new SimulatedClock()).play(
+    { ...rest, cues: readings, seconds: TIME_ALONE },
+    true,
+  );
 }
 
 class Rehearsal extends LiveRun {
@@ -75,7 +91,7 @@ class Rehearsal extends LiveRun {
     });
   }
 
-  async play({ cues, seconds }: Workload): Promise<Rehearsed | string> {
+  async play({ cues, seconds }: Workload, isAlone = false): Promise<Rehearsed | string> {
     const { clock, link, board } = this;
     void this.switchboard.answer(board.connection);
     await clock.pass(GREETING_TIME, () => link.synchronised);
@@ -89,6 +105,10 @@ class Rehearsal extends LiveRun {
     this.schedule(cues, 0);
     this.followSignals();
     await clock.pass(this.origin - clock.now() + WARM_UP.seconds);
+    if (isAlone) {
+      await board.connection.close();
+      await clock.pass(2 * SILENCE);
+    }
     await this.spend(WARM_UP.share, seconds);
     const start = clock.now();
     board.meter.clear();

@@ -63,12 +63,12 @@ export class SimulatedBoard {
   /** Starts again with its clock at 0. The program starts at once, unless a restart has asked it to wait. */
   boot(firmware = this.firmware) {
     const { clock, storage } = this;
-    const { body, seal } = slotImage(HEADER, firmware);
+    const { body, seal } = slotImage({ ...HEADER, ...this.options.header }, firmware);
     this.interpreter?.stop();
     this.firmware = firmware;
     this.reading = { at: clock.now(), seconds: 0 };
     storage.write(HEADER.slot, body + seal);
-    if (storage.readJSON(BOOT_RECORD)?.hold === undefined) storage.erase(BOOT_RECORD);
+    if (storage.readJSON(BOOT_RECORD)?.at !== undefined) storage.erase(BOOT_RECORD);
     this.interpreter = createInterpreter({
       storage,
       clock: {
@@ -84,6 +84,7 @@ export class SimulatedBoard {
     this.interpreter.globals.process.memory = () => ({ usage: 10, total: 100 });
     this.installPins(this.interpreter.globals);
     this.installNetwork(this.interpreter.globals);
+    this.options.prepare?.(this.interpreter.globals);
     this.interpreter.boot();
   }
 

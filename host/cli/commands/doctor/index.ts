@@ -89,7 +89,7 @@ async function* guarded(subject: string, checks: () => Checks): Checks {
 }
 
 async function* checkFit(project: Project, parts: Partition, node: string): Checks {
-  const { board = "virtual", dial, script, heap } = project.boards.get(node) ?? {};
+  const { board = "virtual", dial, script, heap, battery } = project.boards.get(node) ?? {};
   const profile = profileNamed(board);
   await buildFitting(
     parts,
@@ -97,6 +97,7 @@ async function* checkFit(project: Project, parts: Partition, node: string): Chec
     withHeap(profile, heap),
     dial === undefined ? "serial" : "wifi",
     script ? "script" : undefined,
+    { battery },
   );
   yield good("fit", `"${node}" builds for the ${profile.title}`);
 }

@@ -67,7 +67,7 @@ export async function runModel(named: string | undefined, given: RunOptions, str
     };
     try {
       const boards = await chooseBoards(project, nodes, options, (text) => streams.stderr.write(`${text}\n`));
-      await run(model, { ...settings, ...boards }, async (coordinator) => {
+      await run(model, { ...settings, ...boards, conduct: project.boards }, async (coordinator) => {
         await terminal.attend(until);
         until = Math.max(until - coordinator.time, 0);
       });
