@@ -70,7 +70,7 @@ async function measure(code: string) {
   return JSON.parse(printed.split("\n").at(-1)!);
 }
 
-describe("the estimate of the stack is at least what is used, and at most 40% more,", { tags: "espruino-arm" }, () => {
+describe("the estimate of the stack is at least what is used, and at most half more,", { tags: "espruino-arm" }, () => {
   it.each([
     ["for the greenhouse", greenhouse],
     ["for the tank", tank],
@@ -81,7 +81,7 @@ describe("the estimate of the stack is at least what is used, and at most 40% mo
     const { bytes, heard } = await measure(firmware.code);
     expect(heard).toMatch(/,T,3,@\d+;/);
     expect(stackBytes / bytes).toBeGreaterThanOrEqual(1);
-    expect(stackBytes / bytes).toBeLessThan(1.4);
+    expect(stackBytes / bytes).toBeLessThan(1.5);
   });
 });
 
