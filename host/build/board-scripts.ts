@@ -7,6 +7,15 @@ export const PREBUILT: ReadonlyMap<string, string> = new Map([
   ["board/firmware/loader.ts", "dist/prebuilt/loader.js"],
 ]);
 
+/** The files that nearly every firmware starts from, and where the trees of all that it may import are put. */
+export const FIRMWARE_ROOTS = [
+  "board/firmware/main.ts",
+  "board/builtins/index.ts",
+  "board/machine/index.ts",
+  "runtime/activities/driver.ts",
+];
+export const STORED_TREES = "dist/prebuilt/trees.json";
+
 const scripts = new Map<string, Promise<string>>();
 
 /** One of this package's own programs for Espruino, such as `board/firmware/loader.ts`. */

@@ -22,6 +22,10 @@ export const buildCommand = new Command("build")
   .addHelpText("after", HELP)
   .action(async (file: string | undefined, options: BuildOptions) => {
     await prepareToCompile();
-    const { buildModel } = await import("./commands/build.ts");
-    await buildModel(file, options);
+    const { openProject } = await import("../load/project/project.ts");
+    const { loadProject } = await import("../load/project/load.ts");
+    const project = await openProject(file);
+    // The compiler loads while another process bundles the model.
+    const [{ network }, { buildModel }] = await Promise.all([loadProject(project), import("./commands/build.ts")]);
+    await buildModel(project, network, options);
   });

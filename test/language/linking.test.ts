@@ -1,6 +1,11 @@
 import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "vitest";
 import { bundle } from "../../host/build/bundle.ts";
+import { originAt } from "../../host/build/language/linking/origins.ts";
+import { parseWithOrigins } from "../../host/build/language/linking/sources.ts";
+import { storedTree, storeTree } from "../../host/build/language/linking/stored-trees.ts";
+import { fingerprint, walk } from "../../host/build/language/tree.ts";
+import { packageFile } from "../../host/support/package-files.ts";
 import { usersModule } from "./differential.ts";
 
 const build = async (main: string, others: Record<string, string> = {}) => {
@@ -57,5 +62,29 @@ describe("what is dropped", () => {
     "const twice = (x) => x * 2; let unread; function f(x) { unread = twice(x); print(x); } f(1); f(2);",
   ])("changes nothing in %s", async (source) => {
     expect(printedBy(await build(source))).toEqual(printedBy(source));
+  });
+});
+
+describe("a stored tree", () => {
+  const file = packageFile("runtime/protocol/frames.ts");
+  const text = `const pattern = /^a+/g; export const test = ({ line = 1 }) => pattern.test(\`a\${line}\`);`;
+  const parse = () => parseWithOrigins(text, (position) => originAt(file, position));
+  const trees = {};
+  storeTree(trees, file, text, parse());
+
+  it("is the tree that was parsed, with its origins", () => {
+    const nodesOf = (program) => {
+      const nodes = [];
+      walk(program, ({ type, loc, value }) =>
+        nodes.push([type, loc.source, { ...loc.start }, value instanceof RegExp]),
+      );
+      return nodes;
+    };
+    expect(fingerprint(storedTree(trees, file, text), false)).toBe(fingerprint(parse(), false));
+    expect(nodesOf(storedTree(trees, file, text))).toEqual(nodesOf(parse()));
+  });
+
+  it("is not used once its file has changed", () => {
+    expect(storedTree(trees, file, `${text};`)).toBeUndefined();
   });
 });

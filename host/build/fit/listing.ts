@@ -4,7 +4,7 @@ import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import type * as ES from "estree";
 import type { Script } from "../bundle.ts";
 import { mentionsIn, textOf, variablesIn, type Code, type Mention } from "../language/mentions.ts";
-import { isOwnFile } from "../language/modules.ts";
+import { isOwnFile } from "../language/linking/origins.ts";
 import { isCall, keyOf, parseProgram, walk } from "../language/tree.ts";
 
 /** The firmware, or one of the Espruino modules that it carries as text. */

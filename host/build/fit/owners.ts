@@ -26,9 +26,11 @@ export function ownersIn({ code, map }: Script, atoms: readonly Atom[]): Owners 
   }
   const ofCharacter = new Array<readonly Atom[] | undefined>(code.length);
   let last: { owners?: Atom[] | undefined; start: number; end?: number } = { start: 0 };
-  eachMapping(new TraceMap(map), ({ source, originalLine, generatedColumn }) => {
+  const trace = new TraceMap(map);
+  trace.resolvedSources = trace.resolvedSources.map(normalize);
+  eachMapping(trace, ({ source, originalLine, generatedColumn }) => {
     if (last.end === undefined) ofCharacter.fill(last.owners, last.start, (last.end = generatedColumn));
-    const owners = source === null ? undefined : byLine.get(`${normalize(source)}:${originalLine}`);
+    const owners = source === null ? undefined : byLine.get(`${source}:${originalLine}`);
     if (!owners) return;
     const continues = owners[0] === last.owners?.[0] && generatedColumn - last.end <= LONGEST_GAP;
     last = { owners, start: continues ? last.end : generatedColumn };
@@ -52,8 +54,7 @@ function linesOf({ model, activity, params }: Atom): Set<string> {
     for (const other of reflection?.capturedValues() ?? (isData ? Object.values(value) : [])) {
       if (Object(other) === other) reached.add(other);
     }
-    if (reflection)
-      walk(reflection.syntax.node, ({ loc }) => lines.add(`${normalize(loc!.source!)}:${loc!.start.line}`));
+    if (reflection) walk(reflection.syntax.node, ({ loc }) => lines.add(`${loc!.source!}:${loc!.start.line}`));
   }
   return lines;
 }

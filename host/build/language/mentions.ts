@@ -2,7 +2,7 @@
 import { relative } from "node:path";
 import type { Variable } from "eslint-scope";
 import type * as ES from "estree";
-import { isUsers } from "./modules.ts";
+import { isUsers } from "./linking/origins.ts";
 import { analyzeScopes } from "./names.ts";
 import { isCall, isString, keyOf, walk } from "./tree.ts";
 

@@ -29,10 +29,11 @@ export async function linkModules(entry: string, modules: GeneratedModules, keep
   return graph.link(entry, keepExports);
 }
 
-/** Reads these files of the package and all that they import, so that a later link need not. */
-export async function readAhead(files: readonly string[]): Promise<void> {
+/** Reads these files of the package and all that they import, so that a later link need not. Gives their paths. */
+export async function readAhead(files: readonly string[]): Promise<string[]> {
   const graph = new Graph({}, true);
   await Promise.all(files.map((file) => graph.load(packageFile(file))));
+  return graph.ids;
 }
 
 /** A variable, and the module that declares it. */
@@ -47,6 +48,8 @@ const isIndex = (id: string): boolean => /[\\/]index\.ts$/.test(id);
 class Graph {
   private readonly requested = new Set<string>();
   private readonly sources = new Map<string, Source>();
+  /** For each module, the id that each of its specifiers leads to. */
+  private readonly imported = new Map<Source, Map<string, string>>();
   private readonly names = new Names();
   private readonly renamed = new Map<Variable, string>();
   /** The modules that run, each after those that it imports. */
@@ -57,6 +60,10 @@ class Graph {
     private readonly skipsMissing = false,
   ) {}
 
+  get ids(): string[] {
+    return [...this.sources.keys()];
+  }
+
   async load(id: string): Promise<void> {
     if (this.requested.has(id)) return;
     this.requested.add(id);
@@ -66,11 +73,16 @@ class Graph {
           throw error instanceof BuildError ? error : new BuildError(`cannot read ${id}: ${messageOf(error)}`);
         });
     this.sources.set(id, source);
+    const imported = new Map<string, string>();
+    this.imported.set(source, imported);
     await Promise.all(
       source.dependencies.map(async (specifier) => {
         const found = this.idOf(specifier, id);
-        if (found) await this.load(found);
-        else if (!this.skipsMissing) throw new BuildError(`${id} imports "${specifier}", which a board does not have`);
+        if (found) {
+          imported.set(specifier, found);
+          await this.load(found);
+        } else if (!this.skipsMissing)
+          throw new BuildError(`${id} imports "${specifier}", which a board does not have`);
       }),
     );
   }
@@ -168,8 +180,8 @@ class Graph {
     return new Set([...source.exports.keys(), ...passed]);
   }
 
-  private dependency({ id }: Source, specifier: string): Source {
-    return this.sources.get(this.idOf(specifier, id)!)!;
+  private dependency(source: Source, specifier: string): Source {
+    return this.sources.get(this.imported.get(source)!.get(specifier)!)!;
   }
 
   private idOf(specifier: string, importer: string): string | undefined {

@@ -1,7 +1,7 @@
 import type * as ES from "estree";
 import { packageFile } from "../../support/package-files.ts";
 import { linkModules } from "../language/modules.ts";
-import { analyzeScopes, Names } from "../language/names.ts";
+import { analyzeScopes } from "../language/names.ts";
 
 /** board/machine as one tree. No variable of a program has one of its names. */
 export interface Library {
@@ -22,7 +22,6 @@ async function link(): Promise<Library> {
   const program = await linkModules("library", { library: { code } }, true);
   const { specifiers } = program.body.at(-1) as ES.ExportNamedDeclaration;
   const exported = specifiers.map((specifier) => (specifier.exported as ES.Identifier).name);
-  new Names().claim(program);
   for (const { name, identifiers, references } of analyzeScopes(program).scopes.flatMap((scope) => scope.variables))
     for (const use of [...identifiers, ...references.map(({ identifier }) => identifier)])
       use.name = `$machine$${name}`;

@@ -1,5 +1,6 @@
 // The `build` command.
 import { profileNamed, withHeap } from "../../../board/profiles/index.ts";
+import type { Network } from "../../../runtime/network/network.ts";
 import { partition, requireBoard } from "../../../runtime/network/partition.ts";
 import { defaultForm } from "../../build/firmware.ts";
 import { componentCosts } from "../../build/fit/components.ts";
@@ -10,8 +11,7 @@ import { misfit } from "../../build/fit/problems.ts";
 import { formatReport } from "../../build/fit/report.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
 import type { Form } from "../../contracts/manifest.ts";
-import { loadProject } from "../../load/project/load.ts";
-import { openProject } from "../../load/project/project.ts";
+import type { Project } from "../../load/project/project.ts";
 import { parseBaud } from "../../support/text/addresses.ts";
 
 export interface BuildOptions {
@@ -24,9 +24,8 @@ export interface BuildOptions {
   readonly heap?: number;
 }
 
-export async function buildModel(named: string | undefined, options: BuildOptions): Promise<void> {
-  const project = await openProject(named);
-  const parts = partition((await loadProject(project)).network);
+export async function buildModel(project: Project, network: Network, options: BuildOptions): Promise<void> {
+  const parts = partition(network);
   const nodes = options.node === undefined ? [...parts.boards.keys()] : [options.node];
   requireBoard(parts.boards.keys(), options.node);
 

@@ -1,6 +1,6 @@
 import type * as ES from "estree";
 import { hintOf, type Hint } from "../hints.ts";
-import { isUsers } from "../modules.ts";
+import { isUsers } from "../linking/origins.ts";
 import { dottedName, expression, isFunction, keyOf, ownerOf, walk, type AnyFunction, type Path } from "../tree.ts";
 import { Calls } from "./calls.ts";
 import { Filled, type Cell } from "./cells.ts";

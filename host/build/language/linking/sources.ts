@@ -1,14 +1,15 @@
 // Reads one module: its syntax, its variables, and what it imports and exports.
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { normalize } from "node:path";
 import { originalPositionFor, TraceMap, type EncodedSourceMap, type SourceMapInput } from "@jridgewell/trace-mapping";
-import { transform, type TransformFailure } from "esbuild";
+import type { TransformFailure } from "esbuild";
 import type { Scope } from "eslint";
 import type * as ES from "estree";
 import { BuildError } from "../build-error.ts";
 import { analyzeScopes } from "../names.ts";
 import { copyOf, declaration, identifier, namesIn, parseProgram, walk } from "../tree.ts";
 import { isOwnFile, originAt, type Origin } from "./origins.ts";
+import { storedTree, storeTree, type StoredTrees } from "./stored-trees.ts";
 
 /** A modern ES module: a tree whose nodes have their origins, or a text and the map from it to the user's TypeScript. */
 export type GeneratedModule =
@@ -41,14 +42,38 @@ export interface Source {
 /** The package's own files do not change while it runs. */
 const ownFiles = new Map<string, Promise<Source>>();
 
+let storedTrees: StoredTrees = {};
+
+export function useStoredTrees(trees: StoredTrees): void {
+  storedTrees = trees;
+}
+
+/** The trees of these files of the package. */
+export async function treesToStore(files: readonly string[]): Promise<StoredTrees> {
+  const trees: StoredTrees = {};
+  for (const file of files) {
+    const text = readFileSync(file, "utf8");
+    storeTree(trees, file, text, await parseTypeScript(file, text));
+  }
+  return trees;
+}
+
 export function readSourceFile(file: string): Promise<Source> {
-  const source = ownFiles.get(file) ?? stripTypes(file).then((module) => readSource(file, module));
+  const source = ownFiles.get(file) ?? readFile(file);
   if (isOwnFile(file)) ownFiles.set(file, source);
   return source;
 }
 
+async function readFile(file: string): Promise<Source> {
+  const text = readFileSync(file, "utf8");
+  return sourceOf(file, storedTree(storedTrees, file, text) ?? (await parseTypeScript(file, text)));
+}
+
 export function readSource(id: string, module: GeneratedModule): Source {
-  const program = "program" in module ? copyOf(module.program) : parseModule(id, module.code, module.map);
+  return sourceOf(id, "program" in module ? copyOf(module.program) : parseModule(id, module.code, module.map));
+}
+
+function sourceOf(id: string, program: ES.Program): Source {
   const imports = new Map<string, Import>();
   const exports = new Map<string, string | Import>();
   const passesOn: string[] = [];
@@ -155,18 +180,12 @@ export function parseWithOrigins(
   return program;
 }
 
-async function stripTypes(file: string): Promise<GeneratedModule> {
-  const text = await readFile(file, "utf8");
-  try {
-    const { code, map } = await transform(text, {
-      loader: "ts",
-      sourcefile: file,
-      sourcemap: true,
-      sourcesContent: false,
-    });
-    return { code, map: JSON.parse(map) as EncodedSourceMap };
-  } catch (failure) {
+async function parseTypeScript(file: string, text: string): Promise<ES.Program> {
+  const { transform } = await import("esbuild");
+  const options = { loader: "ts", sourcefile: file, sourcemap: true, sourcesContent: false } as const;
+  const { code, map } = await transform(text, options).catch((failure: unknown) => {
     const [first] = (failure as TransformFailure).errors;
     throw new BuildError(first!.text, { file, line: first!.location?.line ?? 1 });
-  }
+  });
+  return parseModule(file, code, map);
 }

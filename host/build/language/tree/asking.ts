@@ -1,6 +1,6 @@
 // Questions about a node, or about its place.
 import type * as ES from "estree";
-import { childrenOf, walk, type Path } from "./walking.ts";
+import { walk, type Path } from "./walking.ts";
 
 export type AnyFunction = ES.FunctionDeclaration | ES.FunctionExpression | ES.ArrowFunctionExpression;
 
@@ -13,7 +13,9 @@ export function runs(root: ES.Node, test: (node: ES.Node) => boolean): boolean {
 
 /** The same for anything within a node, which may itself be a function. */
 export function contains(root: ES.Node, test: (node: ES.Node) => boolean): boolean {
-  return childrenOf(root).some((child) => runs(child, test));
+  let found = false;
+  walk(root, (node) => node === root || (!(found ||= test(node)) && !isFunction(node)));
+  return found;
 }
 
 /** Roughly the words and signs that code has once it is minified. */

@@ -1,4 +1,4 @@
-// Parsing, visiting, changing and copying.
+// Parsing, visiting, changing and copying. The loops count, as a build is over before V8 has made `for…of` cheap.
 import { parse, type Options } from "acorn";
 import { KEYS } from "eslint-visitor-keys";
 import type * as ES from "estree";
@@ -24,7 +24,9 @@ const UNNAMED_KEYS = new Map(
 
 /** Property names and labels are left out, so that every identifier a pass meets is a variable. */
 function childKeys(node: ES.Node): readonly string[] {
-  return (node as ES.MemberExpression).computed ? KEYS[node.type]! : UNNAMED_KEYS.get(node.type)!;
+  const { type } = node;
+  const keys = UNNAMED_KEYS.get(type)!;
+  return keys.length > 0 && (node as ES.MemberExpression).computed ? KEYS[type]! : keys;
 }
 
 export function parseProgram(code: string, options?: Partial<Options>): ES.Program {
@@ -38,10 +40,13 @@ export function walk(root: ES.Node, visit: (node: ES.Node, path: Path) => unknow
 
 function descend(parent: Path, visit: (node: ES.Node, path: Path) => unknown): void {
   if (visit(parent.node, parent) === false) return;
-  for (const key of childKeys(parent.node)) {
+  const keys = childKeys(parent.node);
+  for (let at = 0; at < keys.length; at++) {
+    const key = keys[at]!;
     const child = (parent.node as unknown as Children)[key];
     if (Array.isArray(child)) {
-      for (const node of child) if (node) descend({ node, key, parent }, visit);
+      for (let index = 0; index < child.length; index++)
+        if (child[index]) descend({ node: child[index]!, key, parent }, visit);
     } else if (child) descend({ node: child, key, parent }, visit);
   }
 }
@@ -53,7 +58,9 @@ export function rewrite(root: ES.Node, rewriter: Rewriter): void {
 
 function rewriteChildren(parent: Path, rewriter: Rewriter): void {
   const children = parent.node as unknown as Children;
-  for (const key of childKeys(parent.node)) {
+  const keys = childKeys(parent.node);
+  for (let at = 0; at < keys.length; at++) {
+    const key = keys[at]!;
     const child = children[key];
     if (Array.isArray(child)) {
       for (let index = 0; index < child.length; index++) {

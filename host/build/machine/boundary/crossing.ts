@@ -26,10 +26,14 @@ import {
 
 export const foreign = ({ parts }: Value): Value => ({ type: typeOf({ kind: "foreign" }), parts });
 
+const sampleTypes = new Map<string, Type[]>();
+
 /** The types of a list of samples, as hints and directives write them. */
 export function sampleType(samples: string | ES.Node): Type[] {
-  const node = typeof samples === "string" ? parseExpression(samples) : samples;
-  return (node.type === "SequenceExpression" ? node.expressions : [node]).map(typeOfSample);
+  if (typeof samples !== "string")
+    return (samples.type === "SequenceExpression" ? samples.expressions : [samples]).map(typeOfSample);
+  if (!sampleTypes.has(samples)) sampleTypes.set(samples, sampleType(parseExpression(samples)));
+  return sampleTypes.get(samples)!;
 }
 
 /** What a "native" function says of its parameters. */

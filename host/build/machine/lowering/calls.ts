@@ -1,5 +1,5 @@
 import type * as ES from "estree";
-import { hintOf } from "../../language/hints.ts";
+import { hintOf, type Hint } from "../../language/hints.ts";
 import type { AnyFunction } from "../../language/tree.ts";
 import { fromScript, sampleType } from "../boundary/crossing.ts";
 import { callScript } from "../boundary/outside.ts";
@@ -91,9 +91,12 @@ function holdsClosure({ body }: Type): boolean {
   return body?.kind === "closure" || (body?.kind === "record" && [...body.fields.values()].some(holdsClosure));
 }
 
+const hints = new WeakMap<AnyFunction, Hint | undefined>();
+
 /** A hint's value, unless it has to check or convert its argument. */
 function applyHint(code: Lowering, { node }: StaticFunction, value: Value): Value | undefined {
-  const hint = node.type === "FunctionDeclaration" ? hintOf(node) : undefined;
+  if (!hints.has(node)) hints.set(node, node.type === "FunctionDeclaration" ? hintOf(node) : undefined);
+  const hint = hints.get(node);
   if (!hint) return undefined;
   const [sample] = sampleType(hint.sample) as [Type];
   const { knowns, body } = value.type;

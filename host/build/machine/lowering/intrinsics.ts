@@ -69,11 +69,13 @@ const INTRINSICS: Readonly<Record<keyof typeof Intrinsics | keyof typeof Bits, I
   },
 };
 
+const NAMES = Object.keys(INTRINSICS) as (keyof typeof INTRINSICS)[];
+
 export function callIntrinsic(
   code: Lowering,
   { name = "" }: StaticFunction,
   args: readonly Value[],
 ): Value | undefined {
-  const found = Object.entries(INTRINSICS).find(([own]) => code.unit.libraryVariable(own) === name);
-  return found?.[1](code, ...(args as [Value, Value]));
+  const found = NAMES.find((own) => code.unit.libraryVariable(own) === name);
+  return found && INTRINSICS[found](code, ...(args as [Value, Value]));
 }

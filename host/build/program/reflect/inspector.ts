@@ -94,10 +94,11 @@ function createLocator(script: string, mapUrl: string | undefined): Internals["l
     : readFileSync(fileAt(mapUrl, folder));
   // Given the folder, the map would join its sources to it as URLs, which goes wrong at a drive letter or a "#".
   const map = new TraceMap(text.toString());
+  const files = new Map(map.resolvedSources.map((source) => [source, fileNamed(source, folder)]));
   return (line, column) => {
     const found = originalPositionFor(map, { line: line + 1, column });
     if (found.source === null) return undefined;
-    return originAt(fileNamed(found.source, folder), { line: found.line, column: found.column });
+    return originAt(files.get(found.source)!, { line: found.line, column: found.column });
   };
 }
 
