@@ -41,5 +41,5 @@ test("a mistake in an imported file is placed there, whatever its folder is call
 test("a function is traced to its source, whatever its folder is called", () => {
   const { code } = transformSync("(a: number) => a", { loader: "ts", sourcefile: "../part.ts", sourcemap: "inline" });
   const { start, locate } = inspect(runInThisContext(code, join(folder, "dist", "part.js")));
-  expect(locate(start.line, start.column).file).toBe(join(folder, "part.ts"));
+  expect(locate(start.line, start.column).source).toBe(join(folder, "part.ts"));
 });
