@@ -39,7 +39,16 @@ export interface Storage {
   getStats(): Record<"totalBytes" | "fileBytes" | "freeBytes" | "trashBytes", number>;
 }
 
+export interface Flash {
+  /** What is erased together with this address. */
+  getPage(address: number): { readonly length: number };
+  erasePage(address: number): void;
+  read(length: number, address: number): Uint8Array;
+  write(text: string, address: number): void;
+}
+
 interface Modules {
+  Flash: Flash;
   Storage: Storage;
   TelnetServer: { setOptions(options: { mode: "off" }): void };
   Wifi: { connect(ssid: string, options: { password: string }, done?: (error?: unknown) => void): void };

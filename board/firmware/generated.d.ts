@@ -47,6 +47,8 @@ declare module "chipdevs:settings" {
   /** Whether it runs on a battery, and if so the UART that it turns off. */
   export const BATTERY: boolean;
   export const UART: { readonly tx: string; readonly rx: string; readonly baud: number } | undefined;
+  /** Of each page of flash, if the program uses any. */
+  export const PAGE_BYTES: number;
   /** Whether its clock is a rough oscillator, which has to be corrected. */
   export const ROUGH_CLOCK: boolean;
   /** Whether it is machine code for a board with an RP2040's USB. */

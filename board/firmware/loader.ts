@@ -10,20 +10,22 @@ const ROOM = 256 + FAULT_ROOM;
 
 const storage = require("Storage");
 const stats = storage.getStats();
-let generation = 0;
+let newest: typeof chipdevs | undefined;
 
 function consider(slot: string): void {
   const file = storage.read(slot);
   const size = file ? file.length - SEAL_SIZE : 0;
   if (size <= 0 || E.CRC32(storage.read(slot, 0, size)!) !== +storage.read(slot, size)!) return;
   const found = JSON.parse(storage.read(slot, 0, HEADER_SIZE)!) as typeof chipdevs;
-  if (found.generation < generation) return;
-  generation = found.generation;
+  if (newest && found.generation < newest.generation) return;
   found.code = storage.read(slot, HEADER_SIZE, size - HEADER_SIZE)!;
-  globalThis.chipdevs = found;
+  newest = found;
 }
 
+SLOTS.forEach(consider);
+const room = ROOM + ((newest && newest.reserved) || 0);
+
 // Compacting moves files from under the code that runs in them, so it is done from a timer, before a write can do it.
-if (stats.freeBytes < ROOM && stats.trashBytes && !("compacted" in globalThis)) {
+if (stats.freeBytes < room && stats.trashBytes && !("compacted" in globalThis)) {
   setTimeout(`compacted=1;require("Storage").compact();eval(require("Storage").read("${BOOT_CODE}"))`, 0);
-} else SLOTS.forEach(consider);
+} else if (newest) globalThis.chipdevs = newest;

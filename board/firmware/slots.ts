@@ -18,7 +18,12 @@ export interface SlotHeader {
   readonly port: string;
   /** Where the user wants Espruino's console left open, if anywhere. */
   readonly console: string | null;
+  /** Bytes at the top of Storage that the program uses as bare pages, and that files must keep out of. */
+  readonly reserved?: number | undefined;
 }
+
+/** Where a bare page's heading begins. Storage looks for a file's header before that, and must find it blank. */
+export const PAGE_HEADING = 32;
 
 /** Stops the program and opens the console. No link sends its first byte, and to a console it is a comment. */
 export const ESCAPE = "\x10//chipdevs:flash\n";

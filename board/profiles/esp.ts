@@ -7,6 +7,8 @@ import {
   uartConsole,
   type BoardProfile,
   type BootLevel,
+  FLASH_CHIP,
+  pagesFrom,
   type FirmwareFault,
 } from "./profile.ts";
 
@@ -71,6 +73,7 @@ export const esp32: BoardProfile = {
   // It has 25,000 bytes, and its frames are taken to be half as large again.
   stackBytes: 16_000,
   storageBytes: 896 * 1024,
+  flash: { ...FLASH_CHIP, spare: pagesFrom(0x31_0000, 16, FLASH_CHIP.pageBytes), storageEnd: 0x40_0000 },
   receiveBuffer: 4096,
   transmitBuffer: 256,
   megahertz: 240,
@@ -108,6 +111,7 @@ export const esp8266: BoardProfile = {
   // Its firmware neither states a size nor checks one, so it is held to the least of any other board.
   stackBytes: 7670,
   storageBytes: 192 * 1024,
+  flash: { ...FLASH_CHIP, spare: pagesFrom(0x30_0000, 16, FLASH_CHIP.pageBytes), storageEnd: 0xf_b000 },
   receiveBuffer: 512,
   transmitBuffer: 128,
   megahertz: 160,
@@ -143,6 +147,7 @@ export const esp8266Small: BoardProfile = {
   id: "ESP8266_BOARD",
   ramBlocks: 1700,
   storageBytes: 16 * 1024,
+  flash: { ...FLASH_CHIP, spare: [], storageEnd: 0x7_b000 },
   // It has had no hash since 2v26.
   tcp: false,
   modules: modulesWith(ESP8266_MODULES),

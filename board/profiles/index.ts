@@ -6,7 +6,7 @@ import { rp2040 } from "./rp2040.ts";
 import { pico, wifi } from "./stm32.ts";
 import { virtual } from "./virtual.ts";
 
-export type { BoardProfile, BootLevel, Cipher, ConsolePort, Link, Pinout } from "./profile.ts";
+export type { BoardProfile, BootLevel, Cipher, ConsolePort, FlashLayout, Link, Pinout } from "./profile.ts";
 export { virtual as VIRTUAL_PROFILE };
 
 export const PROFILES: readonly BoardProfile[] = [

@@ -12,9 +12,12 @@ import {
   type BootLevel,
 } from "./profile.ts";
 
+const FLASH = { pageBytes: 4096, erasures: 10_000, spare: [] };
+
 const NRF52 = {
   ramBlockBytes: 13,
   storageBytes: 40 * 1024,
+  flash: { ...FLASH, storageEnd: 118 * FLASH.pageBytes },
   receiveBuffer: 1024,
   transmitBuffer: 128,
   megahertz: 64,
@@ -134,6 +137,7 @@ export const joltjs: BoardProfile = {
   stackBytes: 50_000,
   ramBlockBytes: 14,
   storageBytes: 400 * 1024,
+  flash: { ...FLASH, storageEnd: 245 * FLASH.pageBytes },
   receiveBuffer: 2048,
   transmitBuffer: 256,
   console: USB_CONSOLE,

@@ -66,6 +66,24 @@ export interface FirmwareFault {
   readonly effect: string;
 }
 
+/** Where a program can have bare pages of flash: first the spare ones, and then Storage's own from the top down. */
+export interface FlashLayout {
+  readonly pageBytes: number;
+  /** How often a page is promised to bear being erased. */
+  readonly erasures: number;
+  /** The addresses of pages that Espruino leaves free. */
+  readonly spare: readonly number[];
+  /** It is missing if Storage cannot be erased a page at a time. */
+  readonly storageEnd?: number;
+}
+
+/** A flash chip beside the processor, as against the processor's own flash. */
+export const FLASH_CHIP = { pageBytes: 4096, erasures: 100_000 };
+
+export function pagesFrom(address: number, count: number, pageBytes: number): number[] {
+  return Array.from({ length: count }, (_, index) => address + index * pageBytes);
+}
+
 /** A kind of board, as its standard Espruino firmware presents it. */
 export interface BoardProfile {
   /** What `--board` takes. */
@@ -81,6 +99,7 @@ export interface BoardProfile {
   /** The processor's stack, in terms of the Cortex-M4 firmware's use of it. */
   readonly stackBytes: number;
   readonly storageBytes: number;
+  readonly flash: FlashLayout;
   /** Bytes, shared by all ports. */
   readonly receiveBuffer: number;
   readonly transmitBuffer: number;

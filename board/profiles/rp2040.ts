@@ -1,7 +1,7 @@
 import { Register } from "../machine/rp2040.ts";
 import { USB_POLL } from "../platform.ts";
 import { keepTime } from "./at-boot.ts";
-import { DOWNLOADS, modulesWith, pins, USB_CONSOLE, type BoardProfile } from "./profile.ts";
+import { DOWNLOADS, FLASH_CHIP, modulesWith, pins, USB_CONSOLE, type BoardProfile } from "./profile.ts";
 
 /** Until a host has opened the port, the firmware serves USB only when a timer wakes it. */
 const POLL_USB = `setInterval(getTime,${USB_POLL});`;
@@ -19,6 +19,7 @@ export const rp2040: BoardProfile = {
   // It has 88,000 bytes, and its firmware is built with less optimisation.
   stackBytes: 50_000,
   storageBytes: 256 * 1024,
+  flash: { ...FLASH_CHIP, spare: [], storageEnd: 0x1020_0000 },
   receiveBuffer: 4096,
   transmitBuffer: 256,
   megahertz: 125,

@@ -53,6 +53,8 @@ const PINOUT: Omit<Pinout, "free"> = {
 
 const USB_PINS = takenBy("USB", "A9 A11-12");
 
+const FLASH = { pageBytes: 16 * 1024, erasures: 10_000 };
+
 export const pico: BoardProfile = {
   ...STM32,
   name: "pico",
@@ -61,6 +63,8 @@ export const pico: BoardProfile = {
   ramBlocks: 5100,
   stackBytes: 26_600,
   storageBytes: 48 * 1024,
+  // Its one spare sector has 128 kB, of which only the start is used.
+  flash: { ...FLASH, spare: [0x0806_0000], storageEnd: 0x0801_0000 },
   transmitBuffer: 128,
   megahertz: 84,
   tcp: false,
@@ -79,6 +83,8 @@ export const wifi: BoardProfile = {
   ramBlocks: 8190,
   stackBytes: 18_000,
   storageBytes: 64 * 1024,
+  // Its Storage is a single sector, and so has no page to give.
+  flash: { ...FLASH, spare: [0x0800_4000, 0x0800_8000, 0x0800_c000] },
   transmitBuffer: 256,
   megahertz: 100,
   tcp: true,

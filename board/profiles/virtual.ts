@@ -1,4 +1,12 @@
-import { MINIMUM_FIRMWARE, modulesWith, NETWORK_MODULES, pins, USB_CONSOLE, type BoardProfile } from "./profile.ts";
+import {
+  FLASH_CHIP,
+  MINIMUM_FIRMWARE,
+  modulesWith,
+  NETWORK_MODULES,
+  pins,
+  USB_CONSOLE,
+  type BoardProfile,
+} from "./profile.ts";
 
 const PINS = pins("D0-47 A0-15 B0-15 C0-15 H0-9");
 
@@ -11,6 +19,7 @@ export const virtual: BoardProfile = {
   ramBlockBytes: 14,
   stackBytes: 50_000,
   storageBytes: 256 * 1024,
+  flash: { ...FLASH_CHIP, spare: [], storageEnd: 0x1004_0000 },
   receiveBuffer: 1024,
   transmitBuffer: 256,
   megahertz: 2000,

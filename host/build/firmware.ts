@@ -1,7 +1,7 @@
 // One board's part of a model, compiled and bundled with the executor and the link.
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
-import type { BoardProfile, Link } from "../../board/profiles/index.ts";
+import { VIRTUAL_PROFILE, type BoardProfile, type Link } from "../../board/profiles/index.ts";
 import { ModelError } from "../../runtime/errors.ts";
 import { payloadSize } from "../../runtime/protocol/layout.ts";
 import { BATTERY_SILENCE, SMALLEST_WINDOW } from "../../runtime/protocol/link.ts";
@@ -22,6 +22,7 @@ import {
 } from "../contracts/manifest.ts";
 import type { CompiledKind } from "./program/index.ts";
 import { compileShare } from "./share-module.ts";
+import { planPages, type PagePlan } from "./flash-pages.ts";
 import { withScripted } from "./scripted.ts";
 import { linkSizes, pieceLength, queueOf, scratchBytes, settingsModule, type Queue } from "./link-settings.ts";
 import { mapTrace } from "../contracts/trace-map.ts";
@@ -35,7 +36,7 @@ export interface FirmwareOptions extends Partial<BuildSettings> {
 /** What a project says of how a board is to behave. */
 export type Conduct = Pick<BuildSettings, "battery" | "restart">;
 
-export interface Firmware extends Script {
+export interface Firmware extends Script, PagePlan {
   readonly node: string;
   /** The board's share of the model. */
   readonly network: Network;
@@ -75,7 +76,9 @@ export function compileFirmware(
   requireBoard(parts.boards.keys(), node);
   const share = parts.boards.get(node)!;
   const { network } = share;
-  const settings = settingsOf(parts, node, options);
+  const flash = options.flash ?? (options.profile ?? VIRTUAL_PROFILE).flash;
+  const pages = planPages(share, flash);
+  const settings = { ...settingsOf(parts, node, options), ...(pages.claims.length > 0 && { flash }) };
   const { transport, cipher } = settings;
   [...network.inlets, ...network.outlets].forEach(checkSize);
   const isMachine = settings.form === "machine";
@@ -105,6 +108,7 @@ export function compileFirmware(
     const manifest = formatManifest(describeShare(share, settings, hash, mapTrace(network, program.statuses)));
     return {
       ...script,
+      ...pages,
       node,
       network,
       kinds: program.kinds,

@@ -23,6 +23,7 @@ export interface StoredProgram {
   readonly machine?: Uint8Array | undefined;
   /** Kept beside the code, for the firmware to show to a host. */
   readonly manifest?: string | undefined;
+  readonly reserved?: SlotHeader["reserved"];
 }
 
 export function programBytes({ code, machine }: StoredProgram): number {
@@ -92,7 +93,8 @@ function programText({ code, machine, manifest = "" }: StoredProgram): string {
 }
 
 export function slotImage(header: SlotHeader, program: StoredProgram): Image {
-  const body = padded(JSON.stringify(header).padEnd(HEADER_SIZE) + programText(program));
+  const whole = { ...header, ...(program.reserved && { reserved: program.reserved }) };
+  const body = padded(JSON.stringify(whole).padEnd(HEADER_SIZE) + programText(program));
   return { body, seal: String(checksum(body)).padStart(SEAL_SIZE) };
 }
 

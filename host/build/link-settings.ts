@@ -92,6 +92,7 @@ export function settingsModule(share: Share, settings: BuildSettings, sizes: Siz
     RESTARTS: settings.restart !== false,
     BATTERY: settings.battery === true,
     UART: settings.uart,
+    PAGE_BYTES: settings.flash?.pageBytes,
     ROUGH_CLOCK: settings.roughClock,
     POLLED_USB: settings.polledUsb === true && settings.form === "machine" && settings.transport === "serial",
     KEEPS_LATEST: sendings.some((sending) => sending !== "queued"),

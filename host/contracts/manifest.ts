@@ -1,5 +1,5 @@
 // What a board says of its own program, which is all that a host without the model needs to follow it.
-import type { Cipher, Link } from "../../board/profiles/index.ts";
+import type { Cipher, FlashLayout, Link } from "../../board/profiles/index.ts";
 import { UserError } from "../../runtime/errors.ts";
 import { payloadSize } from "../../runtime/protocol/layout.ts";
 import type { Shape } from "../../runtime/model/port-types.ts";
@@ -30,6 +30,8 @@ export interface BuildSettings {
   /** On a battery: the UART that it turns off, and the seconds for which its link may be silent, if that is not 3. */
   readonly uart?: { readonly tx: string; readonly rx: string; readonly baud: number } | undefined;
   readonly silence?: number | undefined;
+  /** For a program that uses bare pages. */
+  readonly flash?: FlashLayout | undefined;
   /** Without one, it is script. */
   readonly form?: Form;
 }

@@ -9,7 +9,7 @@ import { awaitBoard, NETWORK_TIMEOUT, type Dialled } from "./dial-in.ts";
 import { INSTALLING_ROOM, networkImage, RUNNING_ROOM, slotImage, type StoredProgram } from "../../build/image.ts";
 import { greetingProblem, TAILORING_TIME, type FlashResult, type InstallOptions } from "./options.ts";
 import { measure, recognise, withInstallAdvice } from "./recognise.ts";
-import { TransferError, type Remote } from "./remote.ts";
+import { STORAGE, TransferError, type Remote } from "./remote.ts";
 import * as storage from "./storage.ts";
 import { startUploader } from "./uploader.ts";
 
@@ -105,12 +105,18 @@ async function install(
     plan.program = await options.tailor(linkedThrough(profile, identity.port), found);
   }
   await storage.postponeResume(remote);
+  if (options.erase) await storage.erasePages(remote, board.flash);
   if (options.erase) await storage.eraseStorage(remote, board === VIRTUAL_PROFILE ? [HARDWARE_BOOT_FILE] : []);
   const { slot, generation, previous } = (plan.target ??= await storage.chooseTarget(remote));
   const header = { slot, generation, port: identity.port, console: options.console ?? null };
-  const image = slotImage(header, plan.program ?? options);
+  const program = plan.program ?? options;
+  const image = slotImage(header, program);
 
-  await storage.clearSlot(remote, slot, image, previous && !options.wifi ? RUNNING_ROOM : INSTALLING_ROOM);
+  const reserved = await storage.releasePages(remote, board.flash, program.reserved);
+  const room = reserved + (previous && !options.wifi ? RUNNING_ROOM : INSTALLING_ROOM);
+  const { movesFiles } = await storage.clearSlot(remote, slot, image, room);
+  // Espruino would wait to compact until the bare pages had been written over.
+  if (movesFiles && reserved) await storage.perform(remote, `${STORAGE}.compact()`);
   // Any loader can start the previous program, so it is replaced while the empty slot leaves room for that.
   if (previous) await storage.installLoader(remote, board.atBoot);
   if (options.wifi) {

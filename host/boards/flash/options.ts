@@ -6,6 +6,8 @@ import type { Progress } from "./storage.ts";
 
 /** What a board says of itself as it is flashed. */
 export interface Measurements {
+  /** A virtual board that stands in for another kind still has its own. */
+  readonly flash: BoardProfile["flash"];
   /** Its heap. A virtual board that stands in for another does not tell. */
   readonly ramBlocks: number | undefined;
   readonly runsMachineCode: boolean;

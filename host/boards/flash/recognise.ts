@@ -46,10 +46,11 @@ export function recognise(
 }
 
 export async function measure(remote: Remote, board: BoardProfile, version: string): Promise<Measurements> {
+  const { flash } = board;
   // Of the virtual board's interpreters, only Node has an ARM core.
-  if (board === VIRTUAL_PROFILE) return { ramBlocks: undefined, runsMachineCode: version.endsWith(".node") };
+  if (board === VIRTUAL_PROFILE) return { flash, ramBlocks: undefined, runsMachineCode: version.endsWith(".node") };
   const total = Number(await remote.evaluate("process.memory().total"));
-  return { ramBlocks: total > 0 ? total : undefined, runsMachineCode: board.thumb };
+  return { flash, ramBlocks: total > 0 ? total : undefined, runsMachineCode: board.thumb };
 }
 
 /** Adds how to install Espruino to the error that says that there is none. */

@@ -1,8 +1,10 @@
 // What the flasher does in a board's Storage. Cut at any point, it leaves the old program or the new one whole.
 import type { Storage } from "../../../board/platform.ts";
+import type { FlashLayout } from "../../../board/profiles/index.ts";
 import {
   HEADER_SIZE,
   NETWORK_SUFFIX,
+  PAGE_HEADING,
   RESUME_DELAY,
   SEAL_SIZE,
   SLOTS,
@@ -84,6 +86,32 @@ export async function clearSlot(
     `the board's Storage has ${free} bytes free beside its present program, and this one needs ${needed}; ` +
       `make the model smaller, or use --erase to delete everything there first`,
   );
+}
+
+/**
+ * Gives Storage back the bare pages that the running program has and the next will not, since Espruino expects its free
+ * space to be blank. Returns the bytes that files must keep out of while either program may run.
+ */
+export async function releasePages(remote: Remote, flash: FlashLayout, wanted = 0): Promise<number> {
+  const field: keyof SlotHeader = "reserved";
+  const held = Number(await remote.evaluate(`global.chipdevs&&chipdevs.${field}||0`));
+  for (let bytes = held; bytes > wanted; bytes -= flash.pageBytes)
+    await erasePage(remote, flash.storageEnd! - bytes, flash);
+  return Math.max(held, wanted);
+}
+
+async function erasePage(remote: Remote, page: number, { pageBytes }: FlashLayout): Promise<void> {
+  const erasing = `for(;at<${page + pageBytes};at+=flash.getPage(at).length)flash.erasePage(at)`;
+  await perform(remote, `(function(flash,at){${erasing}})(require("Flash"),${page})`);
+}
+
+/** Makes every program forget what it has kept in bare pages. */
+export async function erasePages(remote: Remote, flash: FlashLayout): Promise<void> {
+  await releasePages(remote, flash);
+  for (const page of flash.spare) {
+    const isBlank = await remote.evaluate(`E.sum(require("Flash").read(4,${page + PAGE_HEADING}))==4*255`);
+    if (!isBlank) await erasePage(remote, page, flash);
+  }
 }
 
 /** Writes all but the seal, and checks what was stored. */

@@ -72,7 +72,8 @@ async function store(
   const image = slotImage(header, program);
 
   await storage.perform(remote, "chipdevs.halt()");
-  if ((await storage.clearSlot(remote, slot, image, INSTALLING_ROOM)).movesFiles) {
+  const reserved = await storage.releasePages(remote, board.flash, program.reserved);
+  if ((await storage.clearSlot(remote, slot, image, INSTALLING_ROOM + reserved)).movesFiles) {
     // The code that takes the update runs from its file, and an ESP's would go on running from where that was.
     await storage.perform(remote, `setTimeout(${literal(`${STORAGE}.compact();load()`)},${REPLY_TIME})`);
     remote = await nextCall(dialling);

@@ -59,9 +59,10 @@ export async function fittedProgram(parts: Partition, node: string, settings: Fi
   // No board is stopped for a program that none of its kind could take.
   const expected = profile ? withHeap(profile, heap ?? profile.mostRamBlocks) : VIRTUAL_PROFILE;
 
-  async function tailor(found: BoardProfile, { ramBlocks, runsMachineCode }: Measurements): Promise<Firmware> {
+  async function tailor(found: BoardProfile, measured: Measurements): Promise<Firmware> {
+    const { ramBlocks, runsMachineCode, flash } = measured;
     // A board of the expected kind may also be linked through its other port, which takes other pins.
-    const target = withHeap(found, ramBlocks ?? heap);
+    const target = withHeap(program.claims.length > 0 ? { ...found, flash } : found, ramBlocks ?? heap);
     const isExpected = isDeepStrictEqual(target, expected);
     if (!isExpected) replace(await build(target));
     if (!isExpected || !profile) await checkLoad(target);

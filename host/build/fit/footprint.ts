@@ -9,7 +9,7 @@ import { INSTALLING_ROOM, programBytes, RUNNING_ROOM, slotImage } from "../image
 export interface Footprint {
   /** The program. */
   readonly bytes: number;
-  /** Both slots, each with its manifest, and the loader. */
+  /** Both slots, each with its manifest, the loader, and any bare pages. */
   readonly storageBytes: number;
   /** An estimate of the most heap in use, with the link's queues full and everything watched. */
   readonly ramBlocks: number;
@@ -20,7 +20,7 @@ export interface Footprint {
 /** Timers, the built-ins in use and the loader's record. Every local is counted besides, which covers calls and waiting inputs. */
 const RUNTIME_BLOCKS = 100;
 /** Bytes of the loader without what a profile adds to it, of the boot record, and of each file's own header. */
-const OTHER_FILES = 704;
+const OTHER_FILES = 736;
 /** Below this share of free blocks Espruino collects on every idle pass. */
 const RESERVE = 0.05;
 /** What a block keeps for its links to others. */
@@ -71,7 +71,7 @@ export function footprintOf(
     if (blocks > 0) blocksAt.set(node.range![0], blocks + (blocksAt.get(node.range![0]) ?? 0));
     ramBlocks += blocks;
   });
-  const otherFiles = OTHER_FILES + atBoot.length;
+  const otherFiles = OTHER_FILES + atBoot.length + firmware.reserved;
   return {
     bytes: programBytes(firmware),
     storageBytes: SLOTS.length * (body.length + seal.length) + otherFiles + (tcp ? INSTALLING_ROOM : RUNNING_ROOM),

@@ -3,6 +3,7 @@ import { UserError } from "../../../runtime/errors.ts";
 import type { Partition } from "../../../runtime/network/partition.ts";
 import type { Form } from "../../contracts/manifest.ts";
 import { buildShare, defaultForm, type Conduct, type Firmware } from "../firmware.ts";
+import { pageProblems } from "../flash-pages.ts";
 import { driverProblems, movesMachineCode } from "./drivers.ts";
 import { footprintOf, footprintProblems, type Footprint } from "./footprint.ts";
 import { listingsOf, usageOf, type Usage } from "./listing.ts";
@@ -43,9 +44,14 @@ export async function buildFitting(
   return fitting;
 }
 
-/** What a program does with pins, ports and built-ins that this board does not allow. */
-function misuses({ network }: Firmware, profile: BoardProfile, link: Link, usage: Usage): string[] {
-  return [...wiringProblems(network, profile), ...driverProblems(usage, wiresOf(network), profile, link)];
+/** What a program does with pins, ports, flash and built-ins that this board does not allow. */
+function misuses(firmware: Firmware, profile: BoardProfile, link: Link, usage: Usage): string[] {
+  const { network } = firmware;
+  return [
+    ...wiringProblems(network, profile),
+    ...driverProblems(usage, wiresOf(network), profile, link),
+    ...pageProblems(firmware, profile.flash),
+  ];
 }
 
 function measure(firmware: Firmware, profile: BoardProfile): Attempt {

@@ -63,7 +63,9 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
     env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT },
     memory: () => ({ usage: 0, total: 0 }),
   });
-  const modules = new Map<string, object>(Object.entries({ Storage: storage, crypto: CRYPTO, ...network.modules }));
+  const modules = new Map<string, object>(
+    Object.entries({ Storage: storage, Flash: storage.flash.module, crypto: CRYPTO, ...network.modules }),
+  );
   const type = createConsole({ evaluate, storage, write: transmit });
   let consolePort: string | null = PORT;
   let stopped = false;

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import type { Storage } from "../../../../board/platform.ts";
 import { VIRTUAL_PROFILE } from "../../../../board/profiles/index.ts";
 import { UserError } from "../../../../runtime/errors.ts";
+import { createFlash, type SimulatedFlash } from "./flash.ts";
 
 const ERASED = "\xff";
 const FORMAT = 1;
@@ -12,6 +13,8 @@ export interface SimulatedStorage extends Pick<Storage, "read" | "erase" | "getS
   readonly list: () => string[];
   readonly writeJSON: (name: string, value: unknown) => boolean;
   readonly getFree: () => number;
+  /** The bare pages beside the files. */
+  readonly flash: SimulatedFlash;
 }
 
 /** Espruino's Storage module: a file is created at its full size, and each byte of it can be written once. */
@@ -45,6 +48,7 @@ export function createStorage(path: string | undefined): SimulatedStorage {
   }
 
   return {
+    flash: createFlash(path && `${path}.pages`),
     write,
     getStats,
     writeJSON: (name, value) => write(name, JSON.stringify(value)),
