@@ -13,6 +13,7 @@ import { measureWorkloads } from "../../build/fit/workload.ts";
 import type { Form } from "../../contracts/manifest.ts";
 import type { Project } from "../../load/project/project.ts";
 import { parseBaud } from "../../support/text/addresses.ts";
+import { prepareToRehearse } from "../compiling.ts";
 
 export interface BuildOptions {
   readonly board?: string;
@@ -50,6 +51,7 @@ export async function buildModel(project: Project, network: Network, options: Bu
   if (forms.has("machine")) (await import("../../boards/virtual/node/native/core.ts")).loadCore();
   // Simulating can change what drivers have captured, so it follows the last compilation.
   await ended;
+  prepareToRehearse();
   const workloads = measureWorkloads(parts);
   for (const building of builds) {
     const { node, profile, baud, firmware, ...sizes } = await building;

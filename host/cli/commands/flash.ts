@@ -19,6 +19,7 @@ import { packageVersion } from "../../support/package-files.ts";
 import { sourceHashOf } from "../../support/source-hash.ts";
 import { parseBaud, parseTcp } from "../../support/text/addresses.ts";
 import { ProgressBar } from "../../support/text/progress-bar.ts";
+import { prepareToRehearse } from "../compiling.ts";
 
 export interface FlashModelOptions extends Conduct {
   readonly port?: string;
@@ -92,6 +93,7 @@ export function programFor(
   const estimate: FitSettings["estimate"] = async (firmware, board, rate) => {
     const all = await workloads();
     const workload = typeof all === "string" ? all : all.get(node)!;
+    prepareToRehearse();
     return (await estimateLoad(firmware, parts.boards.get(node)!, workload, board, rate)).load;
   };
   return fittedProgram(parts, node, {
