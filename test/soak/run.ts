@@ -1,5 +1,6 @@
-// npm run -s soak -- [--seed N] [--messages N] [--json]
+// npm run -s soak -- [--seed N] [--messages N] [--heap] [--json]
 import { Command, InvalidArgumentError } from "commander";
+import { soakHeap } from "./heap.ts";
 import { soak } from "./soak.ts";
 
 function whole(text) {
@@ -7,16 +8,20 @@ function whole(text) {
   throw new InvalidArgumentError("It must be a whole number.");
 }
 
-const { seed, messages, json } = new Command("soak")
+const { seed, messages, heap, json } = new Command("soak")
   .description("Drive the link through damage, disconnections and outages, on a simulated clock.")
   .option("--seed <n>", "chooses the faults", whole, 1)
   .option("--messages <n>", "how many to send", whole, 120_000)
+  .option("--heap", "measure the host's heap instead, as it prints and records")
   .option("--json", "print one JSON object")
   .parse()
   .opts();
 
-const result = await soak(seed, messages);
+const result = await (heap ? soakHeap : soak)(seed, messages);
 if (json) console.log(JSON.stringify(result));
 else console.table(result);
 const { sent, delivered, reportedDropped, duplicated, reordered } = result;
-if (sent !== delivered + reportedDropped || duplicated > 0 || reordered > 0) process.exitCode = 1;
+const isSound = heap
+  ? Object.values(result).every(({ bytesPerMessage }) => bytesPerMessage < 1)
+  : sent === delivered + reportedDropped && duplicated + reordered === 0;
+if (!isSound) process.exitCode = 1;
