@@ -1,4 +1,5 @@
 export { fromCallback, fromPromise } from "./activities/adapters.ts";
+export { timeOfDay } from "./model/time-of-day.ts";
 export { activity, fail, failure, type Activity, type Failure, type Job, type Signal } from "./model/activity.ts";
 export * from "./library/index.ts";
 export { ModelError, ModelFault } from "./errors.ts";

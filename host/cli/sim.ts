@@ -9,6 +9,7 @@ export const simCommand = new Command("sim")
     "--until <duration>",
     "the last model time to simulate, such as 250ms, 10s or 2h; optional in a console, or if an MXL file says",
   )
+  .option("--date <date>", "the date at time 0, such as 2027-03-28T00:30Z, or unknown (default: 2024-01-01)")
   .option("--input <port=value@time>", "send a value to a root input, by default at time 0; repeatable", collect)
   .option("--watch <port>", "also print the messages on a component's port, such as probe.value; repeatable", collect)
   .option("--json", "print one JSON object for each message, with its time in milliseconds")

@@ -108,8 +108,8 @@ interface Abilities {
 /** Tasks and latencies are hidden atoms, which appear here as activities and as couplings' latencies. */
 export function describeNetwork(network: Network, { settable, restartable = false }: Abilities = {}): Structure {
   const describeTask = (task: Task): ActivityInfo => {
-    const { argument, result, wiring, peer } = task.activity;
-    const senses = result !== undefined && peer === undefined;
+    const { argument, result, wiring, peer, timeOfDay } = task.activity;
+    const senses = result !== undefined && peer === undefined && !timeOfDay;
     const about = { path: pathOf(task), name: task.name, argument, result, device: wiring?.device };
     return { ...about, ...scaleOf(wiring), settable: senses && settable?.(task) === true };
   };

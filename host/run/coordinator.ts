@@ -12,7 +12,7 @@ import type { Firmware } from "../build/firmware.ts";
 import { wholeChannelsOf } from "../contracts/channels.ts";
 import { isSameManifest, parseManifest } from "../contracts/manifest.ts";
 import { Refusal } from "../boards/link/handshake.ts";
-import { everyMessage, isFor } from "../contracts/message.ts";
+import { everyMessage, isFor, type Message } from "../contracts/message.ts";
 import { hostClock } from "../support/clocks/clock.ts";
 import type { Controls } from "../boards/virtual/index.ts";
 import type { BoardLink } from "../boards/link/board-link.ts";
@@ -33,6 +33,9 @@ export interface CoordinatorOptions extends LiveRunOptions {
 
 /** A sensor is set slightly early, so that a sample at that very time sees it, although clocks differ in their rounding. */
 const SENSOR_LEAD: Ticks = 2;
+
+/** Milliseconds between messages of the time of day, by which nodes follow a host whose clock is set. */
+const TIME_INTERVAL = 60_000;
 
 export class Coordinator extends LiveRun {
   readonly parts: Partition;
@@ -57,6 +60,7 @@ export class Coordinator extends LiveRun {
     this.parts = partition(network, new Set(virtual.keys()));
     this.inputs = new Map(network.inlets.map(({ name, type }) => [name, type]));
     this.host = new HostNode(this.parts.host, this.routes, this.outputs, this.events.emit);
+    this.host.started.subscribe(({ executor }) => (this.timeline = executor.timeAt));
     this.outputs.add(wholeChannelsOf(this.parts.host), (channel, value) =>
       this.host.enter(channel, { value, time: this.now() }),
     );
@@ -64,7 +68,7 @@ export class Coordinator extends LiveRun {
       this.routes.add(outlet, ({ value, time }) => this.outputs.hear(HOST, channel, value, time));
     });
     for (const share of this.parts.boards.values()) this.addBoard(share);
-    const quantities = firstQuantities(this.parts.host.network);
+    const quantities = firstQuantities(this.parts.host.network, this.calendar.utcAt(0));
     for (const [node, controls] of virtual) {
       const devices = new Devices(this.parts.boards.get(node)!.network, controls, quantities);
       this.devices.set(node, devices);
@@ -104,7 +108,7 @@ export class Coordinator extends LiveRun {
     const notice = links.length ? START_NOTICE / 1e6 + Math.max(...links.map((link) => 2 * link.roundTrip)) : 0;
     const origin = this.clock.now() + notice;
     this.host.start(origin, scale, clock, () => void this.stop());
-    this.timeline = this.host.run!.executor.timeAt;
+    this.keepTime();
     for (const [node, link] of this.links) if (link.synchronised) this.outputs.setPresent(node, true);
     this.outputs.speak();
     this.cueTimer.start(this.host.stampOf);
@@ -157,7 +161,7 @@ export class Coordinator extends LiveRun {
 
   private addBoard(share: Share): void {
     const { node, network, entrances } = share;
-    const { linkStates } = this.parts;
+    const { linkStates, timeOfDay } = this.parts;
     const link = this.createLink(wholeChannelsOf(share), {
       timeline: () => this.timeline,
       onMessage: (channel, message) => this.routes.publish(network.outlets[channel]!, message),
@@ -166,6 +170,10 @@ export class Coordinator extends LiveRun {
     link.lead(true);
     entrances.forEach(({ source, peer, keep, isControl }, channel) => {
       if (isControl && (peer ?? HOST) === HOST) return;
+      if (source === timeOfDay) {
+        this.tellTime(node, (message) => link.send(channel, message, HOST));
+        return;
+      }
       const sender = source.owner.node;
       this.routes.add(source, (message) => link.send(channel, message, message.via ?? sender));
       if (peer !== undefined) link.send(channel, { value: "down", time: 0 }, HOST);
@@ -176,6 +184,36 @@ export class Coordinator extends LiveRun {
       });
     });
     this.links.set(node, link);
+  }
+
+  /** Gives a board the time of day as its link comes up, and then whenever the host's own share has it. */
+  private tellTime(node: string, send: Route): void {
+    let isUp = false;
+    this.routes.add(this.parts.linkStates.get(node)!, ({ value }) => {
+      isUp = value === "up";
+      if (isUp) send(this.timeOfDay());
+    });
+    this.routes.add(this.parts.timeOfDay, (message) => {
+      if (isUp) send(message);
+    });
+  }
+
+  private keepTime(): void {
+    const { routes, parts } = this;
+    if (!routes.has(parts.timeOfDay)) return;
+    const { setTimer, clearTimer } = this.clock;
+    let timer: unknown;
+    const tell = (): void => {
+      routes.publish(parts.timeOfDay, this.timeOfDay());
+      timer = setTimer(tell, TIME_INTERVAL);
+    };
+    tell();
+    this.cleanups.push(() => clearTimer(timer));
+  }
+
+  private timeOfDay(): Message {
+    const time = Math.max(this.now(), 0);
+    return { value: this.calendar.utcAt(toMilliseconds(time)), time };
   }
 
   private announceMessages({ node, network, sendings }: Share): void {

@@ -26,11 +26,12 @@ export function devicesOf(network: Network): Record<string, Wiring> {
 }
 
 /** What the world gives each sensor as it starts, which a board reads before any message could reach it. */
-export function firstQuantities(host: Network): Map<Task, unknown> {
+export function firstQuantities(host: Network, date: number): Map<Task, unknown> {
   const quantities = new Map<Task, unknown>();
   const sensorsOf = ({ targets }: Port): Task[] => targets.filter(isDevicePort).map(({ owner }) => owner as Task);
   if (!host.outlets.some((port) => sensorsOf(port).length > 0)) return quantities;
   const kernel = new Kernel(host, {
+    date,
     outlet: (index, value) => sensorsOf(host.outlets[index]!).forEach((task) => quantities.set(task, value)),
   });
   try {

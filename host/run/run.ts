@@ -28,6 +28,8 @@ export interface RunSettings {
   readonly bauds?: ReadonlyMap<string, number> | undefined;
   /** For virtual boards, by node. */
   readonly conduct?: ReadonlyMap<string, Conduct> | undefined;
+  /** The UTC at time 0, in milliseconds, in place of the computer's clock. */
+  readonly date?: number | undefined;
   /** Starts even if no board can be reached, or one has to be flashed first. */
   readonly isPatient?: boolean | undefined;
   readonly keyOf?: Trust["keyOf"];
@@ -87,15 +89,15 @@ export async function run(model: Model, settings: RunSettings, during: During): 
 export async function runOn(
   network: Network,
   boards: readonly Pick<Board, "endpoint" | "virtual">[],
-  settings: Pick<RunSettings, "listen" | "scale" | "isPatient" | "keyOf" | "prepare" | "note"> & {
+  settings: Pick<RunSettings, "listen" | "scale" | "date" | "isPatient" | "keyOf" | "prepare" | "note"> & {
     readonly clock?: Clock;
   },
   during: During,
 ): Promise<void> {
-  const { listen, scale, clock, isPatient, keyOf, prepare, note = () => undefined } = settings;
+  const { listen, scale, date, clock, isPatient, keyOf, prepare, note = () => undefined } = settings;
   const endpoints = boards.flatMap(({ endpoint }) => endpoint ?? []);
   const controls = new Map(boards.flatMap(({ virtual }) => (virtual ? [[virtual.node, virtual.controls]] : [])));
-  const coordinator = new Coordinator(network, { virtual: controls, clock, scale: clock ? 1 : scale, keyOf });
+  const coordinator = new Coordinator(network, { virtual: controls, clock, scale: clock ? 1 : scale, date, keyOf });
   await untilInterrupted(coordinator, async () => {
     for (const share of coordinator.parts.boards.values()) refuseGuesses(share);
     await prepare?.(coordinator);

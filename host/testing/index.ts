@@ -1,4 +1,5 @@
 // `chipdevs/testing`: one test of a model, in simulation or on a virtual board. docs/testing.md describes it.
+import { readDate, USUAL_DATE, type StartDate } from "../../runtime/model/time-of-day.ts";
 import { UserError } from "../../runtime/errors.ts";
 import type { Model } from "../../runtime/model/coupled.ts";
 import { checkParts } from "../../runtime/model/interface.ts";
@@ -20,6 +21,8 @@ export interface Scenario {
   /** By default a simulation. */
   readonly on?: Target;
   readonly until: number;
+  /** The date and time of day at time 0, on either target. */
+  readonly date?: StartDate;
   /** Messages for root inputs, and changes of tunables. */
   readonly inputs?: Readonly<Record<string, readonly Timed[]>>;
   /** What activities such as `probe.sensed` read from each time on, in place of the simulated world. */
@@ -29,7 +32,7 @@ export interface Scenario {
   readonly tolerance?: Partial<Tolerance>;
 }
 
-const PARTS = ["on", "until", "inputs", "sensors", "expect", "tolerance"];
+const PARTS = ["on", "until", "date", "inputs", "sensors", "expect", "tolerance"];
 /** On a board an input takes a while to arrive, and is stamped when it does. */
 const USUAL_TOLERANCE: Record<Target, Tolerance> = {
   simulation: { time: 0, value: 1e-9 },
@@ -43,6 +46,9 @@ export async function testModel(model: Model, scenario: Scenario): Promise<Recor
   const { on = "simulation", until, inputs = {}, sensors = {}, expect = {}, tolerance } = scenario;
   if (!TARGETS.includes(on)) throw new UserError(`a test runs on "${TARGETS.join('" or "')}", not "${on}"`);
   if (!(Number.isFinite(until) && until >= 0)) throw new UserError("a scenario needs `until`, in milliseconds");
+
+  const date = readDate(scenario.date) ?? USUAL_DATE;
+  if (on !== "simulation" && Number.isNaN(date)) throw new UserError('only a simulation can have the date "unknown"');
 
   const network = flatten(model);
   const structure = describeNetwork(network, { settable: () => true });
@@ -58,7 +64,8 @@ export async function testModel(model: Model, scenario: Scenario): Promise<Recor
   }
 
   const outputs = Object.fromEntries(structure.outputs.map(({ path }): [string, Timed[]] => [path, []]));
-  const events = on === "simulation" ? inSimulation(network, cues, until) : await onVirtualBoard(model, cues, until);
+  const events =
+    on === "simulation" ? inSimulation(network, cues, until, date) : await onVirtualBoard(model, cues, until, date);
   for (const { port, time, value } of events) outputs[port]!.push([time, value]);
   for (const [port, expected] of Object.entries(expect)) {
     compare(port, outputs[port]!, expected, { ...USUAL_TOLERANCE[on], ...tolerance });

@@ -9,15 +9,20 @@ import { formatDuration } from "../support/text/duration.ts";
 import { PlayableSimulation, type Cue } from "../observe/tracing/playable-simulation.ts";
 import type { TraceEvent } from "../contracts/source.ts";
 
-export function inSimulation(network: Network, cues: readonly Cue[], until: number): PortEvent[] {
+export function inSimulation(network: Network, cues: readonly Cue[], until: number, date: number): PortEvent[] {
   const events: TraceEvent[] = [];
-  const playable = new PlayableSimulation(network, cues, (event) => events.push(event));
+  const playable = new PlayableSimulation(network, cues, (event) => events.push(event), date);
   while (playable.next <= toTicks(until)) playable.runInstant();
   return outputsOf(events, until);
 }
 
 /** Builds and flashes each of the model's boards, and runs in real time. */
-export async function onVirtualBoard(model: Model, cues: readonly Cue[], until: number): Promise<PortEvent[]> {
+export async function onVirtualBoard(
+  model: Model,
+  cues: readonly Cue[],
+  until: number,
+  date: number,
+): Promise<PortEvent[]> {
   const [{ run }, { liveSource }] = await Promise.all([import("../run/run.ts"), import("../observe/tracing/index.ts")]);
   const events: TraceEvent[] = [];
   function prepare(coordinator: Coordinator): void {
@@ -28,7 +33,7 @@ export async function onVirtualBoard(model: Model, cues: readonly Cue[], until: 
       coordinator.schedule(path, toMilliseconds(time), apply);
     }
   }
-  await run(model, { prepare }, (coordinator) => coordinator.reach(until));
+  await run(model, { prepare, date }, (coordinator) => coordinator.reach(until));
   return outputsOf(events, until);
 }
 

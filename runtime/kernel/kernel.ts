@@ -1,8 +1,9 @@
 import { createDrivers } from "../activities/driver.ts";
 import { realTask, TASK_OUTPUT, type Driver, type TaskState } from "../activities/task.ts";
+import { startingAt } from "../model/time-of-day.ts";
 import { workOf } from "../activities/work.ts";
 import { twinTask } from "../activities/twin.ts";
-import { messageOf, ModelFault } from "../errors.ts";
+import { messageOf, ModelError, ModelFault } from "../errors.ts";
 import type { AnyActivity } from "../model/activity.ts";
 import type { AtomicModel } from "../model/atomic.ts";
 import { narrow } from "../model/values.ts";
@@ -30,6 +31,8 @@ export interface KernelOptions {
   /** Given in real time, where the activities that need no board really run. Otherwise all are twins. */
   readonly executor?: () => Executor;
   readonly intercept?: Interceptor | undefined;
+  /** The UTC at time 0 that twins go by, in milliseconds, or NaN if they are not to know. */
+  readonly date?: number | undefined;
 }
 
 export interface AtomStatus {
@@ -266,7 +269,7 @@ export class Kernel {
     throw (this.fault = new ModelFault(path, toMilliseconds(this.now), messageOf(thrown), { cause: thrown }));
   }
 
-  private substituteTasks({ executor, intercept }: KernelOptions): Map<Atom, Substitute> {
+  private substituteTasks({ executor, intercept, date }: KernelOptions): Map<Atom, Substitute> {
     const substitutes = new Map<Atom, Substitute>();
     const tuned = bindTunables(this.network, this.engine.memory);
     for (const owner of this.network.atoms.filter(({ tasks }) => tasks.length > 0)) {
@@ -274,7 +277,7 @@ export class Kernel {
       const params = tuned.get(owner);
       const remade = params && owner.model.createActivities!(params);
       for (const task of owner.tasks) {
-        const own = remade?.[task.name] ?? task.activity;
+        const own = dated(owner, remade?.[task.name] ?? task.activity, date);
         const { activity = own, twin } = intercept?.(task, own) ?? {};
         if (executor && !activity.wiring) substitutes.set(task, this.createRealTask(task, activity, executor));
         else if (twin || activity !== task.activity) substitutes.set(task, { model: twin ?? twinTask(activity) });
@@ -299,5 +302,13 @@ export class Kernel {
     }
     this.realTasks.set(task, { activity, driver });
     return { model: realTask(activity, () => driver!), driver };
+  }
+}
+
+function dated(owner: Atom, activity: AnyActivity, date: number | undefined): AnyActivity {
+  try {
+    return activity.timeOfDay && date !== undefined ? startingAt(date, activity) : activity;
+  } catch (cause) {
+    throw new ModelError(pathOf(owner), messageOf(cause), { cause });
   }
 }

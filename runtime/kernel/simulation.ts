@@ -1,3 +1,4 @@
+import { readDate, type StartDate } from "../model/time-of-day.ts";
 import { UserError } from "../errors.ts";
 import type { Model } from "../model/coupled.ts";
 import type { Params } from "../model/params.ts";
@@ -43,6 +44,11 @@ export interface SavedSimulation {
   readonly inputs: Saved;
 }
 
+interface SimulationOptions {
+  /** The date and time of day at time 0. */
+  readonly date?: StartDate | undefined;
+}
+
 const SAVED_FORMAT = "chipdevs simulation 1";
 
 /** Ends an observation. */
@@ -62,8 +68,9 @@ export class Simulation {
   constructor(
     private readonly model: Model,
     private readonly params: Params = {},
+    private readonly options: SimulationOptions = {},
   ) {
-    this.kernel = new Kernel(flatten(model, params));
+    this.kernel = new Kernel(flatten(model, params), { date: readDate(options.date) });
     this.directory = new Directory(this.kernel.network);
     this.kernel.start();
   }
@@ -127,7 +134,7 @@ export class Simulation {
 
   /** Another simulation, which goes on from this moment by itself and has no listeners. */
   fork(): Simulation {
-    return new Simulation(this.model, this.params).restore(this.save());
+    return new Simulation(this.model, this.params, this.options).restore(this.save());
   }
 
   /** Reports each message on the root's outputs. */

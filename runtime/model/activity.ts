@@ -79,6 +79,8 @@ interface ActivityBase<Argument, Result, ArgumentHolds, ResultHolds> {
   readonly wiring?: Wiring;
   /** Present when the activity reports the state of the link to this node, which the link then supplies. */
   readonly peer?: string;
+  /** Present when it gives the time of day, which the host then supplies, with the earliest that is of use. */
+  readonly timeOfDay?: { readonly from: number };
   /** Runs once, before the model starts. */
   readonly setup?: () => void;
   /** Puts what the activity drives in its safe state: before the model starts, and whenever it stops. */

@@ -29,9 +29,8 @@ const MAX_ATOMS = 4_000_000;
 const ROOT_INPUT_CAPACITY = 16;
 const NAME = /^[\p{L}\p{N}_$-]+$/u;
 const NOT_A_MODEL = "is not a model; make one with atomic() or coupled()";
-const ACTIVITY_PARTS = "argument result perform start streaming setup makeSafe twin wiring peer whenLost isLevel".split(
-  " ",
-);
+const ACTIVITY_PARTS =
+  "argument result perform start streaming setup makeSafe twin wiring peer timeOfDay whenLost isLevel".split(" ");
 const NONE: readonly never[] = [];
 
 type Handle = Record<string, Unfinished<Port>>;

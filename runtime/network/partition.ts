@@ -1,6 +1,7 @@
 // Splits a flattened model into one network for each node. The host is the hub: whatever leaves a node
 // goes to the host, which hands it to every entrance that has the same source.
 import { UserError } from "../errors.ts";
+import { f64 } from "../model/port-types.ts";
 import { dutiesOf } from "./duties.ts";
 import { linkState } from "./link-status.ts";
 import { HOST, isAtom, sendersIn, WORLD, type Component, type Network, type Port } from "./network.ts";
@@ -13,6 +14,8 @@ export interface Partition {
   readonly boards: ReadonlyMap<string, Share>;
   /** For each node, the source of its link state. */
   readonly linkStates: ReadonlyMap<string, Port>;
+  /** The source of the UTC, which enters the nodes that ask for it. */
+  readonly timeOfDay: Port;
 }
 
 export function boardsOf(network: Network): string[] {
@@ -33,7 +36,8 @@ export function partition(whole: Network, virtual: ReadonlySet<string> = new Set
   const nodes = [HOST, ...boardsOf(whole)];
   const root = { name: "root", parent: undefined, node: HOST };
   const linkStates = new Map(nodes.map((name) => [name, controlPort({ name, parent: root }, "link", linkState)]));
-  const drafts = new Map(nodes.map((node) => [node, new ShareDraft(node, whole, linkStates)]));
+  const timeOfDay = controlPort({ name: HOST, parent: root }, "timeOfDay", f64);
+  const drafts = new Map(nodes.map((node) => [node, new ShareDraft(node, whole, linkStates, timeOfDay)]));
   const world = liveWorld(whole, virtual, virtual.size === nodes.length - 1);
   const draftOf = (owner: Component): ShareDraft | undefined =>
     owner.node === WORLD && !world.has(owner) ? undefined : drafts.get(owner.node === WORLD ? HOST : owner.node);
@@ -63,5 +67,5 @@ export function partition(whole: Network, virtual: ReadonlySet<string> = new Set
   const shares = new Map([...drafts].map(([node, draft]) => [node, draft.finish()]));
   const host = shares.get(HOST)!;
   shares.delete(HOST);
-  return { whole, host, boards: shares, linkStates };
+  return { whole, host, boards: shares, linkStates, timeOfDay };
 }

@@ -1,6 +1,7 @@
 // One node's part of a model: its atoms, and the ports by which messages enter and leave it.
 import { append } from "../append.ts";
 import { TASK_OUTPUT } from "../activities/task.ts";
+import { LONGEST_DELAY } from "../model/time-of-day.ts";
 import { listed, ModelError } from "../errors.ts";
 import type { Shape } from "../model/port-types.ts";
 import type { Ticks } from "../time.ts";
@@ -90,6 +91,7 @@ export class ShareDraft {
     private readonly node: string,
     private readonly whole: Network,
     private readonly linkStates: ReadonlyMap<string, Port>,
+    private readonly timeOfDay: Port,
   ) {}
 
   /** Notes one receiver, elsewhere, of a sender here. */
@@ -129,14 +131,16 @@ export class ShareDraft {
   finish(): Share {
     const { node, atoms, entrances, whole, jointOutlets } = this;
     for (const task of atoms.filter(isTask)) {
-      const { peer } = task.activity;
+      const { peer, timeOfDay } = task.activity;
+      const owner = task.outputs[TASK_OUTPUT.result]!.targets[0]!;
+      if (timeOfDay) this.join({ source: this.timeOfDay, keep: "all", expires: LONGEST_DELAY }, owner);
       if (peer === undefined) continue;
       if (peer === node || !this.linkStates.has(peer)) {
         const others = listed([...this.linkStates.keys()].filter((other) => other !== node));
         throw new ModelError(pathOf(task.parent), `has no link to "${peer}"; the other nodes are: ${others}`);
       }
       const terms = { source: this.linkStates.get(peer)!, keep: "all", peer, isControl: true } as const;
-      this.join(terms, task.outputs[TASK_OUTPUT.result]!.targets[0]!);
+      this.join(terms, owner);
     }
     const outputs = this.outputs.map((output) => this.addChannels(output));
     const inlets = entrances.map(({ inlet }) => inlet);

@@ -32,10 +32,12 @@ export class PlayableSimulation implements Playable {
     network: Network,
     cues: readonly Cue[],
     private readonly emit: TraceListener,
+    date?: number,
   ) {
     for (const cue of cues) this.cues.add(cue);
     this.inlets = new Map(network.inlets.map((inlet, index) => [portPath(inlet), index]));
     this.kernel = new Kernel(network, {
+      date,
       outlet: (index, value, time) =>
         emit({ kind: "output", time: toMilliseconds(time), port: network.outlets[index]!.name, value }),
       intercept: (task, activity) => {

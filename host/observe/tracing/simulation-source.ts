@@ -13,16 +13,21 @@ interface SimulationOptions {
   readonly inputs?: readonly PortEvent[];
   /** Where playback ends. */
   readonly until?: number;
+  /** The UTC at time 0, as a kernel takes it. */
+  readonly date?: number | undefined;
 }
 
-export function simulationSource(model: Model, { inputs = [], until = Infinity }: SimulationOptions = {}): Source {
+export function simulationSource(
+  model: Model,
+  { inputs = [], until = Infinity, date }: SimulationOptions = {},
+): Source {
   const structure = describeNetwork(flatten(model), { settable: () => true });
   const cues = inputs.map(({ time, port, value }): Cue => {
     const checked = checkInput(structure, port, value);
     return { kind: "input", scripted: true, time: toTicks(time), path: port, value: checked };
   });
   // Each pass builds the model again, because its handlers may have changed objects that they captured.
-  const player = new Player((emit) => new PlayableSimulation(flatten(model), cues, emit), toTicks(until));
+  const player = new Player((emit) => new PlayableSimulation(flatten(model), cues, emit, date), toTicks(until));
 
   function cue(kind: Cue["kind"], path: string, value: unknown): void {
     player.catchUp();

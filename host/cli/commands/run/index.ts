@@ -1,3 +1,4 @@
+import { readDate } from "../../../../runtime/model/time-of-day.ts";
 import { UserError } from "../../../../runtime/errors.ts";
 import { HOST } from "../../../../runtime/network/network.ts";
 import type { EventChannel } from "../../../interop/mqtt/event-channel.ts";
@@ -25,6 +26,7 @@ export interface RunOptions extends ChannelCommandOptions, ConsoleOptions, Recor
   readonly controls?: readonly string[];
   readonly input?: readonly string[];
   readonly until?: string;
+  readonly date?: string;
   readonly scale?: string;
   readonly service?: boolean;
 }
@@ -36,6 +38,8 @@ export async function runModel(named: string | undefined, given: RunOptions, str
   const scale = parseScale(options.scale ?? "1");
   if (scale === Infinity && until === Infinity)
     throw new UserError("say when --scale max is to stop, as in --until 1d");
+  const date = readDate(options.date);
+  if (Number.isNaN(date)) throw new UserError("a host always knows the time; use `chipdevs sim --date unknown`");
   const recording = planRecording(options);
   const inputs = (options.input ?? []).map(parseInput);
   const outcome = { failed: false };
@@ -50,6 +54,7 @@ export async function runModel(named: string | undefined, given: RunOptions, str
       ...options,
       baud: parseBaud(options.baud),
       scale,
+      date,
       isPatient: options.service,
       keyOf: (node) => readKey(file, node),
       note,

@@ -12,6 +12,9 @@ export async function simulate(named: string | undefined, options: SimOptions, s
   if (acrossNodes && isInteractive(options)) {
     throw new UserError("a console shows a simulation in one process; leave out --port and --virtual");
   }
+  if (acrossNodes && options.date !== undefined) {
+    throw new UserError("--date is for a simulation in one process; leave out --port and --virtual");
+  }
   const file = (await openProject(named)).model;
   const model = await loadModel(file);
   if (isInteractive(options)) return (await import("./show.ts")).showSimulation(model, file, options, streams);

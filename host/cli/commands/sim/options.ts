@@ -10,6 +10,7 @@ import { parseInput, parseValue } from "../../../support/text/messages.ts";
 
 export interface SimOptions extends ConsoleOptions {
   readonly until?: string;
+  readonly date?: string;
   readonly input?: readonly string[];
   readonly watch?: readonly string[];
   readonly port?: readonly string[];

@@ -13,7 +13,7 @@ const PATIENCE = 50;
 /** Simulates a model and prints its outputs, no faster than `destination` takes them. */
 export async function printSimulation(model: Model, options: SimOptions, destination: Writable): Promise<void> {
   const until = readUntil(options, model);
-  const simulation = new Simulation(model);
+  const simulation = new Simulation(model, {}, { date: options.date });
   const { directory } = simulation;
   for (const { port, value, time } of readInputs(options, directory)) simulation.inject(port, value, time);
 

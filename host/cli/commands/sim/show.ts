@@ -1,3 +1,4 @@
+import { readDate } from "../../../../runtime/model/time-of-day.ts";
 import type { Model } from "../../../../runtime/model/coupled.ts";
 import { Directory } from "../../../../runtime/network/directory.ts";
 import { flatten } from "../../../../runtime/network/flatten.ts";
@@ -10,5 +11,9 @@ import { readEnd, readInputs, type SimOptions } from "./options.ts";
 export function showSimulation(model: Model, title: string, options: SimOptions, streams: Streams): Promise<boolean> {
   const until = readEnd(options, model);
   const inputs = readInputs(options, new Directory(flatten(model)));
-  return showPlayback(simulationSource(model, { inputs, until }), { title, options, streams });
+  return showPlayback(simulationSource(model, { inputs, until, date: readDate(options.date) }), {
+    title,
+    options,
+    streams,
+  });
 }
