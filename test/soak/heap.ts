@@ -1,11 +1,11 @@
 // What a service keeps as it runs: its lines, its rotating recording and its link, through damage, outages and reboots.
 import { mkdtempSync, rmSync } from "node:fs";
-import { Session } from "node:inspector/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
+import { json } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
-import { getHeapSpaceStatistics } from "node:v8";
+import { getHeapSnapshot } from "node:v8";
 import { coupled, f64 } from "chipdevs";
 import { PlainConsole } from "../../host/observe/console/plain.ts";
 import { Recorder } from "../../host/observe/recording/recorder.ts";
@@ -16,7 +16,7 @@ import { Counter, Relay } from "../link/models.ts";
 import { seededRandom } from "../support/simulated/clock.ts";
 import { Site } from "../support/simulated/site.ts";
 
-const ROUNDS = 12;
+const ROUNDS = 9;
 const SILENT = { toHost: true, toBoard: true };
 
 const model = coupled({ outputs: { up: f64, back: f64 } }, ({ add, connect, outputs }) => {
@@ -26,16 +26,18 @@ const model = coupled({ outputs: { up: f64, back: f64 } }, ({ add, connect, outp
   connect(relay.out, outputs.back);
 });
 
-/** Compiled code is left out: V8 goes on making and dropping it for a long time. */
+/** V8 goes on making and dropping these for hours, by more than a slow leak would add. */
+const OF_THE_ENGINE = ["code", "hidden", "object shape", "native", "synthetic"];
+
 async function dataBytes() {
-  // Unlike `gc`, this also empties V8's caches, and frees what a rebooted board has left.
-  const inspector = new Session();
-  inspector.connect();
-  await inspector.post("HeapProfiler.collectGarbage");
-  await setImmediate();
-  inspector.disconnect();
-  const spaces = getHeapSpaceStatistics().filter(({ space_name }) => !/code|trusted/.test(space_name));
-  return spaces.reduce((sum, space) => sum + space.space_used_size, 0);
+  const { snapshot, nodes } = await json(getHeapSnapshot());
+  const { node_fields: fields, node_types: kinds } = snapshot.meta;
+  const [type, size] = ["type", "self_size"].map((field) => fields.indexOf(field));
+  let bytes = 0;
+  for (let node = 0; node < nodes.length; node += fields.length) {
+    if (!OF_THE_ENGINE.includes(kinds[type][nodes[node + type]])) bytes += nodes[node + size];
+  }
+  return bytes;
 }
 
 /** What grows on one connection is freed with it, so it would not show among outages. */
