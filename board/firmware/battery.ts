@@ -1,9 +1,9 @@
 // A board on a battery wakes for its model, and twice a minute for its watchdog.
 import { UART } from "chipdevs:settings";
 import { BATTERY_PERIOD, BATTERY_WATCHDOG_SECONDS } from "./slots.ts";
-import { port } from "./supervisor.ts";
+import { healthTimer, port } from "./supervisor.ts";
 
-declare function clearTimeout(): void;
+declare function clearTimeout(timer: unknown): void;
 
 let isUartOn = true;
 let hasHeard = false;
@@ -17,7 +17,8 @@ export function lengthenWatchdog(): void {
 export function sleepBetweenChecks(checkHealth: () => void): void {
   "rare";
   lengthenWatchdog();
-  clearTimeout();
+  // Not every timer: one of them ends an update's trial.
+  clearTimeout(healthTimer);
   // A virtual board may be standing in for one with a UART.
   const hasUart = UART && chipdevs.port !== "USB";
   if (hasUart) port.on("data", () => (hasHeard = true));

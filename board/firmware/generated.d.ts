@@ -21,6 +21,8 @@ declare module "chipdevs:tracing" {
 /** One of the modules in ciphers/, in a build for a radio. */
 declare module "chipdevs:cipher" {
   export const CIPHER: import("../../runtime/protocol/tunnel.ts").CipherName;
+  /** If so, it may not be used before the program has started or been given a fault. */
+  export const IS_MACHINE_CODE: boolean;
   export const hash: (text: string) => string;
   export const crypt: import("../../runtime/protocol/tunnel.ts").Crypt;
 }

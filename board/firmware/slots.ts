@@ -82,7 +82,7 @@ declare global {
     resume?: unknown;
     /** For code that is sent through a tunnel: stops the program, and sends text back. */
     halt(): void;
-    reply(text: string): void;
+    reply: (text: string) => void;
   };
 }
 

@@ -48,6 +48,8 @@ export const port = (globalThis as unknown as Record<string, Uart>)[chipdevs.por
 /** How many restarts after faults have led to this boot. In safe mode there may be no more. */
 export let faultsInARow = 0;
 
+export let healthTimer: unknown;
+
 /** Runs a program on that port. */
 export function supervise(program: Program): void {
   let tail = "";
@@ -95,7 +97,7 @@ export function supervise(program: Program): void {
 
   // With no memory left even to fail in, Espruino deletes this interval, and the watchdog resets the board.
   E.enableWatchdog(WATCHDOG_SECONDS, false);
-  setInterval(checkHealth, 1000);
+  healthTimer = setInterval(checkHealth, 1000);
 
   port.on("data", hear);
   closeConsoles();

@@ -50,10 +50,10 @@ export interface ConsolePort {
   readonly pins?: { readonly tx: string; readonly rx: string };
 }
 
-export type Link = "serial" | "wifi";
+export type Link = "serial" | "wifi" | "bluetooth";
 
-/** A module in board/firmware/ciphers. */
-export type Cipher = "aes" | "sha1";
+/** A module in board/firmware/ciphers. The last is for firmware with no hash, and needs machine code. */
+export type Cipher = "aes" | "sha1" | "compiled";
 
 /** A fault in some versions of Espruino, which makes them unfit for a board. */
 export interface FirmwareFault {
@@ -113,6 +113,8 @@ export interface BoardProfile {
   readonly watchdog: boolean;
   /** Whether it reaches a network with no add-on, and has a hash to keep the link private with. */
   readonly tcp: boolean;
+  /** Whether it has the Nordic UART service. */
+  readonly bluetooth?: boolean;
   /** Whether nothing else runs while it looks a name up or dials. */
   readonly networkBlocks?: boolean;
   /** For a board with a radio, the best that its firmware has. With AES it also has SHA-256. */

@@ -27,6 +27,7 @@ export const virtual: BoardProfile = {
   watchdog: false,
   sleeps: true,
   tcp: true,
+  bluetooth: true,
   cipher: "aes",
   console: USB_CONSOLE,
   pins: {

@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { chmod, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, UserError } from "../../runtime/errors.ts";
+import type { Keys } from "./link/handshake.ts";
 
 const FORMAT = 1;
 const KEY_BYTES = 32;
@@ -16,6 +17,10 @@ export function keyFile(modelFile: string, node: string): string {
   // Whatever the board's name, this is a plain file name on every system.
   const name = node.replace(/[^a-z0-9-]/g, (character) => `_${character.charCodeAt(0).toString(16)}_`);
   return join(keyFolder(modelFile), `board-${name}.json`);
+}
+
+export function keysBeside(modelFile: string): Keys {
+  return { nodes: () => keyedNodes(modelFile), keyOf: (node) => readKey(modelFile, node) };
 }
 
 /** The boards that have a key here. */

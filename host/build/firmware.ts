@@ -49,7 +49,7 @@ export interface Firmware extends Script, PagePlan {
 }
 
 /** The window of each link that is not held to the board's transmit buffer. Its writes queue on the heap. */
-const WINDOWS: Readonly<Partial<Record<Link, number>>> = { wifi: 1024 };
+const WINDOWS: Readonly<Partial<Record<Link, number>>> = { wifi: 1024, bluetooth: 256 };
 
 /** Latencies promise the simulation's result, which needs every node to start at the same instant. */
 const START_DELAY_FOR_LATENCY = 3000;

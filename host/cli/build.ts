@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { parseHeap } from "../support/text/addresses.ts";
 import type { BuildOptions } from "./commands/build.ts";
 import { prepareToCompile } from "./compiling.ts";
@@ -16,6 +16,7 @@ export const buildCommand = new Command("build")
   .option("--node <name>", "only this one of the model's boards")
   .option("--baud <rate>", "the serial port's baud rate, by default the board's own")
   .option("--wifi", "for a board that dials the host over Wi-Fi")
+  .addOption(new Option("--bluetooth", "for a board that the host reaches by Bluetooth").conflicts("wifi"))
   .option("--heap <blocks>", "the board's process.memory().total, by default what its kind has", parseHeap)
   .addOption(scriptOption())
   .addOption(batteryOption())

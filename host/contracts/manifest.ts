@@ -96,8 +96,8 @@ export function parseManifest(text: string): Manifest {
       outputs.every(({ link, restore }) => isLane(link) && isLane(restore)) &&
       trace.types.every((type) => isShape(type)) &&
       isTraceMap(trace, atoms.length) &&
-      ["serial", "wifi"].includes(settings.transport) &&
-      [undefined, "aes", "sha1"].includes(settings.cipher) &&
+      ["serial", "wifi", "bluetooth"].includes(settings.transport) &&
+      [undefined, "aes", "sha1", "compiled"].includes(settings.cipher) &&
       [undefined, "machine", "script"].includes(settings.form) &&
       [settings.window, settings.startDelay, settings.silence ?? 0].every(Number.isFinite)
     ) {

@@ -40,7 +40,11 @@ test.for(of("chipdevs").filter(obstacleTo))("$place: the parser takes $line", as
 // These would use the registry, or start these tests again.
 test.for(of("npm"))("$place: $line names a script or this package", ({ args }) => {
   const { name, version, scripts } = manifest;
-  const sources = [`./${name}-${version}.tgz`, `git+file:///path/to/${name}`];
+  const sources = [
+    ...Object.keys(manifest.peerDependencies),
+    `./${name}-${version}.tgz`,
+    `git+file:///path/to/${name}`,
+  ];
   const runs = Object.keys(scripts).map((script) => `run ${script}`);
   const known = [scripts.test && "test", ...runs, "install", ...sources.map((source) => `install ${source}`)];
   expect(known).toContain(args.join(" ").replace(/ -- .*/, ""));

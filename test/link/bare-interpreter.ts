@@ -15,6 +15,9 @@ export function runFirmware({ code, manifest }, script, inFlash = true) {
     function say(body) { hear("\\n" + E.CRC32(body) + "," + body + "\\n"); }
     var chipdevs = { slot: "devs0", port: "wire", console: null, manifest: function () { return ${JSON.stringify(manifest)}; } };
     require("Storage").write("devs0.net", { key: "${"k".repeat(64)}" });
+    var Bluetooth = Object.assign({}, wire, { removeAllListeners: function () {},
+      write: function (text) { if (text) wire.write(text); } });
+    var connected, NRF = { sleep: function () {}, wake: function () {}, on: function (event, listener) { connected = listener; } };
     Modules.addCached("Wifi", "exports.connect = function (ssid, options, done) { done(); }");
     Modules.addCached("net", "exports.connect = function (address, done) { setTimeout(done, 0); return wire; }");
     require("Storage").write("devs0", " ".repeat(${HEADER_SIZE}) + atob("${btoa(tokenise(code).text)}"));

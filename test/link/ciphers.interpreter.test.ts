@@ -1,10 +1,9 @@
-import { createCipheriv, createHmac, pbkdf2Sync } from "node:crypto";
-import { runInNewContext } from "node:vm";
+import { createCipheriv, createHash, createHmac, pbkdf2Sync } from "node:crypto";
 import { describe, expect, it } from "vitest";
-import { CRYPTO, FUNCTIONS, UTILITIES } from "../../host/boards/virtual/node/builtins.ts";
+import { startBareBoard } from "../../host/boards/virtual/bare-board.ts";
 import { scriptWith } from "../support/boards.ts";
 import { runOnEspruino } from "../support/espruino.ts";
-import { seededRandom } from "../support/simulated/clock.ts";
+import { seededRandom, TestClock } from "../support/simulated/clock.ts";
 
 const KEY = "0123456789abcdef".repeat(4);
 const hex = (text: string) => Buffer.from(text, "hex").toString("latin1");
@@ -55,22 +54,53 @@ function casesOf(cipher: string) {
   return [...PUBLISHED[cipher], ...compared];
 }
 
-function onVirtualBoard(script: string) {
-  const printed = [];
-  runInNewContext(script, { ...FUNCTIONS, E: UTILITIES, require: () => CRYPTO, print: (line) => printed.push(line) });
-  return printed.join("\n");
+/** A program that prints the result of each case, and then "end". A chip needs time for its USB to start. */
+async function programFor(cipher: string, cases: string[][], delay = 0) {
+  const script = await scriptWith(cipher, "test/support/programs/cipher.ts");
+  const prints = cases.map(([expression]) => `print(btoa(${expression}));`).join("");
+  return {
+    ...script,
+    code: `${script.code};var cipher=chipdevs.cipher;setTimeout(function(){print();${prints}print("end")},${delay});`,
+  };
 }
 
-describe.each(["aes", "sha1"])("a board's %s cipher gives the published results and Node's", (cipher) => {
-  async function check(run) {
-    const cases = casesOf(cipher);
-    const code = await scriptWith(cipher, "test/support/programs/cipher.ts");
-    const printed = await run(
-      `var chipdevs={};${code};var cipher=chipdevs.cipher;${cases.map(([expression]) => `print(btoa(${expression}));`).join("")}`,
-    );
-    expect(printed.trim().split(/\s+/)).toEqual(cases.map(([, result]) => btoa(hex(result))));
-  }
+async function onVirtualBoard(interpreter: string, program: object) {
+  const clock = new TestClock();
+  let printed = "";
+  const board = await startBareBoard({ interpreter, clock, program }, (text) => (printed += text));
+  await clock.pass(60, () => /end\r|Uncaught/.test(printed)).finally(board.close);
+  return printed;
+}
 
-  it("in Node", () => check(onVirtualBoard));
-  it("on the real interpreter", { tags: "espruino-linux" }, () => check((script) => runOnEspruino(`${script}quit()`)));
+function expectResults(printed: string, cases: string[][]) {
+  const results = [...cases.map(([, result]) => btoa(hex(result))), "end"];
+  expect(printed.match(/[\w+/=]{3,}/g).slice(-results.length)).toEqual(results);
+}
+
+describe("a board's ciphers give the published results and Node's", () => {
+  it.each(["aes", "sha1"])("%s, in Node", async (cipher) => {
+    const cases = casesOf(cipher);
+    expectResults(await onVirtualBoard("node", await programFor(cipher, cases)), cases);
+  });
+
+  it.for(["aes", "sha1"])("%s, on the real interpreter", { tags: "espruino-linux" }, async (cipher) => {
+    const cases = casesOf(cipher);
+    const { code } = await programFor(cipher, cases);
+    expectResults(await runOnEspruino(`var chipdevs={};${code}setTimeout(quit,1)`), cases);
+  });
+
+  const hashes = [1, 55, 56, 63, 64, 119, 120, 1100].map((length) => {
+    const text = "\xe9\0abc".repeat(length).slice(0, length);
+    return [`cipher.hash(${bytes(text)})`, createHash("sha1").update(text, "latin1").digest("hex")];
+  });
+  const compiled = [...casesOf("sha1"), ...hashes];
+
+  it("sha1, in machine code", async () => {
+    expectResults(await onVirtualBoard("node", await programFor("compiled", compiled)), compiled);
+  });
+
+  it("sha1, in machine code on the emulated chip", { tags: "espruino-rp2040" }, async () => {
+    const cases = [...PUBLISHED.sha1, ...hashes];
+    expectResults(await onVirtualBoard("rp2040", await programFor("compiled", cases, 2000)), cases);
+  });
 });

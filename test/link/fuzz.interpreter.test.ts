@@ -110,23 +110,27 @@ it("a manifest with any part replaced is read or refused, with no other error", 
 });
 
 describe("on the real interpreter", { tags: "espruino-linux" }, () => {
-  it.each(["serial", "wifi"])("fuzzing a %s board causes no fault, no garbage and no growth", async (transport) => {
-    const [firmware] = await firmwareOf(echoAndCount, { transport, startDelay: 1e6 });
-    const rounds = [1, 2, 3].map((seed) => garbage(seed, 600, true).map((text) => btoa(text)));
-    const printed = await runFirmware(
-      firmware,
-      `${JSON.stringify(rounds)}.forEach(function (texts) {
+  it.each(["serial", "wifi", "bluetooth"])(
+    "fuzzing a %s board causes no fault, no garbage and no growth",
+    async (transport) => {
+      const [firmware] = await firmwareOf(echoAndCount, { transport, startDelay: 1e6 });
+      const rounds = [1, 2, 3].map((seed) => garbage(seed, 600, true).map((text) => btoa(text)));
+      const printed = await runFirmware(
+        firmware,
+        `${JSON.stringify(rounds)}.forEach(function (texts) {
         texts.forEach(function (text) { hear(atob(text)); });
+        if (connected) connected();
         say("H,nonce");
         var memory = process.memory();
         print(JSON.stringify([memory.usage, memory.gc, written.split(",")[1]]));
       });
       say("R,999,0,1,F,0,50");
       print(JSON.stringify(written.trim().split(",").slice(1)));`,
-    );
-    const [first, , third, last] = printed.split("\n").map((line) => JSON.parse(line));
-    expect(third).toEqual([expect.any(Number), 0, transport === "wifi" ? "K" : "G"]);
-    expect(third[0]).toBeLessThan(first[0] + 20);
-    if (transport === "serial") expect(last).toEqual(["T", "1", ""]);
-  });
+      );
+      const [first, , third, last] = printed.split("\n").map((line) => JSON.parse(line));
+      expect(third).toEqual([expect.any(Number), 0, transport === "serial" ? "G" : "K"]);
+      expect(third[0]).toBeLessThan(first[0] + 20);
+      if (transport === "serial") expect(last).toEqual(["T", "1", ""]);
+    },
+  );
 });

@@ -10,8 +10,8 @@ import { Counter, countsUp, echoAndCount } from "./models.ts";
 
 const KEY = "0123456789abcdef".repeat(4);
 const NETWORK = { address: "tcp://192.0.2.7:50000" };
-const keyed = (board = {}, cipher = "aes") => ({
-  firmware: { transport: "wifi", cipher },
+const keyed = (board = {}, cipher = "aes", form = "script") => ({
+  firmware: { transport: "wifi", cipher, form },
   board: { key: KEY, ...board },
   wire: NETWORK,
 });
@@ -26,10 +26,12 @@ function record(site, direction) {
 
 describe("a keyed link", () => {
   it.each([
-    ["aes", CRYPTO],
-    ["sha1", { SHA1: CRYPTO.SHA1 }],
-  ])("carries messages both ways on a board with %s, and never the key", async (cipher, hashes) => {
-    const site = await Site.build(echoAndCount, keyed({ hashes }, cipher));
+    ["aes", "script", CRYPTO],
+    ["aes", "machine", CRYPTO],
+    ["sha1", "script", { SHA1: CRYPTO.SHA1 }],
+    ["compiled", "machine", {}],
+  ])("carries messages both ways on a board with %s, as %s, and never the key", async (cipher, form, hashes) => {
+    const site = await Site.build(echoAndCount, keyed({ hashes }, cipher, form));
     const frames = [record(site, "toHost"), record(site, "toBoard")];
     await site.startHost({ keyOf: () => KEY });
     site.host.inject("command", 5);

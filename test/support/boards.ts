@@ -23,15 +23,16 @@ export const DEVICES = {
 const scripts = {};
 
 /** A program for Espruino, in which "chipdevs:cipher" is the module of this name. */
-export function scriptWith(cipher: string, path: string): Promise<string> {
+export function scriptWith(cipher: string, path: string) {
   const code = `export * from ${JSON.stringify(packageFile(`board/firmware/ciphers/${cipher}.ts`))};`;
   const options = { entry: packageFile(path), modules: { "chipdevs:cipher": { code } } };
-  return (scripts[cipher + path] ??= bundle(options).then((script) => script.code));
+  const machine = cipher === "compiled" ? { scratchBytes: 64 } : undefined;
+  return (scripts[cipher + path] ??= bundle({ ...options, machine }));
 }
 
 /** The program of programs/heater.ts. Its name is its manifest; "throws" and "hangs" do so as they start. */
 export async function heater(name: string, { size = 0, entry = "wired" } = {}) {
-  const code = await scriptWith("aes", `test/support/programs/${entry}.ts`);
+  const { code } = await scriptWith("aes", `test/support/programs/${entry}.ts`);
   return { code: `${code}/*${"x".repeat(Math.max(0, size - code.length - 4))}*/`, manifest: name };
 }
 

@@ -5,6 +5,7 @@ import type { Require } from "../../platform.ts";
 declare const require: Require;
 
 export const CIPHER = "aes";
+export const IS_MACHINE_CODE = false;
 
 const crypto = require("crypto");
 

@@ -6,6 +6,8 @@ export { CIPHER, crypt } from "./hmac-counter.ts";
 
 declare const require: Require;
 
+export const IS_MACHINE_CODE = false;
+
 const crypto = require("crypto");
 
 export function hash(text: Bytes): Bytes {

@@ -9,10 +9,19 @@ import { countBoot } from "./boot-count.ts";
 import { createHmac, isGenuine } from "./hmac.ts";
 
 declare const require: Require;
-declare function setTimeout(code: string | (() => void), milliseconds: number): number;
+declare function setTimeout(action: string | ((text: string) => void), milliseconds: number, text?: string): number;
 
 export const settings = require("Storage").readJSON(chipdevs.slot + NETWORK_SUFFIX, true) as StoredKey;
-export const stream = {} as Stream;
+export const stream: Stream = { write };
+
+let unsent = "";
+
+/** What is written in one turn goes as one record, and is encrypted once the model's step is over. */
+function write(text: string): void {
+  "script";
+  if (!unsent) setTimeout(chipdevs.reply, 0, "");
+  unsent += text;
+}
 
 /** Joins a program to a radio that `transmit` writes to. Gives the function that takes what the radio receives. */
 export function throughTunnel(program: Program, transmit: (text: string) => void): (text: string) => void {
@@ -20,18 +29,17 @@ export function throughTunnel(program: Program, transmit: (text: string) => void
   let boot = 0;
   let sessions = 0;
   let unread = "";
-  let unsent = "";
 
-  /** What is written in one turn goes as one record, and is encrypted once the model's step is over. */
-  function write(text: string): void {
-    if (!unsent) setTimeout(flush, 0);
-    unsent += text;
-  }
-
-  function flush(): void {
-    const text = unsent;
+  function flush(last: string): void {
+    const text = unsent + last;
     unsent = "";
     if (text) transmit(tunnel.close(text));
+  }
+
+  /** The answer leaves at once, as a restart would cancel the timer. */
+  function deliver(text: string): void {
+    program.receive(text);
+    flush("");
   }
 
   /** The salt is new with each flash, and the counts never go back, so no random number is relied upon. */
@@ -42,37 +50,24 @@ export function throughTunnel(program: Program, transmit: (text: string) => void
     transmit(answerHello(tunnel, CIPHER, [settings.salt, boot, ++sessions, E.hwRand()].join("."), hello));
   }
 
-  /** Gives the text of a genuine record. */
-  function take(line: string): string | undefined {
+  function take(line: string): void {
     const comma = line.indexOf(",");
     const body = line.substring(comma + 1);
     try {
-      if (!isHello(body)) return tunnel.open(line.substring(0, comma), body);
-      beginSession(body);
+      const text = tunnel.open(line.substring(0, comma), body);
+      // From a timer, the program has all of the stack, and an update can write to Storage with no function running.
+      if (text) setTimeout(text[0] === UPDATE_MARK ? text.substring(1) : deliver, 0, text);
+      else if (isHello(body)) beginSession(body);
     } catch {
       // Espruino throws at a number with too many digits, and nothing that arrives may stop the model.
     }
-    return undefined;
   }
 
-  stream.write = write;
   chipdevs.halt = () => halt(program);
-  chipdevs.reply = (text) => {
-    // A halt has cancelled any timer that would have sent it.
-    unsent += text;
-    flush();
-  };
+  chipdevs.reply = flush;
   return (fragment) => {
     unread += fragment;
-    for (let end = unread.indexOf("\n"); end >= 0; end = unread.indexOf("\n")) {
-      const line = unread.substring(0, end);
-      unread = unread.substring(end + 1);
-      const text = take(line);
-      // An update may write to Storage, so it runs from a timer, when no function is running from flash.
-      if (text && text[0] === UPDATE_MARK) setTimeout(text.substring(1), 0);
-      else if (text) program.receive(text);
-    }
+    for (let end; (end = unread.indexOf("\n")) >= 0; unread = unread.substring(end + 1)) take(unread.substring(0, end));
     if (unread.length > LONGEST_RECORD) unread = "";
-    flush();
   };
 }

@@ -4,6 +4,8 @@ import { BOOT_RECORD, NETWORK_SUFFIX, type WifiSettings } from "../../../board/f
 import { HARDWARE_BOOT_FILE } from "../../../board/emulation/bench.ts";
 import { UserError } from "../../../runtime/errors.ts";
 import { ConnectionError, type Connection } from "../transport/index.ts";
+import { isBluetooth } from "../../support/text/addresses.ts";
+import { callBoard, type Called } from "./calling.ts";
 import { leaveConsole, openConsole, restarted, type OpenConsole } from "./console.ts";
 import { awaitBoard, NETWORK_TIMEOUT, type Dialled } from "./dial-in.ts";
 import { INSTALLING_ROOM, networkImage, RUNNING_ROOM, slotImage, type StoredProgram } from "../../build/image.ts";
@@ -19,6 +21,8 @@ export interface FlashOptions extends InstallOptions {
   readonly baud?: number | undefined;
   /** For a program that dials the host. It must do so, and greet there, for the flash to succeed. */
   readonly wifi?: (WifiSettings & Dialled) | undefined;
+  /** For a program that the host connects to, which must then greet it there. */
+  readonly bluetooth?: Called | undefined;
   /** Where to leave Espruino's console open: "Bluetooth", "Telnet" or a serial port. Anyone there can run code. */
   readonly console?: string | undefined;
   /** Deletes everything in Storage first, and with it the program to fall back on. */
@@ -36,31 +40,34 @@ const ATTEMPTS = 3;
 const GREETING_TIMEOUT = 10_000;
 /** At 9600 baud, a larger packet would come near a console's time limit. */
 const LARGEST_CHUNK = 1024;
+/** A program for Bluetooth hangs up as it starts, so the answer is given time to leave. */
+const RESTART_BY_RADIO = [storage.erase(BOOT_RECORD), "setTimeout(load,500)"];
 const RESTART = [storage.erase(BOOT_RECORD), "load()"];
 
-/** Puts a program on a board through its serial port, and succeeds once that program has greeted the host. */
+/** Puts a program on a board through its console, and succeeds once that program has greeted the host. */
 export async function flash(options: FlashOptions): Promise<FlashResult> {
-  const { wifi, greeted, greetingTimeout = wifi ? NETWORK_TIMEOUT : GREETING_TIMEOUT } = options;
+  const { address, wifi, bluetooth, greeted } = options;
+  const { greetingTimeout = (wifi ?? bluetooth) ? NETWORK_TIMEOUT : GREETING_TIMEOUT } = options;
   const plan: Plan = { baud: options.baud };
-  const dialling = wifi && (await awaitBoard(wifi, greeted));
+  const meeting = wifi ? await awaitBoard(wifi, greeted) : bluetooth && callBoard(bluetooth, greeted);
   try {
     const { result, problem } = await atConsole(options, plan, async (opened, remote) => {
       const result = await install(opened, remote, options, plan);
       const restarting = restarted(opened.connection);
-      const dialled = dialling?.expect();
-      await storage.perform(remote, ...RESTART);
-      const greeting = dialled ?? restarting.then(greeted);
+      await storage.perform(remote, ...(isBluetooth(address) ? RESTART_BY_RADIO : RESTART));
+      const greeting = meeting?.expect() ?? restarting.then(greeted);
       return { result, problem: await greetingProblem(greeting, greetingTimeout) };
     });
     if (problem === undefined) return result;
-    const cause = dialling?.whyNot() ?? problem;
+    const cause = meeting?.whyNot() ?? problem;
     throw new UserError(`the new program was stored but did not come up: ${cause}. ${await fallBack(options, plan)}`);
   } catch (error) {
     if (!(error instanceof TransferError || (error instanceof ConnectionError && error.reason === "lost"))) throw error;
-    error.message += "; check the cable and flash again. The board runs its previous program, or the new one if whole";
+    const remedy = isBluetooth(address) ? "move closer" : "check the cable";
+    error.message += `; ${remedy} and flash again. The board runs its previous program, or the new one if whole`;
     throw error;
   } finally {
-    await dialling?.close();
+    await meeting?.close();
   }
 }
 
@@ -97,23 +104,30 @@ async function install(
   options: FlashOptions,
   plan: Plan,
 ): Promise<FlashResult> {
-  const profile = recognise(identity, options.profile, options.wifi ? "wifi" : "serial");
+  const link = options.wifi ? "wifi" : options.bluetooth ? "bluetooth" : "serial";
+  const profile = recognise(identity, options.profile, link);
   const board = profileWithId(identity.board)!;
+  const isByRadio = isBluetooth(options.address);
+  if (isByRadio && (await remote.evaluate("!!global.chipdevs"))) {
+    throw new UserError("the board runs a model for a cable, which nothing can stop by radio; flash it by that cable");
+  }
+  // The escape opens the console to whoever sends it, so it is never listened for on the radio.
+  const port = isByRadio ? board.console.device : identity.port;
   if (!plan.program && options.tailor) {
     await storage.postponeResume(remote, TAILORING_TIME);
     const found = await measure(remote, board, identity.version);
-    plan.program = await options.tailor(linkedThrough(profile, identity.port), found);
+    plan.program = await options.tailor(linkedThrough(profile, port), found);
   }
   await storage.postponeResume(remote);
   if (options.erase) await storage.erasePages(remote, board.flash);
   if (options.erase) await storage.eraseStorage(remote, board === VIRTUAL_PROFILE ? [HARDWARE_BOOT_FILE] : []);
   const { slot, generation, previous } = (plan.target ??= await storage.chooseTarget(remote));
-  const header = { slot, generation, port: identity.port, console: options.console ?? null };
+  const header = { slot, generation, port, console: options.console ?? null };
   const program = plan.program ?? options;
   const image = slotImage(header, program);
 
   const reserved = await storage.releasePages(remote, board.flash, program.reserved);
-  const room = reserved + (previous && !options.wifi ? RUNNING_ROOM : INSTALLING_ROOM);
+  const room = reserved + (previous && link === "serial" ? RUNNING_ROOM : INSTALLING_ROOM);
   const { movesFiles } = await storage.clearSlot(remote, slot, image, room);
   // Espruino would wait to compact until the bare pages had been written over.
   if (movesFiles && reserved) await storage.perform(remote, `${STORAGE}.compact()`);
@@ -125,6 +139,9 @@ async function install(
     await storage.writeBody(remote, slot + NETWORK_SUFFIX, networkImage(key, { ...wifi, host }));
   }
   await storage.writeBody(remote, slot, image, options.onProgress);
+  if (options.bluetooth) {
+    await storage.writeBody(remote, slot + NETWORK_SUFFIX, networkImage(await options.bluetooth.key()));
+  }
   await storage.writeSeal(remote, slot, image);
   if (!previous) await storage.installLoader(remote, board.atBoot);
   return { profile, board, baud, version: identity.version, bytes: image.body.length + image.seal.length };

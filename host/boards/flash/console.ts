@@ -1,7 +1,7 @@
 // Reaching a board's console, whatever it is running.
 import { CRASH_LIMIT, ESCAPE, WATCHDOG_SECONDS } from "../../../board/firmware/slots.ts";
 import { connect, ConnectionError, CONSOLE_BAUDS, DEFAULT_BAUD, type Connection } from "../transport/index.ts";
-import { isTcp } from "../../support/text/addresses.ts";
+import { isBluetooth, isTcp } from "../../support/text/addresses.ts";
 import { askConsole, CLEAR_LINE, hear, identityIn, noConsoleError, type Identity } from "../transport/probe.ts";
 
 export interface OpenConsole {
@@ -26,6 +26,7 @@ const QUESTION_TIME = 150;
  */
 export async function openConsole(address: string, baud?: number, likelyBaud = DEFAULT_BAUD): Promise<OpenConsole> {
   const first = baud ?? likelyBaud;
+  if (isBluetooth(address)) return { ...(await openBluetoothConsole(address)), baud: first };
   const rates = isTcp(address) ? [first] : [...new Set([first, ...CONSOLE_BAUDS])];
   const attempts = [
     ...(rates.length > 1 ? rates.map((rate) => ({ rate, time: BRIEFLY })) : []),
@@ -44,6 +45,15 @@ export async function openConsole(address: string, baud?: number, likelyBaud = D
     if (rate === first) heardAtFirst = heard;
   }
   throw noConsoleError(address, heardAtFirst);
+}
+
+/** No escape is heard by radio, so the console has to be open already. */
+async function openBluetoothConsole(address: string): Promise<Omit<OpenConsole, "baud">> {
+  const connection = await connect(address, { toConsole: true });
+  const identity = identityIn(await askConsole(connection, PATIENTLY));
+  if (identity) return { connection, identity };
+  await connection.close();
+  throw new ConnectionError("no program", `${address} has no console open`);
 }
 
 async function tryConsole(

@@ -13,7 +13,8 @@ export interface Dialled extends Pick<WifiSettings, "host" | "port"> {
   readonly key: string;
 }
 
-export interface DialIn<Result> {
+/** How the flasher reaches a board by radio, each time that it has started. */
+export interface Meeting<Result> {
   /** The outcome for the first connection from now on that passes the test. */
   readonly expect: () => Promise<Result>;
   /** The best guess at why none has passed. */
@@ -25,7 +26,7 @@ export interface DialIn<Result> {
 export async function awaitBoard<Result>(
   { host, port, key }: Dialled,
   test: (tunnel: Connection) => Promise<Result>,
-): Promise<DialIn<Result>> {
+): Promise<Meeting<Result>> {
   let pass: ((result: Result) => void) | undefined;
   const address = formatTcp(host, port);
   if (isIPv6(host)) throw new UserError(`a board cannot dial ${address}, as Espruino has only IPv4`);

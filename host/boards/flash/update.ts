@@ -1,12 +1,13 @@
-// Replacing the program on a board that dials in. The new one is sealed only after it has run and greeted the
+// Replacing the program on a board, by radio. The new one is sealed only after it has run and greeted the
 // host, so until then any reset brings the previous one back.
 import { linkedThrough, profileWithId } from "../../../board/profiles/index.ts";
 import { HEADER_SIZE, NETWORK_SUFFIX, type SlotHeader } from "../../../board/firmware/slots.ts";
 import { UserError } from "../../../runtime/errors.ts";
 import { ConnectionError, type Connection } from "../transport/index.ts";
 import type { Identity } from "../transport/probe.ts";
-import { awaitBoard, NETWORK_TIMEOUT, type Dialled, type DialIn } from "./dial-in.ts";
-import { INSTALLING_ROOM, literal, slotImage, type Image } from "../../build/image.ts";
+import { callBoard, type Called } from "./calling.ts";
+import { awaitBoard, NETWORK_TIMEOUT, type Dialled, type Meeting } from "./dial-in.ts";
+import { UPDATING_ROOM, literal, slotImage, type Image } from "../../build/image.ts";
 import { greetingProblem, type FlashResult, type InstallOptions } from "./options.ts";
 import { measure, recognise } from "./recognise.ts";
 import { STORAGE, type Remote } from "./remote.ts";
@@ -15,7 +16,9 @@ import { remoteThrough } from "./tunnel-remote.ts";
 
 export interface UpdateOptions extends InstallOptions {
   /** As the board was given them by cable. The rest of its settings stay as they are, and never cross the network. */
-  readonly wifi: Dialled;
+  readonly wifi?: Dialled;
+  /** In place of that. */
+  readonly bluetooth?: Called;
 }
 
 interface Caller {
@@ -29,37 +32,37 @@ const TRIAL_MARGIN = 3000;
 const REPLY_TIME = 200;
 
 export async function update(options: UpdateOptions): Promise<FlashResult> {
-  const { wifi, greetingTimeout = NETWORK_TIMEOUT } = options;
-  const dialling = await awaitBoard(wifi, (connection) =>
-    Promise.resolve({ connection, remote: remoteThrough(connection) }),
-  );
+  const { wifi, bluetooth, greetingTimeout = NETWORK_TIMEOUT } = options;
+  const admit = (connection: Connection): Promise<Caller> =>
+    Promise.resolve({ connection, remote: remoteThrough(connection) });
+  const meeting = wifi ? await awaitBoard(wifi, admit) : callBoard(bluetooth!, admit);
   try {
-    const { remote, result, header, image } = await store(dialling, options);
-    const returning = dialling.expect();
+    const { remote, result, header, image } = await store(meeting, options);
+    const returning = meeting.expect();
     await startTrial(remote, header, image, greetingTimeout + TRIAL_MARGIN);
     await judgeTrial(returning, header, image, options, greetingTimeout);
     return result;
   } finally {
-    await dialling.close();
+    await meeting.close();
   }
 }
 
-async function nextCall(dialling: DialIn<Caller>): Promise<Remote> {
-  const calling = dialling.expect();
-  if (await greetingProblem(calling, NETWORK_TIMEOUT)) throw new ConnectionError("unreachable", dialling.whyNot());
+async function nextCall(meeting: Meeting<Caller>): Promise<Remote> {
+  const calling = meeting.expect();
+  if (await greetingProblem(calling, NETWORK_TIMEOUT)) throw new ConnectionError("unreachable", meeting.whyNot());
   return (await calling).remote;
 }
 
 async function store(
-  dialling: DialIn<Caller>,
+  meeting: Meeting<Caller>,
   options: UpdateOptions,
 ): Promise<{ remote: Remote; result: FlashResult; header: SlotHeader; image: Image }> {
-  let remote = await nextCall(dialling);
+  let remote = await nextCall(meeting);
   const running = (await remote.evaluate(
     "{board:process.env.BOARD,version:process.env.VERSION," +
       "generation:chipdevs.generation,port:chipdevs.port,console:chipdevs.console}",
   )) as Identity & SlotHeader;
-  const profile = recognise(running, options.profile, "wifi");
+  const profile = recognise(running, options.profile, options.wifi ? "wifi" : "bluetooth");
   const board = profileWithId(running.board)!;
   const found = await measure(remote, board, running.version);
   const program = await (options.tailor?.(linkedThrough(profile, running.port), found) ?? options);
@@ -73,10 +76,10 @@ async function store(
 
   await storage.perform(remote, "chipdevs.halt()");
   const reserved = await storage.releasePages(remote, board.flash, program.reserved);
-  if ((await storage.clearSlot(remote, slot, image, INSTALLING_ROOM + reserved)).movesFiles) {
+  if ((await storage.clearSlot(remote, slot, image, UPDATING_ROOM + reserved)).movesFiles) {
     // The code that takes the update runs from its file, and an ESP's would go on running from where that was.
     await storage.perform(remote, `setTimeout(${literal(`${STORAGE}.compact();load()`)},${REPLY_TIME})`);
-    remote = await nextCall(dialling);
+    remote = await nextCall(meeting);
     await storage.perform(remote, "chipdevs.halt()");
   }
   const settings = `${STORAGE}.read(${literal(previous! + NETWORK_SUFFIX)})`;

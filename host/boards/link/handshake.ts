@@ -79,7 +79,7 @@ export function readGreeting([check, body]: Answer, node: string | undefined, tr
   }
   if (node === undefined && trust.needsKey) {
     throw new Refusal(
-      "the board has no key, which every network link but loopback needs; flash it with `chipdevs flash --wifi`",
+      "the board has no key, which every network link but loopback needs; flash it with --wifi or --bluetooth",
     );
   }
   const numbers = {

@@ -19,7 +19,7 @@ import {
 import { findPort } from "../transport/discovery.ts";
 import { isSamePort } from "../transport/serial.ts";
 import type { TcpListener } from "../transport/tcp.ts";
-import { isTcp, parseTcp } from "../../support/text/addresses.ts";
+import { isSerial, parseTcp } from "../../support/text/addresses.ts";
 import { isRemote } from "../transport/trust.ts";
 import type { BoardLink, Identity } from "./board-link.ts";
 
@@ -47,7 +47,7 @@ export interface Endpoint {
 
 /** Without a rate, a serial port is tried at each that boards use. */
 export function endpointAt(address: string, baud?: number): Endpoint {
-  const rates = baud !== undefined || isTcp(address) ? [baud] : CONSOLE_BAUDS;
+  const rates = baud !== undefined || !isSerial(address) ? [baud] : CONSOLE_BAUDS;
   let tried = 0;
   return {
     address,

@@ -21,7 +21,7 @@ const LONGEST_LINE = 4096;
 /** Milliseconds. */
 const OFFER_TIMEOUT = 8000;
 const MOST_SESSIONS = 100;
-const REMEDY = "use the .chipdevs folder that it was flashed from, or flash it again by cable";
+const REMEDY = "use the .chipdevs folder that it was flashed from, or flash it again at its console";
 
 /** Whether a line offers a session to the hello that carried `nonce`. */
 export function isOffer(body: string, nonce: string): boolean {
@@ -37,27 +37,26 @@ export async function acceptOffer(
 ): Promise<PrivateConnection & { readonly node: string }> {
   const { cipher = "" } = named(OfferField, offer.split(","));
   if (!isCipherName(cipher)) throw new Refusal("the board's cipher is not known here; flash it again by cable");
-  const tried: string[] = [];
+  let keys = 0;
   for (const node of await nodes()) {
     const key = await keyOf(node);
     if (key === undefined) continue;
     const tunnel = tunnelWith(cipher, key, FROM_HOST, FROM_NODE);
     if (isGenuine(tag, tunnel.begin(offer))) return { ...through(tunnel, connection), node };
-    tried.push(JSON.stringify(node));
+    keys++;
   }
-  if (tried.length === 0) throw new Refusal(`there is no key here for the board; ${REMEDY}`);
-  const owners = tried.length === 1 ? `that of ${tried[0]!}` : `the ${tried.length} that are here`;
-  throw new Refusal(`the board has a different key from ${owners}; ${REMEDY}`);
+  const problem = keys === 0 ? "there is no key here for the board" : "the board has a different key";
+  throw new Refusal(`${problem}; ${REMEDY}`);
 }
 
-/** Resolves once the board has shown that it holds this node's key. */
-export async function openTunnel(connection: Connection, key: string, node = "board"): Promise<PrivateConnection> {
+/** Resolves once the board has shown that it holds this key. */
+export async function openTunnel(connection: Connection, key: string | undefined): Promise<PrivateConnection> {
   const { nonce, line } = newHello();
   const answer = new RegExp(`^([^,\\n]+),(\\w,.*${nonce}.*)\\n`, "m");
   connection.write(line);
   const [, check = "", body = ""] = answer.exec(await hear(connection, answer, OFFER_TIMEOUT)) ?? [];
   refuseClearKeyedLink(check);
-  if (isOffer(body, nonce)) return acceptOffer(connection, [check, body], { nodes: () => [node], keyOf: () => key });
+  if (isOffer(body, nonce)) return acceptOffer(connection, [check, body], { nodes: () => [""], keyOf: () => key });
   throw new ConnectionError(
     "no program",
     `what is at ${connection.address} does not answer as a board with a key does`,

@@ -1,8 +1,8 @@
-// Every kind of board that a command uses: real ones by cable or Wi-Fi, and virtual ones that it starts.
+// Every kind of board that a command uses: real ones by cable or by radio, and virtual ones that it starts.
 import { UserError } from "../../../runtime/errors.ts";
 import type { Clock } from "../../../runtime/realtime/program.ts";
 import { programBytes } from "../../build/image.ts";
-import type { FlashOptions, FlashResult, UpdateOptions } from "../flash/index.ts";
+import type { BluetoothOptions, FlashOptions, FlashResult, UpdateOptions } from "../flash/index.ts";
 import type { Program } from "../flash/options.ts";
 import { endpointAt, type Endpoint } from "../link/switchboard.ts";
 import { connectControls, type Controls } from "../virtual/controls.ts";
@@ -39,6 +39,16 @@ export function diallingBoard(settings: Omit<UpdateOptions, keyof Program>, onWa
     board.flashed = await update({ ...program, ...settings });
   }
   const board: Board = { install };
+  return board;
+}
+
+/** A board that is reached by Bluetooth, from its first flash on. */
+export function bluetoothBoard(settings: Omit<BluetoothOptions, keyof Program>): Board {
+  async function install(program: Program): Promise<void> {
+    const { flashByBluetooth } = await import("../flash/bluetooth.ts");
+    board.flashed = await flashByBluetooth({ ...program, ...settings });
+  }
+  const board: Board = { install, endpoint: endpointAt(settings.address) };
   return board;
 }
 

@@ -1,7 +1,7 @@
 import type { Connection } from "./connection.ts";
 import { connectSerial } from "./serial.ts";
 import { connectTcp } from "./tcp.ts";
-import { isTcp } from "../../support/text/addresses.ts";
+import { isBluetooth, isTcp } from "../../support/text/addresses.ts";
 
 export { ConnectionError, type Connection } from "./connection.ts";
 export { diagnose } from "./probe.ts";
@@ -13,7 +13,17 @@ export const DEFAULT_BAUD = 115200;
 /** The rates at which Espruino's consoles start. */
 export const CONSOLE_BAUDS = [DEFAULT_BAUD, 9600];
 
-/** Opens a serial port, such as `/dev/ttyACM0` or `COM3`, or a socket at `tcp://host:port`. */
-export function connect(address: string, options: { readonly baud?: number | undefined } = {}): Promise<Connection> {
-  return isTcp(address) ? connectTcp(address) : connectSerial(address, options.baud ?? DEFAULT_BAUD);
+export interface ConnectOptions {
+  readonly baud?: number | undefined;
+  /** Whether Espruino's console is expected there, and not a program. */
+  readonly toConsole?: boolean;
+}
+
+/** Opens a serial port, such as `/dev/ttyACM0` or `COM3`, a socket at `tcp://host:port`, or a board at `ble:NAME`. */
+export async function connect(address: string, options: ConnectOptions = {}): Promise<Connection> {
+  if (isTcp(address)) return connectTcp(address);
+  if (!isBluetooth(address)) return connectSerial(address, options.baud ?? DEFAULT_BAUD);
+  const { connectBluetooth, withReceipts } = await import("./bluetooth.ts");
+  const connection = await connectBluetooth(address);
+  return options.toConsole ? connection : withReceipts(connection);
 }

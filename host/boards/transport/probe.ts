@@ -39,9 +39,9 @@ export function hear(connection: Connection, pattern: RegExp, milliseconds: numb
 }
 
 /** Asks a console who it is, and returns all that was heard. */
-export function askConsole(connection: Connection, milliseconds: number): Promise<string> {
+export function askConsole(connection: Connection, milliseconds: number, answer = ANSWER): Promise<string> {
   connection.write(QUESTION);
-  return hear(connection, ANSWER, milliseconds);
+  return hear(connection, answer, milliseconds);
 }
 
 export function identityIn(heard: string): Identity | undefined {

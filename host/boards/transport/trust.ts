@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import { UserError } from "../../../runtime/errors.ts";
-import { isTcp, parseTcp } from "../../support/text/addresses.ts";
+import { isBluetooth, isTcp, parseTcp } from "../../support/text/addresses.ts";
 
 const SHORTEST_KEY = 16;
 
@@ -9,9 +9,9 @@ export function isLoopback(address: string): boolean {
   return /^(localhost|::1|(::ffff:)?127(\.\d+){3})$/i.test(parseTcp(address).host);
 }
 
-/** Whether a board's address is on a network that others can reach. */
+/** Whether a board's address is on a network or a radio that others can reach. */
 export function isRemote(address: string): boolean {
-  return isTcp(address) && !isLoopback(address);
+  return isBluetooth(address) || (isTcp(address) && !isLoopback(address));
 }
 
 /** Compares a signature or a password, in a time that does not show how much of it is right. */

@@ -33,6 +33,7 @@ export interface BareBoardOptions {
   readonly devices?: Bench["devices"] | undefined;
   readonly network?: Bench["network"];
   readonly isEsp32?: Bench["isEsp32"];
+  readonly radio?: Attachments["radio"];
   /** For a Node interpreter or a chip, in place of true time. Node then has no watchdog, as that counts true time. */
   readonly clock?: Clock | undefined;
 }
@@ -93,7 +94,7 @@ export async function startBareBoard(options: BareBoardOptions, transmit: (text:
   async function start(program: BareBoardOptions["program"]): Promise<void> {
     // A listener may act on the board, so it is never called from inside the firmware.
     const report = (event: Report): void => queueMicrotask(() => onReport(event));
-    const attachments = { bench, report, transmit, crashed: () => void restart(false) };
+    const attachments = { bench, report, transmit, radio: options.radio, crashed: () => void restart(false) };
     machine = await createMachine(interpreter, { ...options, program }, attachments, cleanups);
     // On a busy computer the interpreter is slow to start, and a host would take that for a dead board.
     const booted = once(boots, "boot", { signal: AbortSignal.timeout(BOOT_TIMEOUT) }).catch((cause: unknown) => {

@@ -1,4 +1,5 @@
 import type { Bench, Command, Report } from "../../../board/emulation/bench.ts";
+import type { Radio } from "./node/bluetooth.ts";
 import type { Processor } from "./rp2040/processor.ts";
 
 export type InterpreterName = "espruino" | "node" | "rp2040";
@@ -26,6 +27,8 @@ export interface Machine {
 /** What a machine is plugged into. */
 export interface Attachments {
   readonly bench: Bench;
+  /** Only a Node interpreter can have one. */
+  readonly radio?: Radio | undefined;
   /** Bytes from its serial port. */
   readonly transmit: (text: string) => void;
   readonly report: (report: Report) => void;

@@ -84,7 +84,10 @@ export function driverProblems(usage: Usage, wires: readonly Wire[], profile: Bo
 function carriesLink(name: string, { console, wifiPort }: BoardProfile, link: Link): boolean {
   // A board that dials in still listens for the flasher on its console's port.
   return (
-    name === console.device || (link === "wifi" && name === wifiPort) || (name === "Serial.find" && !!console.pins)
+    name === console.device ||
+    (link === "bluetooth" && name === "Bluetooth") ||
+    (link === "wifi" && name === wifiPort) ||
+    (name === "Serial.find" && !!console.pins)
   );
 }
 

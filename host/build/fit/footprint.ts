@@ -1,10 +1,10 @@
 import type * as ES from "estree";
-import type { BoardProfile } from "../../../board/profiles/index.ts";
+import type { BoardProfile, Link } from "../../../board/profiles/index.ts";
 import { SLOTS } from "../../../board/firmware/slots.ts";
 import { RECORDED, ROOM } from "../../../runtime/protocol/trace.ts";
 import type { Firmware } from "../firmware.ts";
 import { dottedName, isFunction, isString, keyOf, ownerOf, parseProgram, walk, type Path } from "../language/tree.ts";
-import { INSTALLING_ROOM, programBytes, RUNNING_ROOM, slotImage } from "../image.ts";
+import { programBytes, RUNNING_ROOM, slotImage, UPDATING_ROOM } from "../image.ts";
 
 export interface Footprint {
   /** The program. */
@@ -21,6 +21,8 @@ export interface Footprint {
 const RUNTIME_BLOCKS = 100;
 /** Bytes of the loader without what a profile adds to it, of the boot record, and of each file's own header. */
 const OTHER_FILES = 736;
+/** Bytes of the running slot's settings, the count of boots, and the script of the last trial. */
+const RADIO_FILES = 640;
 /** Below this share of free blocks Espruino collects on every idle pass. */
 const RESERVE = 0.05;
 /** What a block keeps for its links to others. */
@@ -30,8 +32,9 @@ const SHORT_NAME = 4;
 
 export function footprintOf(
   firmware: Firmware,
-  { ramBlockBytes, atBoot = "", tcp }: Pick<BoardProfile, "ramBlockBytes"> & Partial<BoardProfile>,
+  { ramBlockBytes, atBoot = "" }: Pick<BoardProfile, "ramBlockBytes"> & Partial<BoardProfile>,
   program = parseProgram(firmware.code, { ranges: true }),
+  link: Link = "serial",
 ): Footprint {
   const { queue } = firmware;
   const { body, seal } = slotImage({ slot: SLOTS[0], generation: 1, port: "", console: null }, firmware);
@@ -74,7 +77,10 @@ export function footprintOf(
   const otherFiles = OTHER_FILES + atBoot.length + firmware.reserved;
   return {
     bytes: programBytes(firmware),
-    storageBytes: SLOTS.length * (body.length + seal.length) + otherFiles + (tcp ? INSTALLING_ROOM : RUNNING_ROOM),
+    storageBytes:
+      SLOTS.length * (body.length + seal.length) +
+      otherFiles +
+      (link === "serial" ? RUNNING_ROOM : RADIO_FILES + UPDATING_ROOM),
     ramBlocks: Math.ceil(ramBlocks),
     blocksAt,
   };

@@ -36,10 +36,16 @@ export async function buildFitting(
   if (battery && (!profile.sleeps || transport === "wifi"))
     throw new UserError(`"battery" is for nRF52 boards, such as the Puck.js, on a cable or on Bluetooth`);
   if (transport === "wifi" && !profile.tcp) throw new UserError(`the ${profile.title} has no Wi-Fi`);
+  if (transport === "bluetooth" && !profile.bluetooth)
+    throw new UserError(`the ${profile.title} has no Bluetooth link`);
   const attempt = async (tried: Form): Promise<Attempt> =>
-    measure(await buildShare(parts, node, { profile, transport, form: tried, battery, restart }), profile);
+    measure(await buildShare(parts, node, { profile, transport, form: tried, battery, restart }), profile, transport);
   const { usage, sizeProblems, ...fitting } = await (form === "machine" ? preferMachineCode(attempt) : attempt(form));
   const problems = [...misuses(fitting.firmware, profile, transport, usage), ...sizeProblems];
+  if (transport !== "serial" && profile.cipher === "compiled" && !fitting.firmware.machine) {
+    const why = fitting.whyScript ? `, and it is script because ${fitting.whyScript}` : "; leave out --script";
+    problems.push(`the ${profile.title} can encrypt its link only in machine code${why}`);
+  }
   if (problems.length) throw misfit(node, profile, problems);
   return fitting;
 }
@@ -54,9 +60,9 @@ function misuses(firmware: Firmware, profile: BoardProfile, link: Link, usage: U
   ];
 }
 
-function measure(firmware: Firmware, profile: BoardProfile): Attempt {
+function measure(firmware: Firmware, profile: BoardProfile, link: Link): Attempt {
   const listings = listingsOf(firmware);
-  const footprint = footprintOf(firmware, profile, listings[0]!.program);
+  const footprint = footprintOf(firmware, profile, listings[0]!.program, link);
   const stack = deepestStack(listings, firmware.layout?.entries);
   const sizeProblems = [...footprintProblems(footprint, profile), ...stackProblems(stack, profile)];
   return { firmware, footprint, stackBytes: stack.bytes, usage: usageOf(firmware, listings), sizeProblems };

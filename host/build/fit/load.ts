@@ -31,9 +31,13 @@ const POLL: Traffic = { messages: 1, payload: 50 };
 /** With the start and stop bits. */
 const BITS_PER_BYTE = 10;
 
+/** A packet of 20 bytes every 15 ms, of which the tunnel may take half, carries as much as a wire at this rate. */
+const BLUETOOTH_BAUD = 6600;
+
 /** The rate that limits a link, if any does. USB ignores the one that is given. */
 export function limitingBaud(profile: BoardProfile, link: Link, given: number | undefined): number | undefined {
   if (link === "wifi") return undefined;
+  if (link === "bluetooth") return BLUETOOTH_BAUD;
   if (profile.console.pins) return given ?? profile.console.baud;
   return profile === VIRTUAL_PROFILE ? given : undefined;
 }

@@ -11,7 +11,7 @@ import { misfit } from "../../build/fit/problems.ts";
 import { formatReport } from "../../build/fit/report.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
 import type { Form } from "../../contracts/manifest.ts";
-import type { Project } from "../../load/project/project.ts";
+import { linkOf, type Project } from "../../load/project/project.ts";
 import { parseBaud } from "../../support/text/addresses.ts";
 import { prepareToRehearse } from "../compiling.ts";
 
@@ -20,6 +20,7 @@ export interface BuildOptions {
   readonly node?: string;
   readonly baud?: string;
   readonly wifi?: boolean;
+  readonly bluetooth?: boolean;
   readonly script?: boolean;
   readonly battery?: boolean;
   readonly heap?: number;
@@ -32,9 +33,10 @@ export async function buildModel(project: Project, network: Network, options: Bu
 
   const forms = new Set<Form>();
   const builds = nodes.map(async (node) => {
-    const { board = "virtual", baud: rate, wifi, script, heap } = { ...project.boards.get(node), ...options };
+    const settings = { ...project.boards.get(node), ...options };
+    const { board = "virtual", baud: rate, script, heap } = settings;
     const profile = withHeap(profileNamed(board), heap);
-    const link = wifi ? "wifi" : "serial";
+    const link = linkOf(settings);
     const baud = limitingBaud(profile, link, parseBaud(rate));
     const form = script ? "script" : defaultForm(profile);
     forms.add(form);

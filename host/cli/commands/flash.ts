@@ -4,20 +4,20 @@ import { UserError } from "../../../runtime/errors.ts";
 import { partition, requireBoard, type Partition } from "../../../runtime/network/partition.ts";
 import { wifiPassword } from "../../boards/flash/password.ts";
 import type { Progress } from "../../boards/flash/storage.ts";
-import { ensureKey, readKey } from "../../boards/keys.ts";
-import { cabledBoard, diallingBoard, type Board } from "../../boards/provider/boards.ts";
+import { ensureKey, keyFile, readKey } from "../../boards/keys.ts";
+import { bluetoothBoard, cabledBoard, diallingBoard, type Board } from "../../boards/provider/boards.ts";
 import { fittedProgram, type FitSettings, type RealTimeProgram } from "../../boards/provider/programs.ts";
 import { findPort } from "../../boards/transport/discovery.ts";
 import { CONSOLE_BAUDS, DEFAULT_BAUD } from "../../boards/transport/index.ts";
 import type { Conduct } from "../../build/firmware.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
 import { loadProject } from "../../load/project/load.ts";
-import { openProject, portsOfOthers, type Project } from "../../load/project/project.ts";
+import { linkOf, openProject, portsOfOthers, type Project } from "../../load/project/project.ts";
 import { borrowBoard } from "../../run/handover.ts";
 import { estimateLoad } from "../../run/rehearsal/index.ts";
 import { packageVersion } from "../../support/package-files.ts";
 import { sourceHashOf } from "../../support/source-hash.ts";
-import { parseBaud, parseTcp } from "../../support/text/addresses.ts";
+import { BLUETOOTH_PREFIX, isBluetooth, parseBaud, parseTcp } from "../../support/text/addresses.ts";
 import { ProgressBar } from "../../support/text/progress-bar.ts";
 import { prepareToRehearse } from "../compiling.ts";
 
@@ -28,6 +28,8 @@ export interface FlashModelOptions extends Conduct {
   readonly board?: string;
   readonly wifi?: string;
   readonly dial?: string;
+  /** The name that the board advertises, when it is flashed by cable. */
+  readonly bluetooth?: string;
   readonly update?: boolean;
   readonly console?: string;
   readonly erase?: boolean;
@@ -87,7 +89,8 @@ export function programFor(
   options: FlashModelOptions,
   workloads: Workloads,
 ): Promise<RealTimeProgram> {
-  const link = dialAddress(options) ? "wifi" : "serial";
+  checkRadios(options);
+  const link = linkOf(options);
   const baud = parseBaud(options.baud);
   const profile = options.board === undefined ? undefined : profileNamed(options.board);
   const estimate: FitSettings["estimate"] = async (firmware, board, rate) => {
@@ -119,11 +122,29 @@ export async function boardFor(project: Project, node: string, options: FlashMod
     const onWaiting = (): void => console.error(`Waiting for "${node}" to dial ${options.dial!}`);
     return diallingBoard({ wifi: { ...dial, key }, onProgress }, onWaiting);
   }
+  const keys = {
+    node,
+    file: keyFile(file, node),
+    read: () => readKey(file, node),
+    create: () => ensureKey(file, node),
+  };
   const address = await findPort(options.port, portsOfOthers(project, node));
+  if (isBluetooth(address))
+    return bluetoothBoard({ address, keys, erase: options.erase, onProgress, note: console.error });
+  const name = options.bluetooth;
+  const called = name === undefined || isBluetooth(name) ? name : BLUETOOTH_PREFIX + name;
+  const bluetooth = called === undefined ? undefined : { address: called, key: keys.create };
   const baud = parseBaud(options.baud);
   const ssid = options.wifi!;
   const wifi = dial && { ...dial, ssid, password: await wifiPassword(ssid), key: await ensureKey(file, node) };
-  return cabledBoard(address, { baud, wifi, console: options.console, erase: options.erase, onProgress });
+  return cabledBoard(address, { baud, wifi, bluetooth, console: options.console, erase: options.erase, onProgress });
+}
+
+function checkRadios(options: FlashModelOptions): void {
+  const dials = dialAddress(options) !== undefined;
+  if (options.bluetooth === undefined && !isBluetooth(options.port)) return;
+  if (dials) throw new UserError("a board is linked by Wi-Fi or by Bluetooth, and not by both");
+  if (options.console) throw new UserError("--console would leave a Bluetooth board open to anyone in reach");
 }
 
 function dialAddress({ wifi, update, dial }: FlashModelOptions): { host: string; port: number } | undefined {

@@ -4,7 +4,7 @@ import { RunConsole } from "../../observe/console/index.ts";
 import type { ConsoleOptions } from "../../observe/console/options.ts";
 import { Monitor } from "../../run/monitor.ts";
 import { endpointAt } from "../../boards/link/switchboard.ts";
-import { keyedNodes, readKey } from "../../boards/keys.ts";
+import { keysBeside } from "../../boards/keys.ts";
 import { findPort } from "../../boards/transport/discovery.ts";
 import { findProject } from "../../load/project/project.ts";
 import { untilInterrupted } from "../../support/interrupts.ts";
@@ -25,8 +25,7 @@ export async function monitorBoard(options: MonitorOptions, streams: Streams): P
   const { port, listen, baud: rate, keys } = await chooseWatched(options);
   const until = options.until === undefined ? Infinity : parseDuration(options.until);
   const baud = parseBaud(rate);
-  const model = join(keys, "model.ts");
-  const monitor = new Monitor({ nodes: () => keyedNodes(model), keyOf: (node) => readKey(model, node) });
+  const monitor = new Monitor(keysBeside(join(keys, "model.ts")));
   const terminal = new RunConsole({ title: (port ?? listen)!, options, streams });
 
   await untilInterrupted(monitor, async () => {

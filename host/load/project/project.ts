@@ -1,6 +1,8 @@
 // The model that a command works on, and the settings of its boards.
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import type { Link } from "../../../board/profiles/index.ts";
+import { isBluetooth } from "../../support/text/addresses.ts";
 import { listed, UserError } from "../../../runtime/errors.ts";
 import type { BoardSettings } from "./project-file.ts";
 
@@ -46,4 +48,10 @@ export function checkBoards({ file, boards }: Project, nodes: readonly string[])
 /** The ports that the project gives to boards other than this one. */
 export function portsOfOthers({ boards }: Project, node: string): string[] {
   return [...boards].flatMap(([name, { port }]) => (name === node || port === undefined ? [] : [port]));
+}
+
+/** The link that a board's settings, or the options of a command, ask for. */
+export function linkOf(given: Pick<BoardSettings, "port" | "dial"> & { wifi?: unknown; bluetooth?: unknown }): Link {
+  if (given.bluetooth !== undefined || isBluetooth(given.port)) return "bluetooth";
+  return (given.wifi ?? given.dial) === undefined ? "serial" : "wifi";
 }

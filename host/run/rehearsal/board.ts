@@ -6,12 +6,15 @@ import { installHardware } from "../../../board/emulation/hardware.ts";
 import { BOOT_RECORD, NETWORK_SUFFIX, SLOTS } from "../../../board/firmware/slots.ts";
 import { VIRTUAL_PROFILE } from "../../../board/profiles/index.ts";
 import type { Clock } from "../../../runtime/realtime/program.ts";
+import { withReceipts } from "../../boards/transport/bluetooth.ts";
 import type { Connection } from "../../boards/transport/connection.ts";
 import { commandControls, type Controls } from "../../boards/virtual/controls.ts";
+import type { Radio } from "../../boards/virtual/node/bluetooth.ts";
 import { createInterpreter, type Interpreter } from "../../boards/virtual/node/interpreter.ts";
 import { createStorage } from "../../boards/virtual/node/storage.ts";
 import { wire } from "../../boards/virtual/simulated-board.ts";
 import type { StoredProgram } from "../../build/image.ts";
+import { parseManifest } from "../../contracts/manifest.ts";
 import { Meter } from "./meter.ts";
 
 export const KEY = "0".repeat(64);
@@ -26,7 +29,7 @@ export interface MeteredBoard {
   /** Where its machine code is. */
   readonly machine: number;
   readonly controls: Pick<Controls, "attach" | "set" | "setFault">;
-  /** To its serial port, or from its latest socket once it has dialled. */
+  /** To its serial port or its radio, or from its latest socket once it has dialled. */
   readonly connection: Connection;
 }
 
@@ -38,9 +41,12 @@ export function startMeteredBoard({ code, machine, manifest }: StoredProgram, cl
   storage.write(slot + NETWORK_SUFFIX, { ssid: "", password: "", host: "", port: 0, key: KEY, salt: "" });
 
   let socket: EventEmitter | undefined;
+  let central: Parameters<Radio["listen"]>[0] | undefined;
+  const isOnBluetooth = parseManifest(manifest!).settings.transport === "bluetooth";
   const cable = wire(clock, (text) => {
     meter.transfer("received", text);
     if (socket) interpreter.enter(() => socket!.emit("data", text));
+    else if (isOnBluetooth) central!.received(text);
     else interpreter.receive(text);
   });
 
@@ -49,8 +55,17 @@ export function startMeteredBoard({ code, machine, manifest }: StoredProgram, cl
     cable.transmit(text);
   }
 
+  const radio: Radio = { transmit, isConnected: () => false, setAwake: ignore, listen: (given) => (central = given) };
   const ends = { crashed: ignore, lockedUp: ignore, load: ignore };
-  const options = { ...ends, transmit, storage, clock, watchdog: false, longestCall: LONGEST_CALL };
+  const options = {
+    ...ends,
+    transmit,
+    radio: isOnBluetooth ? radio : undefined,
+    storage,
+    clock,
+    watchdog: false,
+    longestCall: LONGEST_CALL,
+  };
   const interpreter = createInterpreter(options);
   const { globals, native } = interpreter;
   // The hardware keeps globals of its own, so that what it does is not counted.
@@ -71,6 +86,8 @@ export function startMeteredBoard({ code, machine, manifest }: StoredProgram, cl
   globals.chipdevs = { ...header, machine: address, manifest: () => manifest };
   interpreter.enter(() => (globals.eval as (text: string) => unknown)(meter.instrument(code)));
 
+  central?.connected();
+
   function obey(command: Command): void {
     updateBench(bench, command);
     interpreter.enter(() => hardware.obey(command));
@@ -83,5 +100,12 @@ export function startMeteredBoard({ code, machine, manifest }: StoredProgram, cl
       obey({ kind: "attach", devices: Object.fromEntries(known) });
     },
   };
-  return { meter, interpreter, machine: address, controls, connection: cable.open("rehearsal") };
+  const connection = cable.open("rehearsal");
+  return {
+    meter,
+    interpreter,
+    machine: address,
+    controls,
+    connection: central ? withReceipts(connection) : connection,
+  };
 }

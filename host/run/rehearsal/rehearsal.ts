@@ -23,6 +23,8 @@ import type { Statement } from "./counters.ts";
 const GREETING_TIME = 10;
 /** A rehearsal ends when it has had so many wakes, or so many cycles of machine code, as each takes true time. */
 const BUDGET = { wakes: 250, cycles: 2e6 };
+/** A cipher in machine code would spend those cycles on a poll or two, which are no rate. */
+const CYCLES_WITH_CIPHER = 30e6;
 /** The part of it that is not counted, since what happens once is no rate. */
 const WARM_UP = { share: 0.1, seconds: 0.001 };
 
@@ -150,7 +152,8 @@ class Rehearsal extends LiveRun {
 
   private async spend(share: number, seconds: number): Promise<void> {
     const { meter, interpreter } = this.board;
-    const spent = (): number => Math.max(meter.wakes / BUDGET.wakes, interpreter.native.cycles / BUDGET.cycles);
+    const cycles = this.admitted.identity.manifest.settings.cipher === "compiled" ? CYCLES_WITH_CIPHER : BUDGET.cycles;
+    const spent = (): number => Math.max(meter.wakes / BUDGET.wakes, interpreter.native.cycles / cycles);
     const limit = spent() + share;
     await this.clock.pass(share * seconds, () => spent() >= limit || this.trouble() !== undefined);
   }

@@ -7,6 +7,17 @@ export function isTcp(address: string): boolean {
   return /^tcp:/i.test(address);
 }
 
+export const BLUETOOTH_PREFIX = "ble:";
+
+export function isBluetooth(address: string | undefined): boolean {
+  return address?.toLowerCase().startsWith(BLUETOOTH_PREFIX) === true;
+}
+
+/** Whether it is a port of this computer, which has a baud rate. */
+export function isSerial(address: string): boolean {
+  return !isTcp(address) && !isBluetooth(address);
+}
+
 /** Reads `tcp://host:port`, `host:port`, or a bare port, which is on loopback. */
 export function parseTcp(address: string): { host: string; port: number } {
   const [, bracketed, named, port] = /^(?:tcp:\/\/)?(?:(?:\[(.+)\]|([^\s:/]+)):)?(\d+)\/?$/i.exec(address.trim()) ?? [];

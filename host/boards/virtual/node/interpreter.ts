@@ -7,6 +7,7 @@ import type { Clock } from "../../../../runtime/realtime/program.ts";
 import { BOOT_CODE } from "../../../build/image.ts";
 import { expandTokens } from "../../../build/language/output/tokens.ts";
 import type { Attachments } from "../machine.ts";
+import { BLUETOOTH, bluetoothGlobals } from "./bluetooth.ts";
 import { CRYPTO, FUNCTIONS, textOf, UTILITIES } from "./builtins.ts";
 import { createConsole } from "./console.ts";
 import { createEventLoop } from "./event-loop.ts";
@@ -30,7 +31,7 @@ export interface Interpreter {
 }
 
 export interface InterpreterOptions
-  extends Pick<Attachments, "transmit" | "crashed">, Pick<NativeOptions, "longestCall"> {
+  extends Pick<Attachments, "transmit" | "crashed" | "radio">, Pick<NativeOptions, "longestCall"> {
   readonly storage: SimulatedStorage;
   readonly clock: Clock;
   /** Whether to break out of code that is stuck, which costs a little on every callback. */
@@ -50,7 +51,7 @@ const DIAL_TIMEOUT = 20_000;
 const RUN_CALLBACK = new Script("__callback()");
 
 export function createInterpreter(options: InterpreterOptions): Interpreter {
-  const { transmit, crashed, storage, clock, watchdog, load, lockedUp } = options;
+  const { transmit, crashed, radio, storage, clock, watchdog, load, lockedUp } = options;
   // An ordinary global object, on which the firmware's variables are many times faster.
   const { DONT_CONTEXTIFY } = constants as unknown as { DONT_CONTEXTIFY: object };
   const globals = createContext(DONT_CONTEXTIFY) as Globals;
@@ -60,27 +61,40 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
   const network = createNetwork(enter, options.dialBlocks ? block : undefined);
   const port = Object.assign(new EventEmitter(), { write: (...data: unknown[]) => transmit(textOf(...data)) });
   const boardProcess = Object.assign(new EventEmitter(), {
-    env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT },
+    env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT as string },
     memory: () => ({ usage: 0, total: 0 }),
   });
   const modules = new Map<string, object>(
     Object.entries({ Storage: storage, Flash: storage.flash.module, crypto: CRYPTO, ...network.modules }),
   );
-  const type = createConsole({ evaluate, storage, write: transmit });
+  const type = createConsole({ evaluate, storage, write: toConsole });
+  const bluetooth = radio && bluetoothGlobals(radio);
   let consolePort: string | null = PORT;
+  let isConsoleForced = false;
   let stopped = false;
   let blocked: { readonly timer: unknown; readonly due: (() => void)[] } | undefined;
 
-  function print(...values: unknown[]): void {
-    if (consolePort === PORT) transmit(`${values.map(String).join(" ")}\r\n`);
+  function toConsole(text: string): void {
+    if (consolePort === PORT) transmit(text);
+    else if (consolePort === BLUETOOTH) radio?.transmit(text);
   }
 
-  function setConsole(name: string | null): void {
+  function print(...values: unknown[]): void {
+    toConsole(`${values.map(String).join(" ")}\r\n`);
+  }
+
+  function setConsole(name: string | null, options?: { force?: boolean }): void {
     const previous = consolePort;
+    isConsoleForced = options?.force === true;
     if (name === previous) return;
     print("->", name);
     consolePort = name;
+    boardProcess.env.CONSOLE = String(name);
     print("<-", previous);
+  }
+
+  function receiveOn(name: string, device: EventEmitter, text: string): void {
+    enter(() => (consolePort === name ? type(text) : device.emit("data", text)));
   }
 
   /** A call that is refused stands for one that a host which is off never answers. */
@@ -134,7 +148,7 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
     clock.clearTimer(blocked?.timer);
   }
 
-  Object.assign(globals, FUNCTIONS, loop.timers, {
+  Object.assign(globals, FUNCTIONS, loop.timers, bluetooth, {
     [PORT]: port,
     global: globals,
     process: boardProcess,
@@ -159,13 +173,23 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
     },
   });
 
+  if (radio?.isConnected()) setConsole(BLUETOOTH);
+  radio?.listen({
+    received: (text) => receiveOn(BLUETOOTH, bluetooth!.Bluetooth, text),
+    connected: () =>
+      enter(() => {
+        if (!isConsoleForced) setConsole(BLUETOOTH);
+        bluetooth!.NRF.emit("connect");
+      }),
+  });
+
   return {
     globals,
     native: new Native(globals, { crashed: lockedUp, longestCall: options.longestCall }),
     enter,
     stop,
     isBlocked: () => blocked !== undefined,
-    receive: (text) => enter(() => (consolePort === PORT ? type(text) : port.emit("data", text))),
+    receive: (text) => receiveOn(PORT, port, text),
     boot(file = BOOT_CODE) {
       for (const name of [".boot0", ".boot1", ".boot2", ".boot3", file]) {
         const code = storage.read(name);

@@ -9,11 +9,11 @@ import { isSameManifest, LONGEST_MANIFEST, parseManifest } from "../../../contra
 import { recognise, withInstallAdvice } from "../../../boards/flash/recognise.ts";
 import { LONGEST_REPORT, readCounts, readFault } from "../../../boards/link/reports.ts";
 import { describeFault } from "../../../contracts/events.ts";
-import { NO_KEYS } from "../../../boards/link/handshake.ts";
+import { NO_KEYS, type Keys } from "../../../boards/link/handshake.ts";
 import { Session, Silence } from "../../../boards/link/session.ts";
 import { linkClock } from "../../../support/clocks/waiting.ts";
 import { connect, CONSOLE_BAUDS } from "../../../boards/transport/index.ts";
-import { isTcp, parseBaud } from "../../../support/text/addresses.ts";
+import { isSerial, parseBaud } from "../../../support/text/addresses.ts";
 import { askConsole, identityIn, noConsoleError } from "../../../boards/transport/probe.ts";
 
 interface Finding {
@@ -30,6 +30,7 @@ export const note = (subject: string, text: string): Finding => ({ verdict: "not
 export const bad = (subject: string, text: string): Finding => ({ verdict: "bad", subject, text });
 
 interface Expectation {
+  readonly keys?: Keys | undefined;
   readonly node?: string | undefined;
   readonly board?: string | undefined;
   readonly baud?: string | undefined;
@@ -45,11 +46,12 @@ const FLASH = 'use "chipdevs flash"';
 export async function* examineBoard(address: string, expected: Expectation): Checks {
   const profile = expected.board === undefined ? undefined : profileNamed(expected.board);
   const usual = [...new Set([profile?.console.baud ?? [], CONSOLE_BAUDS].flat())];
-  const rates = expected.baud !== undefined ? [parseBaud(expected.baud)] : isTcp(address) ? usual.slice(0, 1) : usual;
+  const rates =
+    expected.baud !== undefined ? [parseBaud(expected.baud)] : isSerial(address) ? usual : usual.slice(0, 1);
   let heard = "";
   for (const baud of rates) {
     const connection = await connect(address, { baud });
-    const session = new Session(connection, NO_KEYS, linkClock);
+    const session = new Session(connection, { ...NO_KEYS, ...expected.keys }, linkClock);
     try {
       if (baud === rates[0]) yield good("port", `${address} is free and may be opened`);
       let said = await askConsole(connection, BRIEFLY);

@@ -5,9 +5,9 @@ import { profileNamed, withHeap } from "../../../../board/profiles/index.ts";
 import { UserError } from "../../../../runtime/errors.ts";
 import { partition, type Partition } from "../../../../runtime/network/partition.ts";
 import { buildFitting } from "../../../build/fit/index.ts";
-import { readKey } from "../../../boards/keys.ts";
+import { keysBeside, readKey } from "../../../boards/keys.ts";
 import { loadProject } from "../../../load/project/load.ts";
-import { findProject, openProject, portsOfOthers, type Project } from "../../../load/project/project.ts";
+import { linkOf, findProject, openProject, portsOfOthers, type Project } from "../../../load/project/project.ts";
 import { explain } from "../../../support/source-location.ts";
 import { printable } from "../../../support/text/lines.ts";
 import { findPort, THIS_COMPUTER } from "../../../boards/transport/discovery.ts";
@@ -52,13 +52,14 @@ async function* checkAll(named: string | undefined, options: DoctorOptions): Che
 
   const nodes = [...(parts?.boards ?? project?.boards ?? new Map<string, unknown>()).keys()];
   const placed = nodes.filter((node) => project!.boards.get(node)?.port ?? project!.boards.get(node)?.dial);
+  const keys = project && keysBeside(project.model);
   if (options.port === undefined) {
     for (const node of placed) {
       const { port, dial, baud = options.baud, board } = project!.boards.get(node)!;
       if (dial !== undefined) yield* guarded("wi-fi", () => checkWifi(project!, node, dial));
       else
         yield* guarded("port", async function* () {
-          yield* examineBoard(await findPort(port), { node, board, baud, parts });
+          yield* examineBoard(await findPort(port), { node, board, baud, parts, keys });
         });
     }
     if (placed.length > 0 && placed.length === nodes.length) return;
@@ -73,7 +74,7 @@ async function* checkAll(named: string | undefined, options: DoctorOptions): Che
       throw error;
     });
     if (typeof address !== "string") yield note("port", address.message);
-    else yield* examineBoard(address, { board: only?.board, baud: options.baud ?? only?.baud, parts });
+    else yield* examineBoard(address, { board: only?.board, baud: options.baud ?? only?.baud, parts, keys });
   });
 }
 
@@ -89,16 +90,12 @@ async function* guarded(subject: string, checks: () => Checks): Checks {
 }
 
 async function* checkFit(project: Project, parts: Partition, node: string): Checks {
-  const { board = "virtual", dial, script, heap, battery } = project.boards.get(node) ?? {};
+  const settings = project.boards.get(node) ?? {};
+  const { board = "virtual", script, heap, battery } = settings;
   const profile = profileNamed(board);
-  await buildFitting(
-    parts,
-    node,
-    withHeap(profile, heap),
-    dial === undefined ? "serial" : "wifi",
-    script ? "script" : undefined,
-    { battery },
-  );
+  await buildFitting(parts, node, withHeap(profile, heap), linkOf(settings), script ? "script" : undefined, {
+    battery,
+  });
   yield good("fit", `"${node}" builds for the ${profile.title}`);
 }
 
