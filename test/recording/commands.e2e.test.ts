@@ -54,6 +54,20 @@ describe("run --record, then replay", () => {
     });
   });
 
+  it("matches each file of a run that rotates, and keeps only the last", () => {
+    const runs = join(folder, "rotating/");
+    const words = ["run", packageFile("examples/greenhouse/model.ts"), "--scale", "max", "--date", "2027-05-01T23:50Z"];
+    expect(chipdevs(...words, "--until", "13m", "--record", runs, "--rotate", "4m", "--keep", "6m").status).toBe(0);
+    const names = readdirSync(runs).sort();
+    expect(names.map((name) => name.slice(8, 16))).toEqual(["01T23-52", "01T23-56", "02T00-00"]);
+    for (const name of names) {
+      expect(chipdevs("replay", join(runs, name))).toMatchObject({
+        status: 0,
+        stdout: expect.stringMatching(/greenhouse: \d{3} inputs replayed/),
+      });
+    }
+  });
+
   it("shows in a table when a probe was unplugged, by a script or by NaN, and that it came back", () => {
     const [model, file] = [newFile("ts"), newFile()];
     writeFileSync(
