@@ -31,7 +31,7 @@ async function compiled(interpreter: Interpreter, shape: Shape, traceable = fals
   const sumPlace = Number(timed ?? false) + Number(!phases) + fields!.indexOf("sum");
   const main = `
     import { advance, probe, start } from "program";
-    const status = probe().statuses[0];
+    const { statusOf } = probe(), status = () => statusOf(0);
     let until = ${period - 1};
     start(0);
     globalThis.batch = () => (advance((until += ${cycles * period})), status()[${sumPlace}]);`;

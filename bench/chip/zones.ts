@@ -47,7 +47,7 @@ const Zone = coupled(
 
 const levelOf = (zone: number): number => 18 + zone;
 
-function house(board: string, count: number): Model {
+export function house(board: string, count: number): Model {
   const pins = PINS[board]!.split(" ");
   const zones = Array.from({ length: count }, (_, zone) => zone);
   const ports = Object.fromEntries(

@@ -77,8 +77,8 @@ declare module "chipdevs:model" {
   export function makeSafe(): void;
   export function faultOf(): import("./faults.ts").Blame;
   export function probe(): {
-    /** For each atom but a task, lists its time, phase and state. */
-    statuses: readonly ((() => unknown[]) | undefined)[];
+    /** Lists an atom's time, phase and state, unless it is a task. */
+    statusOf: (atom: number) => unknown[] | 0;
     /** Runs any step. */
     step: () => void;
     /** Makes `step` run in place of that. With a tap, it also runs in place of the fused steps, which have none. */

@@ -26,8 +26,8 @@ export type Accept = (nonce: string) => string;
 export interface Responder {
   /** Queues a record, `,channel,payload[,mark]`. If the queue is full, the oldest that has not left makes room. */
   readonly send: (record: string) => unknown;
-  /** Says that a message has been deferred, and sends what it can of whatever waits. */
-  readonly offer: () => void;
+  /** Sends what it can of whatever waits. `isOffered` says that a message has just been deferred. */
+  readonly pump: (isOffered: boolean) => void;
   readonly hear: (check: string, body: string) => void;
 }
 
@@ -137,15 +137,11 @@ export function createResponder(
     lost -= count;
   }
 
-  function pump(): void {
+  function pump(isOffered: boolean): void {
+    "native Boolean()";
+    if (isOffered) hasDeferred = true;
     while (send());
     while (sendDeferred && hasDeferred && ahead === held) hasDeferred = sendDeferred();
-  }
-
-  function offer(): void {
-    "native";
-    hasDeferred = true;
-    pump();
   }
 
   function hear(check: string, body: string): void {
@@ -154,7 +150,7 @@ export function createResponder(
       const fields = body.split(",");
       if (fields[KIND] === ACKNOWLEDGE) takeGrant(fields);
       else respond(fields);
-      if (reply || ahead < held || hasDeferred) pump();
+      if (reply || ahead < held || hasDeferred) pump(false);
     } catch {
       // Espruino throws at a number with too many digits, and nothing that arrives may stop the model.
     }
@@ -209,5 +205,5 @@ export function createResponder(
     }
   }
 
-  return { send, offer, hear };
+  return { send, pump, hear };
 }

@@ -114,9 +114,10 @@ it.each([
   ["DS18B20", { pin: "D11" }],
   ["DHT22", { pin: "D11" }],
   ["HCSR04", { trigger: "D11", echo: "D12" }],
-])("the driver of the %s fits the smallest stack beside machine code", async (name, pins) => {
+])("the driver of the %s fits the smallest stack, as script and beside machine code", async (name, pins) => {
   const model = coupled({ outputs: { failure: chipdevs.failure } }, ({ add, connect, outputs }) => {
     connect(add("device", chipdevs[name], { on: "unit", ...pins }).failure, outputs.failure);
   });
+  expect((await build(model, "virtual")).stackBytes).toBeLessThanOrEqual(profileNamed("mdbt42q").stackBytes);
   expect((await build(model, "mdbt42q")).firmware.machine).toBeDefined();
 });

@@ -133,7 +133,7 @@ function harness(network: Network, scenario: Scenario, machine: Machine, isNativ
   });
   const times = ticksOf(network, scenario);
   const statuses = network.atoms.map((atom, index) =>
-    isTask(atom) ? 0 : `() => ((text) => globalThis.status ?? [text])(statusOf(${index}))`,
+    isTask(atom) ? 0 : `() => ${machine ? "((text) => globalThis.status ?? [text])" : ""}(statusOf(${index}))`,
   );
   const main = `
     import { advance, faultOf, inlets, ${machine ? "statusOf, stepTime" : "probe"}, start, steps } from "program";
@@ -142,7 +142,8 @@ function harness(network: Network, scenario: Scenario, machine: Machine, isNativ
     const words = new Uint32Array(2), cell = new Float64Array(words.buffer);
     const toBits = (number) => ((cell[0] = number), [words[0], words[1]]);
     globalThis.report = (row) => print(JSON.stringify(plain(row, toBits)));
-    const { statuses, now } = ${machine ? `{ statuses: [${statuses}], now: stepTime }` : "probe()"};
+    ${machine ? "const now = stepTime;" : "const { statusOf, now } = probe();"}
+    const statuses = [${statuses}];
     globalThis.now = now;
     // In a list, JSON would turn undefined into null.
     const byPlace = (cells) => Object.fromEntries(cells.map((cell, place) => [place, cell]));

@@ -1,5 +1,5 @@
 // A channel on which only the latest message is wanted has at most one waiting, outside the queue.
-import { offer, send } from "./outgoing.ts";
+import { pump, send } from "./outgoing.ts";
 
 /** The records of each message that has yet to join the queue. */
 const deferred: (readonly string[])[] = [];
@@ -10,7 +10,7 @@ export function defer(records: readonly string[], channel: number): void {
   const place = deferred.indexOf(byChannel[channel]!);
   byChannel[channel] = records;
   deferred[place < 0 ? deferred.length : place] = records;
-  offer();
+  pump(true);
 }
 
 /** Returns whether more are waiting. */

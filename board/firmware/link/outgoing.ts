@@ -3,10 +3,10 @@
 import type { Responder } from "../../../runtime/protocol/responder.ts";
 
 export let send: Responder["send"];
-export let offer: Responder["offer"];
+export let pump: Responder["pump"];
 
 export function sendThrough(link: Responder): void {
   "once";
   send = link.send;
-  offer = link.offer;
+  pump = link.pump;
 }

@@ -20,9 +20,12 @@ export function readTrace(fields: readonly string[], congested: boolean): string
 
 function startTracer(): Tracer["read"] {
   "rare";
-  const { statuses, step, divert, now } = probe();
+  const { statusOf, step, divert, now } = probe();
   const tracer = createTracer(
-    (atom) => (statuses[atom] ? encode(statuses[atom](), STATUS_ITEMS) : ""),
+    (atom) => {
+      const status = statusOf(atom);
+      return status ? encode(status, STATUS_ITEMS) : "";
+    },
     now,
     timeAt,
     (isOn, isOver) => {
@@ -34,7 +37,10 @@ function startTracer(): Tracer["read"] {
 
   function tap(slot: number, value: unknown): void {
     tracer.noteStep(now());
-    if (tracer.admits(slot)) tracer.note(slot, encode(value, MESSAGE_ITEMS));
+    if (!tracer.admits(slot)) return;
+    // As an argument, it would be worked out with more of the stack in use.
+    const encoded = encode(value, MESSAGE_ITEMS);
+    tracer.note(slot, encoded);
   }
 
   function timedStep(): void {

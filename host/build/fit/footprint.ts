@@ -3,7 +3,17 @@ import type { BoardProfile, Link } from "../../../board/profiles/index.ts";
 import { SLOTS } from "../../../board/firmware/slots.ts";
 import { RECORDED, ROOM } from "../../../runtime/protocol/trace.ts";
 import type { Firmware } from "../firmware.ts";
-import { dottedName, isFunction, isString, keyOf, ownerOf, parseProgram, walk, type Path } from "../language/tree.ts";
+import {
+  ancestors,
+  dottedName,
+  isFunction,
+  isString,
+  keyOf,
+  ownerOf,
+  parseProgram,
+  walk,
+  type Path,
+} from "../language/tree.ts";
 import { programBytes, RUNNING_ROOM, slotImage, UPDATING_ROOM } from "../image.ts";
 
 export interface Footprint {
@@ -17,8 +27,12 @@ export interface Footprint {
   readonly blocksAt: ReadonlyMap<number, number>;
 }
 
-/** Timers, the built-ins in use and the loader's record. Every local is counted besides, which covers calls and waiting inputs. */
+/** Timers, the built-ins in use and the loader's record. */
 const RUNTIME_BLOCKS = 100;
+/** What a function makes is gone as it returns, unless it makes closures. So many may be running at once. */
+const OPEN_CALLS = 6;
+/** An activity that takes time has a job, a timer and an outcome on its way. */
+const BLOCKS_PER_JOB = 30;
 /** Bytes of the loader without what a profile adds to it, of the boot record, and of each file's own header. */
 const OTHER_FILES = 736;
 /** Bytes of the running slot's settings, the count of boots, and the script of the last trial. */
@@ -69,11 +83,19 @@ export function footprintOf(
     ramBlocks += textBlocks(RECORDED * ROOM);
   }
   const blocksAt = new Map<number, number>();
+  const passing = new Map<ES.Node, number>();
   walk(program, (node, path) => {
-    const blocks = blocksOf(node, path);
-    if (blocks > 0) blocksAt.set(node.range![0], blocks + (blocksAt.get(node.range![0]) ?? 0));
-    ramBlocks += blocks;
+    const blocks = blocksOf(node, path) * roundsOf(path);
+    if (blocks === 0) return;
+    const owner = ownerOf(path).node;
+    if (isFunction(owner) && !makesClosures(owner)) passing.set(owner, blocks + (passing.get(owner) ?? 0));
+    else {
+      blocksAt.set(node.range![0], blocks + (blocksAt.get(node.range![0]) ?? 0));
+      ramBlocks += blocks;
+    }
   });
+  for (const blocks of [...passing.values()].sort((a, b) => b - a).slice(0, OPEN_CALLS)) ramBlocks += blocks;
+  ramBlocks += BLOCKS_PER_JOB * firmware.network.atoms.filter(({ activity }) => activity && "start" in activity).length;
   const otherFiles = OTHER_FILES + atBoot.length + firmware.reserved;
   return {
     bytes: programBytes(firmware),
@@ -86,18 +108,42 @@ export function footprintOf(
   };
 }
 
+const closureMakers = new WeakMap<ES.Node, boolean>();
+
+/** A function that is called where it stands is no closure. */
+function makesClosures(owner: ES.Node): boolean {
+  if (!closureMakers.has(owner)) {
+    let found = false;
+    walk(owner, (node, { key }) => !(found ||= node !== owner && isFunction(node) && key !== "callee"));
+    closureMakers.set(owner, found);
+  }
+  return closureMakers.get(owner)!;
+}
+
+/** How often a part of the program runs as it loads. The instances of a kind are made in a loop that counts them. */
+function roundsOf(path: Path): number {
+  if (ownerOf(path).parent) return 1;
+  const loop = [path, ...ancestors(path)].find(
+    ({ key, parent }) => key === "body" && parent?.node.type === "ForStatement",
+  );
+  const { test } = (loop?.parent!.node ?? {}) as Partial<ES.ForStatement>;
+  return test?.type === "BinaryExpression" && test.right.type === "Literal" ? Number(test.right.value) : 1;
+}
+
 /** A small whole number is kept in the same block as its index. */
 function itemBlocks(item: ES.Node | null): number {
   return item?.type === "Literal" && Number.isInteger(item.value) && Math.abs(Number(item.value)) < 1024 ? 1 : 2;
 }
 
-/** A list that is joined, or a list of texts that a value is checked against, is gone by the end of its statement. */
+/** A list that is joined, indexed or made a typed array, or that a value is checked against, is gone by the end of its statement. */
 function isGoneAtOnce({ key, node, parent }: Path): boolean {
+  if (parent!.node.type === "NewExpression" || (key === "object" && (parent!.node as ES.MemberExpression).computed))
+    return true;
   if (key === "arguments") return (node as ES.ArrayExpression).elements.every(isString);
   return key === "object" && keyOf(parent!.node as ES.MemberExpression) === "join";
 }
 
-/** An array or a typed array of a size that is known. A typed array's initial items are counted where they stand. */
+/** An array or a typed array of a size that is known. */
 function listBlocks({ callee, arguments: [first] }: ES.NewExpression, ramBlockBytes: number): number {
   const name = dottedName(callee) ?? "";
   const stated = first?.type === "Literal" ? Number(first.value) || 0 : 0;

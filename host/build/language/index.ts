@@ -1,5 +1,6 @@
 import type { Program } from "estree";
 import { dropDirectives } from "../machine/directives.ts";
+import { rejoinScript } from "../machine/rejoining.ts";
 import { Kinds } from "./flow/kinds.ts";
 import { guardMeaning } from "./guards/index.ts";
 import { refuseRecursion } from "./guards/recursion.ts";
@@ -27,6 +28,7 @@ export interface TranslationOptions {
 export async function translate(program: Program, options: TranslationOptions): Promise<Script> {
   const { kept = [], roughTrigonometry = false, isFirmware = false } = options;
   const names = new Names();
+  rejoinScript(program);
   dropDirectives(program);
   names.claim(program);
   refuseUnsupported(program);

@@ -5,7 +5,7 @@ import type { Expression, Identifier, Statement } from "estree";
 import { TASK_OUTPUT } from "../../../../runtime/activities/task.ts";
 import { PASSIVE } from "../../../../runtime/model/context.ts";
 import { text } from "../../../../runtime/model/port-types.ts";
-import type { Port } from "../../../../runtime/network/network.ts";
+import type { Atom, Port } from "../../../../runtime/network/network.ts";
 import type { StatusLayout } from "../../../contracts/trace-map.ts";
 import { arrayOf, expression, identifier, literal, objectOf, statement, statements } from "../../language/tree.ts";
 import { INSTANCE } from "../specialise/values.ts";
@@ -93,19 +93,19 @@ export function statusFunctions(
 export function probe(module: ScriptModule): Statement {
   const { plan, agenda, linker, options } = module;
   const { front, soloSteps, now, step } = agenda;
-  const shared = plan.kinds.filter(({ isShared, isTask }) => isShared && !isTask);
-  const makerOf = (kind: Kind): Identifier => identifier(`$status${shared.indexOf(kind)}`);
-  const makers = shared.map((kind) => {
-    const body = kind.instances.scoped(statements`return () => ${statusOf(module, kind)}`);
-    return statement`var ${makerOf(kind)} = (${INSTANCE}) => { ${body} }`;
-  });
-  const statuses = plan.network.atoms.map((atom) => {
-    const kind = plan.of(atom);
+  const statuses = plan.kinds.map((kind) => {
     if (kind.isTask) return literal(0);
-    return kind.isShared
-      ? expression`${makerOf(kind)}(${kind.atoms.indexOf(atom)})`
-      : expression`() => ${statusOf(module, kind)}`;
+    if (!kind.isShared) return expression`() => ${statusOf(module, kind)}`;
+    return expression`(${INSTANCE}) => { ${kind.instances.scoped(statements`return ${statusOf(module, kind)}`)} }`;
   });
+  const byAtom = (numberOf: (atom: Atom) => number): Expression =>
+    expression`new Uint16Array([${plan.network.atoms.map((atom) => literal(numberOf(atom)))}])`;
+  const lookUp = plan.sharesCode
+    ? statements`var $kinds = ${byAtom((atom) => plan.kinds.indexOf(plan.of(atom)))};
+        var $places = ${byAtom((atom) => plan.of(atom).atoms.indexOf(atom))}, $statuses = [${statuses}];
+        var $statusOf = ($atom) => $statuses[$kinds[$atom]] && $statuses[$kinds[$atom]]($places[$atom])`
+    : statements`var $statuses = [${plan.network.atoms.map((atom) => statuses[plan.kinds.indexOf(plan.of(atom))]!)}];
+        var $statusOf = ($atom) => $statuses[$atom] && $statuses[$atom]()`;
   const [first] = plan.network.inlets;
   const wrapping = first
     ? statements`inlets = $tap ? $inlets.map(($inlet, $index) => ($value, $time, $more) => {
@@ -118,8 +118,8 @@ export function probe(module: ScriptModule): Statement {
   return statement`export function probe() {
     "rare";
     var $fused = ${soloSteps}, $inlets = inlets;
-    ${makers};
-    return { statuses: [${statuses}], step: ${step}, divert: ($step, $tap) => {
+    ${lookUp};
+    return { statusOf: $statusOf, step: ${step}, divert: ($step, $tap) => {
       ${front} = ${step} = $step;
       ${soloSteps} = (${linker.shared("tap")} = $tap) ? ${diverted} : $fused;
       ${wrapping};
