@@ -23,7 +23,7 @@ var rig = (function () {
   analogRead = voltages.shift.bind(voltages);
   digitalRead = digitalWrite = pinMode = setWatch = Math.abs.bind(0, 0);
   E.setConsole = E.enableWatchdog = ignore;
-  require = () => ({ readJSON: ignore, write: ignore, setOptions: ignore });
+  require = () => ({ read: ignore, readJSON: ignore, write: ignore, setOptions: ignore });
 
   function timed(action, argument) {
     var start = getTime();

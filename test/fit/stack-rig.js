@@ -15,7 +15,8 @@ var rig = (function () {
   digitalRead = digitalWrite = analogWrite = pinMode = setWatch = ignore;
   analogRead = Math.random;
   E.enableWatchdog = E.kickWatchdog = ignore;
-  require = (name) => (name == "Storage" ? { readJSON: ignore, write: ignore, erase: ignore } : builtIn(name));
+  require = (name) =>
+    name == "Storage" ? { read: ignore, readJSON: ignore, write: ignore, erase: ignore } : builtIn(name);
   LoopbackB.on("data", (text) => {
     received += text.length;
     heard = (heard + text).slice(-2000);
