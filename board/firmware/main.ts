@@ -106,6 +106,7 @@ function advanceAndFinish(limit: Ticks): Ticks {
 
 function accept(hostNonce: string): ReturnType<Accept> {
   "script String()";
+  "rare";
   boot ||= hostNonce;
   return `${E.CRC32(chipdevs.manifest())},${boot}`;
 }
@@ -130,6 +131,7 @@ function answerPoll(fields: readonly string[], congested: boolean): string {
 
 function answerSeldom(fields: readonly string[]): string {
   "script String()";
+  "rare";
   if (fields[KIND] === RESTART) {
     // The answer has to leave first, and a request arrives with much of the stack in use.
     setTimeout(() => restart(program, +fields[RestartField.hold]!), 0);

@@ -61,6 +61,21 @@ export function set(array: number[], items: Iterable<number>, place: number): vo
   for (const item of items) setTypedItem(array, wholeIndex(place++), item);
 }
 
+export function reverse<Item>(array: Item[]): Item[] {
+  for (let low = 0, high = array.length - 1; low < high; low++, high--) {
+    const item = array[low]!;
+    array[low] = array[high]!;
+    array[high] = item;
+  }
+  return array;
+}
+
+export function sum(array: readonly number[]): number {
+  let total = 0;
+  for (const item of array) total += item;
+  return total;
+}
+
 export function some<Item>(array: readonly Item[], test: Visitor<Item, unknown>): boolean {
   const { length } = array;
   for (let index = 0; index < length && index < array.length; index++) {

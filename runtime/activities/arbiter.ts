@@ -31,10 +31,14 @@ interface Turn extends Run {
   step: number;
 }
 
-/** Of the steps that are ready, it runs the one whose job has the earliest deadline, and then gives way. */
-export function createArbiter(later: Later): InSteps {
+/**
+ * Of the steps that are ready, it runs the one whose job has the earliest deadline, and then gives way.
+ *
+ * @param waiting Holds the runs whose steps are ready.
+ */
+export function createArbiter(later: Later, waiting: Run[] = []): InSteps {
   /** Not kept sorted: on Espruino, inserting into an array leaves work for the collector. */
-  const ready: Turn[] = [];
+  const ready = waiting as Turn[];
   const claimed: Record<string, boolean> = {};
   const busy = { turns: 0, isServing: false };
   const works = new WeakMap<object, SteppedWork>();

@@ -11,6 +11,7 @@ export const failure: PortType<Failure, `one of ${Failure}`> = { kind: "enum", m
 /** A driver names the cause by throwing `new Error(cause)`. Anything else that it throws is an "error". */
 export function failureOf(thrown: unknown): Failure {
   "rare";
+  'script "error" || "timeout" || "disconnected" || "checksum" || "range" || "unready"';
   const cause = (thrown ? (thrown as Error).message : "") as Failure;
   return failures().indexOf(cause) < 0 ? "error" : cause;
 }

@@ -29,12 +29,20 @@ const FORCED_MODE = 1;
 /** Milliseconds. It takes 9.3 at most. */
 const DURATION = 10;
 
-type Chip = I2cChip & { -readonly [Name in keyof Trimming]: Trimming[Name] };
+const WORD_BYTES = 26;
+const PACKED_BYTES = 7;
+
+type Chip = I2cChip & Trimming & { readonly wordBytes: Uint8Array };
+
+function blankTrimming(): Omit<Chip, keyof I2cChip> {
+  const wordBytes = new Uint8Array(WORD_BYTES);
+  return { wordBytes, words: new Int16Array(wordBytes.buffer), packed: new Uint8Array(PACKED_BYTES) };
+}
 
 /** The trimming is read every time, so neither another chip nor one bad transfer can spoil later readings. */
 function measure(chip: Chip): number {
-  chip.words = new Int16Array(readI2c(chip, 26, TRIMMING).buffer);
-  chip.packed = readI2c(chip, 7, HUMIDITY_TRIMMING);
+  chip.wordBytes.set(readI2c(chip, WORD_BYTES, TRIMMING), 0);
+  chip.packed.set(readI2c(chip, PACKED_BYTES, HUMIDITY_TRIMMING), 0);
   const id = readI2c(chip, 1, ID)[0];
   if (id !== BME280_ID) {
     if (id === 0xff || chip.words[0] === -1) fail("disconnected");
@@ -56,8 +64,9 @@ function airOf(trimming: Trimming, { warmth, pressure, moisture }: Counts): Air 
 
 function collect(chip: Chip): Air {
   const data = readI2c(chip, 8, DATA);
+  const counts = { warmth: twentyBitsAt(data, 3), pressure: twentyBitsAt(data, 0), moisture: unsignedAt(data, 6) };
   confirm(chip, CTRL_MEAS, SINGLE_SAMPLES);
-  return airOf(chip, { warmth: twentyBitsAt(data, 3), pressure: twentyBitsAt(data, 0), moisture: unsignedAt(data, 6) });
+  return airOf(chip, counts);
 }
 
 const STEPS = [measure, collect] as const;
@@ -68,7 +77,13 @@ export const BME280 = sensor({
   ports: ["celsius", "pascals", "humidity"],
   typical: { celsius: 20, pascals: 101_325, humidity: 50 },
   driver: (params) => ({
-    ...i2cDriver(params, { device: "BME280", addresses: [0x76, 0x77], steps: STEPS, duration: DURATION }),
+    ...i2cDriver(params, {
+      device: "BME280",
+      addresses: [0x76, 0x77],
+      memory: blankTrimming(),
+      steps: STEPS,
+      duration: DURATION,
+    }),
     retry: RETRY_UNCONFIRMED,
     instrument: { read: (air) => airOf(EXAMPLE_TRIMMING, countsOf(air)) },
   }),

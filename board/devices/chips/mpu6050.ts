@@ -44,9 +44,12 @@ function wake(chip: Chip): number {
 const COUNTS_PER_CELSIUS = 340;
 const CELSIUS_AT_ZERO = 36.53;
 
+const bytes = new Uint8Array(14);
+const counts = new Int16Array(bytes.buffer);
+
 function collect(chip: Chip): Motion {
   // Reversed, its big-endian words are little-endian ones, with the last first.
-  const counts = new Int16Array(readI2c(chip, 14, DATA).reverse().buffer);
+  bytes.set(readI2c(chip, bytes.length, DATA).reverse(), 0);
   confirm(chip, POWER, AWAKE_ON_GYROSCOPE_CLOCK);
   if (counts.indexOf(0x7fff) >= 0 || counts.indexOf(-0x8000) >= 0) fail("range");
   return {

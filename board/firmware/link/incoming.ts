@@ -66,7 +66,7 @@ export function hearLeader(): void {
 }
 
 export function watchForSilence(): void {
-  "script";
+  "rare";
   const timer = setInterval(checkSilence, (SILENCE * 1000) / SILENCE_CHECKS);
   if (!BATTERY) return;
   checking = timer;

@@ -152,6 +152,7 @@ export function createTracer(
 
   function markEntry(): string {
     "script String()";
+    "rare";
     const memory = process.memory(false);
     return MARK_ENTRY + [mark, markTime, markNext, memory.usage, memory.total, busy, askedAt].join();
   }

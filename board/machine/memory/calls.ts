@@ -149,9 +149,9 @@ export function callHandle(callee: number, count: number, owner: number): number
   return result;
 }
 
-/** Runs one of the statements that were left as script. The function returns itself if that has thrown. */
-export function callOutside(count: number): number {
-  const result = callHandle(OUTSIDE, count, 0);
+/** Calls a function that returns `outside` if it has caught something. */
+export function callCatching(callee: number, count: number): number {
+  const result = callHandle(callee, count, 0);
   if (result === handleAt(OUTSIDE)) rethrow();
   return result;
 }

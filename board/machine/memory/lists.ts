@@ -12,6 +12,7 @@ let extensions: Record<number, [Uint32Array, Uint32Array | undefined]> | undefin
 
 function extend(header: number, bytes: number): number {
   "script 0 | 0";
+  "rare";
   const items = new Uint32Array((bytes + SMALLEST_FLAT) >> 2);
   const address = E.getAddressOf(items, true);
   if (!address) throw new Error("out of memory");

@@ -70,13 +70,12 @@ export function componentCosts(
 
   if (layout) {
     for (const cost of costs.values()) cost.form = "machine code";
-    for (const { atoms, isScript, reason } of kinds) {
+    for (const { atoms, isScript, hasScriptDriver, reason } of kinds) {
       const line = layout.scripted.find(({ atom }) => atoms.includes(atom));
       for (const atom of atoms.map((place) => network.atoms[place]!)) {
         const cost = costOf(atom);
-        const hasDriver = atom.activity !== undefined && "start" in atom.activity;
         if (isScript && isComponent(atom)) cost.form = "script";
-        else if ((isScript || hasDriver) && cost.form !== "script") cost.form = "machine code and script";
+        else if ((isScript || hasScriptDriver) && cost.form !== "script") cost.form = "machine code and script";
         if (line) cost.cause = `${relative(".", line.file)}:${line.line}: ${line.reason}`;
         else cost.cause ??= isScript ? reason : undefined;
       }

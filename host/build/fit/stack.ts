@@ -61,7 +61,7 @@ const FRAMES: Readonly<Partial<Record<string, number>>> = {
 /** The most stack that a program can take, from any callback, with tracing on. */
 export function deepestStack(listings: readonly Listing[], entries: readonly MachineEntry[] = []): StackUse {
   const firmware = listings[0]!;
-  const { standIns, assignments, sites } = crossingsIn(firmware.program, entries);
+  const { standIns, assignments, sites, handles } = crossingsIn(firmware.program, entries);
   const flow = flowThrough(listings, assignments);
   const homes = new Map([...standIns.keys()].map((standIn) => [standIn, firmware]));
   for (const listing of listings) {
@@ -80,12 +80,13 @@ export function deepestStack(listings: readonly Listing[], entries: readonly Mac
     return use;
   }
 
-  function useOfEntry({ deepest, atCallOut, sites: numbers }: MachineEntry): StackUse {
+  function useOfEntry({ deepest, atCallOut, sites: numbers, callees }: MachineEntry): StackUse {
     const throughSites = numbers.map((number) => {
       const site = sites[number - 1]!;
       return above(atCallOut + OUT_OF_MACHINE + depthOf(site, firmware.code), useOf(site.node));
     });
-    return above(INTO_MACHINE, throughSites.reduce(deeper, { bytes: deepest }));
+    const direct = callees.map((place) => above(atCallOut + OUT_OF_MACHINE, useOf(handles[place]!)));
+    return above(INTO_MACHINE, [...throughSites, ...direct].reduce(deeper, { bytes: deepest }));
   }
 
   function useOfScript(body: ES.Node, listing: Listing): StackUse {

@@ -8,7 +8,7 @@ import { expression, identifier, literal } from "../language/tree.ts";
 import { NeedsScript, type Scripted } from "../scripted.ts";
 import { entryFor, setupEntry, uncaughtRoutine } from "./boundary/entries.ts";
 import { Remainder } from "./boundary/remainder.ts";
-import { installation, isShared, outsideFunction, rewriteScript } from "./boundary/script.ts";
+import { installation, isShared, outsideFunctions, rewriteScript } from "./boundary/script.ts";
 import { Compilation, type Copy } from "./compilation.ts";
 import type { Data, MachineCode } from "./ir.ts";
 import { linkLibrary } from "./library.ts";
@@ -67,7 +67,7 @@ function divide(
   program: ES.Program,
   entries: Map<string, Copy>,
   uncaught: Copy,
-): { remainder: Remainder; outside: ES.Statement } {
+): { remainder: Remainder; outside: ES.Statement[] } {
   const entryAt = identifier(unit.libraryVariable("entryAt")!);
   let remainder = new Remainder(unit, program, []);
   // Writing everything afresh takes long, so that waits until a draft has brought nothing new.
@@ -76,8 +76,8 @@ function divide(
       if (!entries.has(name)) entries.set(name, entryFor(unit, name, node));
     if (isDraft) unit.settle();
     else unit.write([...entries.values(), uncaught]);
-    const outside = outsideFunction(unit.boundary);
-    remainder = new Remainder(unit, program, [outside, installation(unit, 0), entryAt]);
+    const outside = outsideFunctions(unit.boundary);
+    remainder = new Remainder(unit, program, [...outside, installation(unit, 0), entryAt]);
     if (!isDraft) checkSharing(unit, remainder);
     const hasGrown = share(unit, remainder) || [...remainder.exported.keys()].some((name) => !entries.has(name));
     const goesOn = hasGrown && unit.problems.size === 0;
@@ -140,7 +140,8 @@ function describe(code: MachineCode, blockBytes: number, copies: readonly Copy[]
   const entries = copies.map(({ routine, sites }) => ({
     offset: code.entries.get(routine)!,
     ...code.stack.get(routine)!,
-    sites: [...new Set([...sites, ...uncaught.sites])],
+    sites: [...new Set([...sites, ...uncaught.sites])].filter((site) => site > 0),
+    callees: [...sites].filter((site) => site < 0).map((site) => -site),
   }));
   return { blockBytes, spans: code.spans, ram, entries, scripted: [] };
 }

@@ -29,6 +29,7 @@ export interface CompiledKind {
   readonly atoms: readonly number[];
   /** For an instant activity, this is about its work. */
   readonly isScript: boolean;
+  readonly hasScriptDriver: boolean;
   /** Why it is script although the options did not ask for that. */
   readonly reason: string | undefined;
 }
@@ -79,9 +80,10 @@ function compileFamilies(
     for (const instances of families.keys()) instances.declareRecords();
     const body = [...parseStatements(importsOf(options) + (options.preamble ?? "")), ...linker.statements, ...exports];
     const { plan } = module;
-    const kinds = plan.kinds.map(({ indexes, instances, setting }) => ({
+    const kinds = plan.kinds.map(({ indexes, instances, setting, lasts }) => ({
       atoms: indexes,
       isScript: !instances.isNative || setting.performsInScript,
+      hasScriptDriver: lasts && !setting.samplers,
       reason: options.machine && scriptReason(families.get(instances)!),
     }));
     return {

@@ -39,6 +39,8 @@ export interface MachineEntry {
   readonly atCallOut: number;
   /** The statements of script that it may run, counted from 1. */
   readonly sites: readonly number[];
+  /** The handles of the functions that it calls directly. */
+  readonly callees: readonly number[];
 }
 
 const COMPRESS: CompressOptions = {

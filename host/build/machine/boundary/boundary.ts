@@ -2,7 +2,7 @@
 import type * as ES from "estree";
 import { copyOf, fingerprint, identifier, isPrimitive, memberOf, primitive } from "../../language/tree.ts";
 import type { Data } from "../ir.ts";
-import type { ScriptValue, Static, StaticFunction, StaticObject } from "../typing/statics.ts";
+import type { ScriptValue, Static, StaticFunction, StaticObject, Statics } from "../typing/statics.ts";
 
 /** The variables that the script gains. */
 export const ADDED = { caught: "$machine$$caught", outside: "$machine$$outside", site: "$machine$$site" } as const;
@@ -21,7 +21,10 @@ export class Boundary {
   readonly sites: ES.Statement[] = [];
   /** Script's values that machine code keeps hold of. */
   readonly handles: (ScriptValue | StaticFunction | StaticObject | null)[] = [];
+  /** The functions that machine code calls without `outside`, and that are to catch for themselves, by their text. */
+  readonly catchers = new Map<string, ES.FunctionExpression & { id: ES.Identifier }>();
   mostArguments = 0;
+  private mostPassed = MOST_DIRECT_ARGUMENTS;
   /** Their sizes follow from those lists. */
   readonly handlesData: Data = { name: "handles", size: 0 };
   readonly passedData: Data = { name: "passed", size: 0 };
@@ -37,9 +40,18 @@ export class Boundary {
     return this.siteTexts.indexOf(text) + 1;
   }
 
+  /** Gives its handle. */
+  catcherOf(statics: Statics, made: ES.FunctionExpression): number {
+    const text = fingerprint(made, true);
+    if (!this.catchers.has(text))
+      this.catchers.set(text, { ...made, id: identifier(`${ADDED.outside}${this.catchers.size}`) });
+    this.mostPassed = Math.max(this.mostPassed, made.params.length);
+    return this.handleOf(statics.scriptValue([this.catchers.get(text)!.id.name], false));
+  }
+
   finish(): void {
     this.handlesData.size = WORD * (FIXED_HANDLES + this.handles.length);
-    this.passedData.size = WORD * DEEPEST_CALLS * Math.max(this.mostArguments + 1, MOST_DIRECT_ARGUMENTS);
+    this.passedData.size = WORD * DEEPEST_CALLS * Math.max(this.mostArguments + 1, this.mostPassed);
   }
 
   handleOf(value: Boundary["handles"][number]): number {

@@ -1,11 +1,14 @@
-// Calls from machine code into script. Espruino's own functions are called as they are. Everything else becomes a
-// statement of the one function `outside`, which catches what it throws, since machine code cannot.
+// Calls from machine code into script. Espruino's own functions are called as they are. Machine code cannot catch,
+// so a frequent function is given a `catch` of its own, and everything else becomes a statement of the one function
+// `outside`, which has one.
 import type * as ES from "estree";
 import { lookUp } from "../../language/built-ins.ts";
 import { isOwn } from "../../language/modules.ts";
 import {
   arrayOf,
+  block,
   copyOf,
+  declaration,
   expression,
   identifier,
   isFunction,
@@ -19,7 +22,7 @@ import { directiveOf, UNCAUGHT } from "../directives.ts";
 import { DEAD_END } from "../lowering/builder.ts";
 import { isAmong } from "../lowering/kinds.ts";
 import type { Lowering } from "../lowering/lowering.ts";
-import { constant, listedFieldsOf, type Value } from "../lowering/values.ts";
+import { constant, listedFieldsOf, UNDEFINED, type Value } from "../lowering/values.ts";
 import type { ScriptValue, StaticFunction } from "../typing/statics.ts";
 import { constantOf, INT_MAX, integers, NUMBER, typeOf, Untypable, type Type } from "../typing/types.ts";
 import { ADDED, argumentName, expressionOf } from "./boundary.ts";
@@ -41,6 +44,8 @@ const RESULTS: Readonly<Record<string, Type>> = {
 
 /** Each takes RAM for good, as a parameter of `outside`. */
 const MOST_ARGUMENTS = 20;
+/** Its handle. */
+const OUTSIDE = 0;
 
 export function callScript(code: Lowering, callee: ScriptValue | StaticFunction, args: readonly Value[]): Value {
   const { boundary, statics } = code.unit;
@@ -54,6 +59,8 @@ export function callScript(code: Lowering, callee: ScriptValue | StaticFunction,
     for (const value of args) code.library("pass", toScript(code, value));
     const owner = isWrite ? boundary.handleOf(statics.scriptValue(callee.path.slice(0, -1), false)) : 0;
     result = code.library("callHandle", constant(boundary.handleOf(callee)), constant(args.length), constant(owner));
+  } else if (callee.kind === "function" && isFrequent(callee, args)) {
+    result = callDirectly(code, callee, args);
   } else {
     const passed: Value[] = [];
     const given = args.map((value) => rebuilt(code, value, passed));
@@ -61,6 +68,41 @@ export function callScript(code: Lowering, callee: ScriptValue | StaticFunction,
   }
   const type = lookUp(RESULTS, name);
   return type ? fromScript(code, result, type) : foreign(result);
+}
+
+function isFrequent({ node }: StaticFunction, args: readonly Value[]): boolean {
+  const isRare = directiveOf(node, "rare") !== undefined || args.some(({ type }) => type.body?.kind === "thrown");
+  return !isRare && directiveOf(node, "script") !== undefined && node.params.every(({ type }) => type === "Identifier");
+}
+
+/** Calls a copy of the function, which begins by putting together whatever had to cross in parts. */
+function callDirectly(code: Lowering, callee: StaticFunction, args: readonly Value[]): Value {
+  const { params, body, loc } = copyOf(callee.node);
+  const passed: Value[] = [];
+  const names = new Map<number, ES.Pattern>();
+  const opening = params.flatMap((parameter, place) => {
+    const value = args[place] ?? UNDEFINED;
+    const { body: given } = value.type;
+    if (given?.kind === "record" || (given?.kind === "text" && given.isSplit))
+      return declaration("let", parameter, rebuilt(code, value, passed));
+    names.set(passed.push(value) - 1, parameter);
+    return [];
+  });
+  const work = (body as ES.BlockStatement).body.filter((item) => !("directive" in item));
+  const handle = code.unit.boundary.catcherOf(code.unit.statics, {
+    type: "FunctionExpression",
+    params: passed.map((_, index) => names.get(index) ?? identifier(argumentName(index))),
+    body: block(...opening, ...work),
+    loc,
+  });
+  code.sites.add(-handle);
+  return callCatching(code, handle, passed);
+}
+
+function callCatching(code: Lowering, handle: number, args: readonly Value[]): Value {
+  if (args.length > MOST_ARGUMENTS + 1) throw new Untypable(`it hands more than ${MOST_ARGUMENTS} values to script`);
+  for (const value of args) code.library("pass", toScript(code, value));
+  return code.library("callCatching", constant(handle), constant(args.length));
 }
 
 /** Script makes and throws the error, so that it has its message, its class and its line as it would there. */
@@ -98,13 +140,10 @@ function isMachineValue(code: Lowering, node: ES.Node, { key }: Path): boolean {
 }
 
 function runSite(code: Lowering, site: ES.Statement, passed: readonly Value[]): Value {
-  if (passed.length > MOST_ARGUMENTS) throw new Untypable(`it hands more than ${MOST_ARGUMENTS} values to script`);
   site.loc ??= code.site.loc;
   const number = code.unit.boundary.siteOf(site, passed.length);
   code.sites.add(number);
-  const args = [constant(number), ...passed];
-  for (const value of args) code.library("pass", toScript(code, value));
-  return code.library("callOutside", constant(args.length));
+  return callCatching(code, OUTSIDE, [constant(number), ...passed]);
 }
 
 /** The expression by which script gets a value, from what is added to `passed`. */

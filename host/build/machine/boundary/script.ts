@@ -28,8 +28,8 @@ export interface Placement {
   readonly entryOf: (name: string) => number;
 }
 
-/** The function that runs each statement which machine code has left to script. */
-export function outsideFunction({ sites, mostArguments }: Boundary): ES.Statement {
+/** The functions that run what machine code has left to script. */
+export function outsideFunctions({ sites, catchers, mostArguments }: Boundary): ES.Statement[] {
   const [caught, outside, site] = [ADDED.caught, ADDED.outside, ADDED.site].map(identifier) as [
     ES.Identifier,
     ES.Identifier,
@@ -42,12 +42,16 @@ export function outsideFunction({ sites, mostArguments }: Boundary): ES.Statemen
     return [statement`if (${site} <= ${literal(middle)}) ${braces(...choose(from, middle))}`, ...choose(middle, to)];
   };
   const error = identifier(`${ADDED.caught}Now`);
-  const body = statement`{
-    if (!${site}) throw ${caught};
-    try { ${choose(0, sites.length)} } catch (${error}) { ${caught} = ${error}; return ${outside}; }
-  }` as ES.BlockStatement;
+  const catching = (body: readonly ES.Statement[]): ES.Statement =>
+    statement`try { ${body} } catch (${error}) { ${caught} = ${error}; return ${outside}; }`;
+  const body = braces(statement`if (!${site}) throw ${caught}`, catching(choose(0, sites.length)));
+  const copies = [...catchers.values()].map((made): ES.Statement => ({
+    ...made,
+    type: "FunctionDeclaration",
+    body: braces(catching(made.body.body)),
+  }));
   const params = [site, ...Array.from({ length: mostArguments }, (_, index) => identifier(argumentName(index)))];
-  return { type: "FunctionDeclaration", id: outside, params, body };
+  return [{ type: "FunctionDeclaration", id: outside, params, body }, ...copies];
 }
 
 /** The call that sets the machine code up, with the values that it keeps hold of. */
@@ -66,7 +70,7 @@ export function rewriteScript(
   unit: Compilation,
   program: ES.Program,
   remainder: Remainder,
-  outside: ES.Statement,
+  outside: readonly ES.Statement[],
   placement: Placement,
 ): void {
   const { module, statics, layout } = unit;
@@ -115,7 +119,7 @@ export function rewriteScript(
     ...fromLibrary,
     ...entries,
     declaration("let", identifier(ADDED.caught)),
-    outside,
+    ...outside,
     ...program.body.filter((item) => !dropped.has(item)),
   ];
 

@@ -97,6 +97,10 @@ const BUILT_INS: Readonly<Record<string, BuiltIn>> = {
       ? extreme("min")(code, extreme("max")(code, number, min), max)
       : code.library("clip", number, min, max);
   },
+  "E.sum": (code, array) => {
+    if (isUsers(code.node)) throw new Untypable("it calls E.sum");
+    return code.library("sum", array);
+  },
   "E.CRC32": (code, text) => code.library("checksum", ownText(code, text)),
   btoa: (code, value) =>
     isArray(value) && !isUsers(code.node)
@@ -133,6 +137,7 @@ const ARRAY_METHODS: Readonly<Partial<Record<LibraryName, readonly number[]>>> =
   includes: [1],
   fill: [1],
   set: [2],
+  reverse: [0],
   forEach: [1],
   some: [1],
   every: [1],
@@ -195,7 +200,8 @@ export function callMethod(
   }
   const grows = body?.kind === "object" && !shapeOf(owner).isTyped && Object.hasOwn(GROWING_METHODS, name);
   const counts = isArray(owner) ? lookUp(grows ? GROWING_METHODS : ARRAY_METHODS, name) : undefined;
-  if (!counts?.includes(args.length))
+  // A reversed array's holes would move.
+  if (!counts?.includes(args.length) || (name === "reverse" && !code.isTrusted))
     throw new Untypable(`it calls ${name}${counts ? " with other arguments than machine code has" : ""}`);
   if (name === "splice" && !isDiscarded) throw new Untypable("it makes an array as the program runs");
   if (body?.kind === "object" && !body.shape.isTyped) {

@@ -63,6 +63,7 @@ export class Lowering extends Builder {
   mayThrow = false;
   makesText = false;
   /** The statements of script that it may run, itself or through what it calls. */
+  /** A negative one is the handle of a function that catches for itself. */
   readonly sites = new Set<number>();
 
   constructor(

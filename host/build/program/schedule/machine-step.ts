@@ -102,7 +102,7 @@ export class MachineStep extends Step<MachineAgenda> {
   }
 
   /** An input has an instant of its own, in which no atom is imminent. */
-  private inputStep(): Statement[] {
+  inputStep(): Statement[] {
     const { agenda } = this.module;
     return statements`${agenda.callbacks.beginStep}(); ${agenda.link("endStep")}();`;
   }

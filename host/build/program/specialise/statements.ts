@@ -1,4 +1,5 @@
 import type * as ES from "estree";
+import { isOwn } from "../../language/modules.ts";
 import { asStatements, block, contains, expression, identifier, isVar, statement } from "../../language/tree.ts";
 import { bodyOf, isPath } from "../reflect/syntax.ts";
 import { callAsStatement } from "./expressions.ts";
@@ -14,6 +15,7 @@ export function rewriteStatement(frame: Frame, node: ES.Node): ES.Node[] {
     case "BlockStatement":
       return [{ ...node, body: frame.statements(node.body) }];
     case "ExpressionStatement": {
+      if ("directive" in node && isOwn(node) && frame.instances.linker.isForMachine) return [node];
       const inner = node.expression;
       const value =
         inner.type === "CallExpression" ? frame.at(inner, () => callAsStatement(frame, inner)) : frame.evaluate(inner);
