@@ -49,6 +49,7 @@ export function createTunnel(
   own: string,
   other: string,
 ): Tunnel {
+  "rare";
   let session = "";
   let sent = 0;
   let heard = 0;
@@ -60,7 +61,7 @@ export function createTunnel(
       return tagOf(offer);
     },
     close(text) {
-      const encrypted = crypt(hmac, KEYSTREAM + own + session + ++sent, text);
+      const encrypted = crypt(hmac, `${KEYSTREAM}${own}${session}${++sent}`, text);
       const body = `${sent},${btoa(encrypted)}`;
       return `${tagOf(own + session + body)},${body}\n`;
     },
@@ -70,17 +71,19 @@ export function createTunnel(
       const isDue = session && count > heard && tag.length === TAG_LENGTH;
       if (!isDue || !isSame(tag, tagOf(other + session + body))) return "";
       heard = count;
-      return crypt(hmac, KEYSTREAM + other + session + count, atob(body.substring(body.indexOf(",") + 1)));
+      return crypt(hmac, `${KEYSTREAM}${other}${session}${count}`, atob(body.substring(body.indexOf(",") + 1)));
     },
   };
 }
 
 export function isHello(body: string): boolean {
+  "rare";
   return body[0] === HELLO && body.length <= LONGEST_HELLO;
 }
 
 /** Begins a session, and gives the line that offers it. The node's nonce has no comma, and is never used again. */
 export function answerHello(tunnel: Tunnel, cipher: CipherName, ownNonce: string, hello: string): string {
+  "rare";
   const offer = `${OFFER},${cipher},${ownNonce}${hello.substring(HELLO.length)}`;
   return `${tunnel.begin(offer)},${offer}\n`;
 }

@@ -89,7 +89,7 @@ describe.concurrent("a Wi-Fi board", () => {
       await board.powerCycle();
       expect(await board.status()).toBe("third running");
       const holds = (text) => `(require("Storage").read(chipdevs.slot)+" ").indexOf("${text}")>=0`;
-      const sent = await board.evaluate(`[${["third", KEY, "pa$$"].map(holds)}]`);
+      const sent = await board.evaluate(`[${["on request", KEY, "pa$$"].map(holds)}]`);
       expect(sent).toEqual([true, false, false]);
     });
 

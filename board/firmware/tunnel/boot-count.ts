@@ -10,8 +10,9 @@ declare const require: Require;
 export function countBoot(): number {
   "rare";
   const storage = require("Storage");
-  const stored = (parity: number): number => (storage.readJSON(BOOT_COUNT + parity, true) as number | undefined) || 0;
+  const stored = (parity: number): number =>
+    (storage.readJSON(`${BOOT_COUNT}${parity}`, true) as number | undefined) || 0;
   const count = Math.max(stored(0), stored(1)) + 1;
-  storage.write(BOOT_COUNT + (count % 2), `${count}`);
+  storage.write(`${BOOT_COUNT}${count % 2}`, `${count}`);
   return count;
 }

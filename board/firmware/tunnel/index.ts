@@ -25,6 +25,7 @@ function write(text: string): void {
 
 /** Joins a program to a radio that `transmit` writes to. Gives the function that takes what the radio receives. */
 export function throughTunnel(program: Program, transmit: (text: string) => void): (text: string) => void {
+  "rare";
   const tunnel = createTunnel(createHmac(hash, settings.key), crypt, isGenuine, FROM_NODE, FROM_HOST);
   let boot = 0;
   let sessions = 0;

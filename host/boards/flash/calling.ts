@@ -24,7 +24,8 @@ export function callBoard<Result>(
   let isClosed = false;
 
   async function expect(): Promise<Result> {
-    for (await current?.closed; !isClosed; await sleep(PAUSE)) {
+    await current?.closed;
+    while (!isClosed) {
       try {
         current = await connect(address);
         if (!(isClosed as boolean)) return await test(await openTunnel(current, await key()));
@@ -32,6 +33,7 @@ export function callBoard<Result>(
         whyNot = messageOf(error);
       }
       await current?.close();
+      await sleep(PAUSE);
     }
     // Whoever waited has given up.
     return new Promise(() => undefined);

@@ -68,15 +68,20 @@ async function attach(peripheral: Peripheral, address: string): Promise<Connecti
   const connection = connectionOver(stream, address, hangUp);
   stream.once("close", () => {
     peripheral.off("disconnect", end);
-    if (peripheral.state === "connected") peripheral.disconnect();
+    disconnect();
   });
 
   function hangUp(): void {
     if (peripheral.state === "connecting") peripheral.cancelConnect();
-    if (peripheral.state !== "connected") return end();
-    setTimeout(end, DISCONNECT_TIMEOUT).unref();
-    // What was written still leaves.
-    stream.end(() => peripheral.state === "connected" && peripheral.disconnect());
+    if (peripheral.state === "connected") {
+      setTimeout(end, DISCONNECT_TIMEOUT).unref();
+      // What was written still leaves.
+      stream.end(disconnect);
+    } else end();
+  }
+
+  function disconnect(): void {
+    if (peripheral.state === "connected") peripheral.disconnect();
   }
 
   async function send(bytes: Buffer): Promise<void> {

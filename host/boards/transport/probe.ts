@@ -1,4 +1,5 @@
 // Finds out what is at the other end of a connection, without disturbing a program that runs there.
+import { isBluetooth } from "../../support/text/addresses.ts";
 import { ConnectionError, type Connection } from "./connection.ts";
 
 /** What an Espruino console says of itself. */
@@ -51,6 +52,12 @@ export function identityIn(heard: string): Identity | undefined {
 
 /** Names the cause of hearing this, and no console. */
 export function noConsoleError(address: string, heard: string): ConnectionError {
+  if (isBluetooth(address)) {
+    return new ConnectionError(
+      "no espruino",
+      `${address} is connected, but does not answer as Espruino or a model does`,
+    );
+  }
   // A UART that samples at the wrong rate makes mostly bytes that are not text.
   const noise = heard.replace(/[ -~\r\n]/g, "").length;
   if (noise > 1 && noise > heard.length / 3) {

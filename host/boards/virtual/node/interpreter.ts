@@ -61,7 +61,7 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
   const network = createNetwork(enter, options.dialBlocks ? block : undefined);
   const port = Object.assign(new EventEmitter(), { write: (...data: unknown[]) => transmit(textOf(...data)) });
   const boardProcess = Object.assign(new EventEmitter(), {
-    env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT as string },
+    env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: String(PORT) },
     memory: () => ({ usage: 0, total: 0 }),
   });
   const modules = new Map<string, object>(
