@@ -74,7 +74,7 @@ async function store(
   const header = { slot, generation, port: running.port, console: running.console };
   const image = slotImage(header, program);
 
-  await storage.perform(remote, "chipdevs.halt()");
+  await storage.perform(remote, "chipdevs.halt()", storage.erase(TRIAL_FILE));
   const reserved = await storage.releasePages(remote, board.flash, program.reserved);
   if ((await storage.clearSlot(remote, slot, image, UPDATING_ROOM + reserved)).movesFiles) {
     // The code that takes the update runs from its file, and an ESP's would go on running from where that was.

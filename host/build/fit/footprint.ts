@@ -35,8 +35,8 @@ const OPEN_CALLS = 6;
 const BLOCKS_PER_JOB = 30;
 /** Bytes of the loader without what a profile adds to it, of the boot record, and of each file's own header. */
 const OTHER_FILES = 736;
-/** Bytes of the running slot's settings, the count of boots, and the script of the last trial. */
-const RADIO_FILES = 640;
+/** Bytes of the running slot's settings, and of the count of boots. */
+const RADIO_FILES = 400;
 /** Below this share of free blocks Espruino collects on every idle pass. */
 const RESERVE = 0.05;
 /** What a block keeps for its links to others. */
