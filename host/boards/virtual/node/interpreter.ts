@@ -44,7 +44,7 @@ export interface InterpreterOptions
   readonly lockedUp: () => void;
 }
 
-const PORT = VIRTUAL_PROFILE.console.device;
+const PORT: string = VIRTUAL_PROFILE.console.device;
 const STUCK_AFTER = 5000;
 /** Milliseconds in which an ESP32 gives up on a host that is off. */
 const DIAL_TIMEOUT = 20_000;
@@ -61,7 +61,7 @@ export function createInterpreter(options: InterpreterOptions): Interpreter {
   const network = createNetwork(enter, options.dialBlocks ? block : undefined);
   const port = Object.assign(new EventEmitter(), { write: (...data: unknown[]) => transmit(textOf(...data)) });
   const boardProcess = Object.assign(new EventEmitter(), {
-    env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: String(PORT) },
+    env: { BOARD: VIRTUAL_PROFILE.id, VERSION: `${VIRTUAL_PROFILE.minimumFirmware}.node`, CONSOLE: PORT },
     memory: () => ({ usage: 0, total: 0 }),
   });
   const modules = new Map<string, object>(
