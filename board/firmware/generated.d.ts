@@ -58,6 +58,14 @@ declare module "chipdevs:settings" {
   /** Whether the last message of any outgoing channel is kept, and whether any has only that one waiting. */
   export const KEEPS_LATEST: boolean;
   export const DEFERS: boolean;
+  /** Whether it has a log, the addresses of that log's pages, and the text that marks them as its own. */
+  export const LOGS: boolean;
+  export const LOG_PAGES: readonly number[];
+  export const LOG_SIGNATURE: string;
+  /** The cells in a page, the bytes in a cell, and the place of its value. */
+  export const LOG_PAGE_CELLS: number;
+  export const LOG_CELL_BYTES: number;
+  export const LOG_VALUE_AT: number;
   /** Whether any messages that leave in one step, or that come in one frame, have to stay together. */
   export const JOINT_OUTLETS: boolean;
   export const JOINT_INLETS: boolean;

@@ -2,11 +2,12 @@
 import { faultOf, makeSafe, start } from "chipdevs:model";
 import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST, POLLED_USB } from "chipdevs:settings";
 import { BATTERY, LONGEST_FRAME, LONGEST_PAYLOAD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
+import { LOGS } from "chipdevs:settings";
 import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
 import { runOnTransport, stream } from "chipdevs:transport";
 import { KIND, PollField, ReadField, RestartField } from "../../runtime/protocol/fields.ts";
 import { createReader } from "../../runtime/protocol/frames.ts";
-import { FAULT, LATEST, MANIFEST, POLL, RESTART, TRACE } from "../../runtime/protocol/link.ts";
+import { FAULT, LATEST, LOG, MANIFEST, POLL, RESTART, TRACE } from "../../runtime/protocol/link.ts";
 import { createResponder, type Accept } from "../../runtime/protocol/responder.ts";
 import { createExecutor } from "../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../runtime/time.ts";
@@ -18,6 +19,7 @@ import { deliver, deliverTo, hearLeader, stopDelivering, watchForSilence } from 
 import { lateCount, silences, staleCounts, staleTotal } from "./link/incoming.ts";
 import { sendGathered } from "./link/joint.ts";
 import { changes, listLatest } from "./link/latest.ts";
+import { logged, openLog, readLog } from "./link/log.ts";
 import { sendThrough } from "./link/outgoing.ts";
 import { startMachineCode } from "./machine-code.ts";
 import { mergeTimers, noteStep, writeAtOnce } from "./polled-usb.ts";
@@ -85,6 +87,7 @@ function wakeUp(): void {
   if (awake) return;
   startMachineCode();
   keptLength = keptFault().length;
+  if (LOGS) openLog();
   // Model time stands before its start until the supervisor says that it may run.
   executor.retime(getTime() + A_DAY, TICKS_PER_SECOND);
   program.receive = read;
@@ -113,7 +116,8 @@ function accept(hostNonce: string): ReturnType<Accept> {
 
 /** Answers a restart, a read or a poll. */
 function answer(fields: readonly string[], congested: boolean): string {
-  if (fields[KIND] === POLL) return answerPoll(fields, congested);
+  if (fields[KIND] === POLL) return LOGS ? `${answerPoll(fields, congested)},${logged}` : answerPoll(fields, congested);
+  if (LOGS && fields[ReadField.name] === LOG) return readLog(fields, congested);
   return fields[ReadField.name] === TRACE ? readTrace(fields, congested) : answerSeldom(fields);
 }
 

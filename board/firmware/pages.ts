@@ -2,13 +2,12 @@
 // Storage, which rewrites the running program and does not survive a cut. A page is named by its address.
 import { PAGE_BYTES } from "chipdevs:settings";
 import type { Require } from "../platform.ts";
-import { PAGE_HEADING } from "./slots.ts";
+import { FIRST_RECORD, PAGE_HEADING } from "./slots.ts";
 
 declare const require: Require;
 
 const SERIAL_BYTES = 4;
-const HEADING_BYTES = 8;
-export const FIRST_RECORD = PAGE_HEADING + HEADING_BYTES;
+const HEADING_BYTES = FIRST_RECORD - PAGE_HEADING;
 
 /** Text holds one byte in each character. */
 export function readBytes(page: number, at: number, length: number): string {

@@ -24,6 +24,7 @@ export interface SlotHeader {
 
 /** Where a bare page's heading begins. Storage looks for a file's header before that, and must find it blank. */
 export const PAGE_HEADING = 32;
+export const FIRST_RECORD = 40;
 
 /** Stops the program and opens the console. No link sends its first byte, and to a console it is a comment. */
 export const ESCAPE = "\x10//chipdevs:flash\n";

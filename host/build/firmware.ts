@@ -94,7 +94,7 @@ export function compileFirmware(
       "chipdevs:tracing": aliasOf(`board/firmware/tracing/${settings.form}.ts`),
       "chipdevs:transport": aliasOf(`board/firmware/transports/${transport}.ts`),
       ...(cipher && { "chipdevs:cipher": aliasOf(`board/firmware/ciphers/${cipher}.ts`) }),
-      "chipdevs:settings": settingsModule(share, settings, sizes),
+      "chipdevs:settings": settingsModule(share, settings, sizes, pages),
       "chipdevs:model": program,
     },
   };

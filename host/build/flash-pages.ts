@@ -1,6 +1,7 @@
 // Which of a board's pages of flash each part of a program gets. board/firmware/pages.ts writes them.
 import type { FlashLayout } from "../../board/profiles/index.ts";
 import type { Share } from "../../runtime/network/share.ts";
+import { LOG_OWNER, logLayout } from "./log-pages.ts";
 
 export interface Claim {
   /** What the pages hold, as the subject of a sentence. */
@@ -27,7 +28,14 @@ const YEARS = 10;
 const DAYS_PER_YEAR = 365.25;
 
 /** A claim keeps its pages through a new flash as long as those before it keep their sizes. */
-const CLAIMANTS: readonly ((share: Share, pageBytes: number) => Claim[])[] = [];
+const CLAIMANTS: readonly ((share: Share, pageBytes: number) => Claim[])[] = [logClaims];
+
+/** Only a simulation shows the pace of a log, so fit/log.ts judges its wear. */
+function logClaims(share: Share, pageBytes: number): Claim[] {
+  const layout = logLayout(share, pageBytes);
+  const advice = "send less often, log a narrower type, or give it a larger capacity, which spreads the wear";
+  return layout ? [{ owner: LOG_OWNER, pages: layout.pages, renewalsPerDay: 0, advice }] : [];
+}
 
 export function planPages(share: Share, { pageBytes, spare, storageEnd = 0 }: FlashLayout): PagePlan {
   let taken = 0;

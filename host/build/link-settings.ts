@@ -2,13 +2,15 @@
 import { UserError } from "../../runtime/errors.ts";
 import type { Shape } from "../../runtime/model/port-types.ts";
 import type { Network } from "../../runtime/network/network.ts";
-import type { Entrance, Share } from "../../runtime/network/share.ts";
+import { keepsLast, type Entrance, type Share } from "../../runtime/network/share.ts";
 import { LONGEST_PIECE } from "../../runtime/protocol/frames.ts";
 import { payloadLength } from "../../runtime/protocol/layout.ts";
 import { FRAME_OVERHEAD } from "../../runtime/protocol/link.ts";
 import type { BuildSettings } from "../contracts/manifest.ts";
 import { fitsBoardTrace, tapsOf } from "../contracts/taps.ts";
 import type { GeneratedModule } from "./bundle.ts";
+import type { PagePlan } from "./flash-pages.ts";
+import { LOG_OWNER, logLayout } from "./log-pages.ts";
 import { longestMessage, longestStatus } from "./traced-length.ts";
 
 /** How many records wait for an absent host, and the most characters of payload in one. */
@@ -48,7 +50,7 @@ export function linkSizes({ network, entrances, sendings }: Share, settings: Bui
     LONGEST_PAYLOAD: queue.longest,
     LONGEST_KEPT: Math.max(
       0,
-      ...network.outlets.map(({ type }, channel) => (sendings[channel] === "queued" ? 0 : payloadLength(type))),
+      ...network.outlets.map(({ type }, channel) => (keepsLast(sendings[channel]!) ? payloadLength(type) : 0)),
     ),
     LONGEST_TRACED: Math.max(...traced.map(longestMessage), ...network.atoms.map(longestStatus), 0),
   };
@@ -82,7 +84,13 @@ export function queueOf(network: Network, settings: BuildSettings): Queue {
   return { records: Math.max(SHORTEST_QUEUE, 2 * recordsInOneStep), longest: Math.min(longest, pieceLength(settings)) };
 }
 
-export function settingsModule(share: Share, settings: BuildSettings, sizes: Sizes): GeneratedModule {
+export function settingsModule(
+  share: Share,
+  settings: BuildSettings,
+  sizes: Sizes,
+  { claims }: PagePlan,
+): GeneratedModule {
+  const log = settings.flash && logLayout(share, settings.flash.pageBytes);
   const { entrances, sendings, jointOutlets } = share;
   const channelsWith = (wanted: (entrance: Entrance) => unknown): number[] | undefined =>
     entrances.some(wanted) ? entrances.flatMap((entrance, channel) => (wanted(entrance) ? [channel] : [])) : undefined;
@@ -95,7 +103,13 @@ export function settingsModule(share: Share, settings: BuildSettings, sizes: Siz
     PAGE_BYTES: settings.flash?.pageBytes,
     ROUGH_CLOCK: settings.roughClock,
     POLLED_USB: settings.polledUsb === true && settings.form === "machine" && settings.transport === "serial",
-    KEEPS_LATEST: sendings.some((sending) => sending !== "queued"),
+    LOGS: log !== undefined,
+    LOG_PAGES: claims.find(({ owner }) => owner === LOG_OWNER)?.addresses,
+    LOG_SIGNATURE: log?.signature,
+    LOG_PAGE_CELLS: log?.pageCells,
+    LOG_CELL_BYTES: log?.cell.size,
+    LOG_VALUE_AT: log?.cell.valueAt,
+    KEEPS_LATEST: sendings.some(keepsLast),
     DEFERS: sendings.includes("latest"),
     JOINT_OUTLETS: jointOutlets.size > 0,
     JOINT_INLETS: entrances.some(({ isJoint }) => isJoint),

@@ -25,6 +25,7 @@ export function compileShare(
   options: Pick<ProgramOptions, "machine" | "copies"> = {},
 ): CompiledProgram {
   const { network, entrances, sendings, jointOutlets } = share;
+  const logged = [...share.logs.keys()];
   const codecs = new Codecs([...network.inlets, ...network.outlets].map(({ type }) => type));
   const guards = new LinkGuards(share, options.machine !== undefined);
   /** The link is machine code, so script that has filled the buffer leaves the rest to one of these. */
@@ -40,6 +41,12 @@ export function compileShare(
   }
 
   function sending(channel: number, encoded: string, vary: Vary): string {
+    const place = logged.indexOf(network.outlets[channel]!);
+    const logging = place < 0 ? "" : `storeInLog(${vary(place)}, payloadDoubles[0], ${encoded});`;
+    return sendings[channel] === "logged" ? logging : `${sendingLive(channel, encoded, vary)}${logging}`;
+  }
+
+  function sendingLive(channel: number, encoded: string, vary: Vary): string {
     const port = network.outlets[channel]!;
     const payload = sendings[channel] === "queued" ? encoded : `keepPayload(${vary(channel)}, ${encoded})`;
     const isDeferred = sendings[channel] === "latest";
@@ -65,6 +72,7 @@ export function compileShare(
     `import { keep as keepPayload } from ${source("latest")};`,
     `import { gather as gatherRecord, gathered as gatheredRecords, sendGathered } from ${source("joint")};`,
     `import { deferInPieces, sendInPieces } from ${source("pieces")};`,
+    logged.length > 0 ? `import { store as storeInLog } from ${source("log")};` : "",
     codecs.declarations(),
     guards.declarations(),
     ...senders.values(),

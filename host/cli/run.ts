@@ -46,6 +46,7 @@ export const runCommand = new Command("run")
     "--restart",
     "restart boards that have been running, which loses their state, so that a replay can check them",
   )
+  .option("--logs <folder>", "where to keep what boards have logged (default for real boards: logs, beside the model)")
   .option("--publish <output[=event]>", "push a root output to the event channel; repeatable", collect)
   .option("--offer <output[=event]>", "give an output's latest value to consumers that pull; repeatable", collect)
   .option("--subscribe <input[=event]>", "send the channel's events to a root input; repeatable", collect)

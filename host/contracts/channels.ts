@@ -20,7 +20,7 @@ import type { Ticks } from "../../runtime/time.ts";
 export interface OutgoingChannel {
   /** The port that sends. */
   readonly name: string;
-  /** The root outputs that it reaches. */
+  /** The root outputs that it reaches as it is sent. */
   readonly outputs: readonly string[];
   readonly type: Shape;
   readonly sending: Sending;
@@ -28,6 +28,8 @@ export interface OutgoingChannel {
   readonly isHidden?: boolean | undefined;
   /** For a port that tells what an output does, its value while the model is not running. */
   readonly rest?: unknown;
+  /** The root outputs that it reaches by way of the log. */
+  readonly log?: readonly string[] | undefined;
 }
 
 export interface IncomingChannel {
@@ -68,18 +70,24 @@ export interface Channels {
   readonly outputs: readonly OutputInfo[];
 }
 
+/** The root outputs that an outlet's messages reach as they are sent. */
+export function liveOutputsOf({ logs }: Share, outlet: Port): string[] {
+  const logged = logs.get(outlet)?.receivers ?? [];
+  return outlet.targets.filter((target) => !isAtom(target.owner) && !logged.includes(target)).map(portPath);
+}
+
 export function channelsOf(share: Share): Channels {
-  const rootOutputs = (port: Port): string[] => port.targets.filter(({ owner }) => !isAtom(owner)).map(portPath);
   const lanes = lanesOf(share);
   return {
     node: share.node,
     sends: share.network.outlets.map((port, channel) => ({
       name: portPath(port),
-      outputs: rootOutputs(port),
+      outputs: liveOutputsOf(share, port),
       type: port.type,
       sending: share.sendings[channel]!,
       isHidden: isSafeguard(port.owner) || undefined,
       rest: restOf(port),
+      log: share.logs.get(port)?.receivers.map(portPath),
     })),
     takes: share.entrances.map((entrance, channel) => {
       const { source, inlet, keep, expires, latency, peer, isControl, isJoint, outputs } = entrance;

@@ -10,8 +10,22 @@ import type { LinkState } from "../../runtime/network/link-status.ts";
  * - superseded: they were levels that could not leave at once, and a later one did.
  * - forgotten: it was the last event to command an output, and the board has rebooted since.
  * - taken: another host had them meanwhile.
+ * - overwritten: a full log made room for newer ones.
+ * - torn: the board lost its power while it was writing them to its log.
  */
-export type GapCause = "overflow" | "stale" | "unconfirmed" | "malformed" | "superseded" | "forgotten" | "taken";
+export type GapCause =
+  "overflow" | "stale" | "unconfirmed" | "malformed" | "superseded" | "forgotten" | "taken" | "overwritten" | "torn";
+
+/** Of a message that has come from a board's log. Times are as ISO 8601. */
+export interface Logged {
+  readonly node: string;
+  /** Its place in that log. */
+  readonly number: number;
+  readonly utc: string;
+  /** Present if `utc` is an estimate, as far as they are known. */
+  readonly earliest?: string | undefined;
+  readonly latest?: string | undefined;
+}
 
 /** What holds an output safe: a lost link, a sensor that has failed, or an interlock. */
 export type HoldCause = "link" | "sensor" | "interlock" | "none";
@@ -44,50 +58,54 @@ export interface LinkQuality {
   readonly clockRate: number;
 }
 
-export type RunEvent = { readonly time: number } & (
-  | { readonly kind: "output" | "input"; readonly port: string; readonly value: unknown }
-  /** A message that leaves its node, by the port that sent it. */
-  | { readonly kind: "message"; readonly node: string; readonly port: string; readonly value: unknown }
-  | { readonly kind: "link"; readonly node: string; readonly state: LinkState; readonly cause?: string }
-  /** An attempt to reach a board that failed, or a board that was turned away. */
-  | { readonly kind: "unreachable"; readonly address: string; readonly cause: string }
-  /** Messages that will never arrive. */
-  | {
-      readonly kind: "gap";
-      readonly from: string;
-      readonly to: string;
-      /** The port that sent them. Only those that another host has taken have none. */
-      readonly port?: string;
-      readonly count: number;
-      readonly cause: GapCause;
-    }
-  /** An output is held safe, or with the cause "none" follows its command again. */
-  | {
-      readonly kind: "hold";
-      readonly node: string;
-      readonly output: string;
-      readonly cause: HoldCause;
-      /** The inputs whose last value nobody stands by, and which must each be sent another. */
-      readonly awaits?: string;
-    }
-  /** An output could not carry out a command. */
-  | { readonly kind: "refusal"; readonly node: string; readonly output: string; readonly cause: Failure }
-  /** Messages that reached `node` after their coupling's latency. A board says only how many. */
-  | {
-      readonly kind: "late";
-      readonly node: string;
-      readonly count: number;
-      readonly port?: string;
-      readonly by?: number;
-    }
-  /** A board's time was too far out to correct, so its timestamps move by `shift` from here on. */
-  | { readonly kind: "clock"; readonly node: string; readonly shift: number }
-  /** A board that is to start again says after how many milliseconds. */
-  | ({ readonly kind: "fault"; readonly node: string; readonly restartsAfter?: number } & Fault)
-  /** A board has kept this from an earlier boot, and its model runs. */
-  | ({ readonly kind: "earlierFault"; readonly node: string } & Fault)
-  | ({ readonly kind: "health"; readonly node: string } & BoardHealth & LinkQuality)
-);
+export type RunEvent = { readonly time: number } &
+  /** One that was logged has the time at which it was sent, which is negative if that was before the run. */
+  (
+    | { readonly kind: "output" | "input"; readonly port: string; readonly value: unknown; readonly logged?: Logged }
+    /** Something to know of a board's log. */
+    | { readonly kind: "log"; readonly node: string; readonly message: string }
+    /** A message that leaves its node, by the port that sent it. */
+    | { readonly kind: "message"; readonly node: string; readonly port: string; readonly value: unknown }
+    | { readonly kind: "link"; readonly node: string; readonly state: LinkState; readonly cause?: string }
+    /** An attempt to reach a board that failed, or a board that was turned away. */
+    | { readonly kind: "unreachable"; readonly address: string; readonly cause: string }
+    /** Messages that will never arrive. */
+    | {
+        readonly kind: "gap";
+        readonly from: string;
+        readonly to: string;
+        /** The port that sent them. Those that another host has taken have none, nor do those of a log. */
+        readonly port?: string;
+        readonly count: number;
+        readonly cause: GapCause;
+      }
+    /** An output is held safe, or with the cause "none" follows its command again. */
+    | {
+        readonly kind: "hold";
+        readonly node: string;
+        readonly output: string;
+        readonly cause: HoldCause;
+        /** The inputs whose last value nobody stands by, and which must each be sent another. */
+        readonly awaits?: string;
+      }
+    /** An output could not carry out a command. */
+    | { readonly kind: "refusal"; readonly node: string; readonly output: string; readonly cause: Failure }
+    /** Messages that reached `node` after their coupling's latency. A board says only how many. */
+    | {
+        readonly kind: "late";
+        readonly node: string;
+        readonly count: number;
+        readonly port?: string;
+        readonly by?: number;
+      }
+    /** A board's time was too far out to correct, so its timestamps move by `shift` from here on. */
+    | { readonly kind: "clock"; readonly node: string; readonly shift: number }
+    /** A board that is to start again says after how many milliseconds. */
+    | ({ readonly kind: "fault"; readonly node: string; readonly restartsAfter?: number } & Fault)
+    /** A board has kept this from an earlier boot, and its model runs. */
+    | ({ readonly kind: "earlierFault"; readonly node: string } & Fault)
+    | ({ readonly kind: "health"; readonly node: string } & BoardHealth & LinkQuality)
+  );
 
 export type RunListener = (event: RunEvent) => void;
 

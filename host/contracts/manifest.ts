@@ -84,7 +84,7 @@ export function parseManifest(text: string): Manifest {
     const names = [
       node,
       ...channels.map(({ name }) => name),
-      ...sends.flatMap((channel) => channel.outputs),
+      ...sends.flatMap(({ outputs, log }) => [...outputs, ...(log ?? [])]),
       ...takes.flatMap(({ to = [] }) => to),
       ...outputs.flatMap(({ path, peers, needs }) => [path, ...peers, ...needs]),
     ];

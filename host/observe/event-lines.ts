@@ -1,9 +1,10 @@
 // A run's events as lines, for people or for scripts.
-import { describeFault, type GapCause, type HoldCause, type RunEvent } from "../contracts/events.ts";
+import type { PortEvent } from "../../runtime/kernel/simulation.ts";
+import { describeFault, type GapCause, type HoldCause, type Logged, type RunEvent } from "../contracts/events.ts";
 import type { TraceEvent } from "../contracts/source.ts";
 import { formatDuration } from "../support/text/duration.ts";
 import { printable, timed } from "../support/text/lines.ts";
-import { formatEvent, toJson } from "../support/text/messages.ts";
+import { formatEvent, messages, toJson } from "../support/text/messages.ts";
 
 const GAP_CAUSES: Record<GapCause, string> = {
   overflow: "pushed out of a full queue",
@@ -13,6 +14,8 @@ const GAP_CAUSES: Record<GapCause, string> = {
   superseded: "replaced by a later level",
   forgotten: 'not given again after the reboot; if it is a setting, connect it with { keep: "latest" }',
   taken: "taken by another host",
+  overwritten: "overwritten in a full log",
+  torn: "cut off by a loss of power on the way into the log",
 };
 
 const HOLDS: Record<HoldCause, string> = {
@@ -31,6 +34,7 @@ export class EventLines {
   /** One line without its end, or nothing for an event that is not shown. */
   format(event: RunEvent): string | undefined {
     if (event.kind === "message") return undefined;
+    if (event.kind === "output" && event.logged) return printable(formatLogged(event, event.logged, this.json));
     if (event.kind === "output") return printable(formatEvent(event, this.json));
     if (this.json) {
       const { time, kind, ...details } = event;
@@ -56,6 +60,8 @@ export class EventLines {
         return `${event.output} could not carry out its command: ${event.cause}`;
       case "late":
         return `late: ${event.port ?? messages(event.count)} reached ${event.node} ${event.by ? `${formatDuration(event.by)} ` : ""}after the coupling's latency`;
+      case "log":
+        return event.message;
       case "clock":
         return `${event.node}'s clock was too far out to correct, so its times move by ${event.shift}ms`;
       case "fault": {
@@ -76,6 +82,10 @@ export class EventLines {
   }
 }
 
-function messages(count: number): string {
-  return `${count} message${count === 1 ? "" : "s"}`;
+function formatLogged({ time, port, value }: PortEvent, logged: Logged, json: boolean): string {
+  const { utc, earliest, latest, number } = logged;
+  if (json) return toJson({ utc, time, port, value, number, earliest, latest });
+  const when =
+    latest === undefined ? utc : earliest === undefined ? `by ${latest}` : `between ${earliest} and ${latest}`;
+  return `${formatEvent({ time, port, value }, false)}  [logged ${when}]`;
 }

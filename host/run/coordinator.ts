@@ -229,10 +229,11 @@ export class Coordinator extends LiveRun {
 
   /** Root outputs and emulated devices are in no node's network, so messages reach them with their own times. */
   private routeOutside(sender: Port): void {
+    const logged = this.parts.boards.get(sender.owner.node)?.logs.get(sender)?.receivers;
     for (const target of sender.targets) {
       const devices = isDevicePort(target) ? this.devices.get(target.owner.node) : undefined;
       if (devices) this.routes.add(sender, ({ value }) => devices.supply(target.owner as Task, value));
-      else if (!isAtom(target.owner)) {
+      else if (!isAtom(target.owner) && !logged?.includes(target)) {
         const port = target.name;
         const terms = { keep: this.parts.whole.deliveries?.get(sender)?.get(target)?.keep ?? "all" };
         this.routes.add(sender, (message) => {

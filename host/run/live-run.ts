@@ -8,6 +8,7 @@ import type { Keys } from "../boards/link/handshake.ts";
 import { linkClock, Watchers } from "../support/clocks/waiting.ts";
 import { parseQuantity, parseValue } from "../support/text/messages.ts";
 import { BoardLink, type LinkOwner } from "../boards/link/board-link.ts";
+import { PassingLedger, type Ledger } from "../boards/link/log/ledger.ts";
 import type { Channels } from "../contracts/channels.ts";
 import { EventStream } from "../contracts/events.ts";
 import { Outputs } from "../boards/link/outputs.ts";
@@ -17,6 +18,8 @@ import { Switchboard, type Admitted } from "../boards/link/switchboard.ts";
 
 export interface LiveRunOptions extends Partial<Keys> {
   readonly clock?: Clock;
+  /** Where a board's logged messages are kept. Without one they are only shown. */
+  readonly ledgers?: ReadonlyMap<string, Ledger> | undefined;
   /** The UTC of model time 0, in milliseconds, if it is not to be read from the computer's clock. */
   readonly date?: number | undefined;
 }
@@ -44,9 +47,17 @@ export abstract class LiveRun {
   readonly outputs = new Outputs(this.events.emit, (action) => this.afterSettling(action));
   readonly links = new Map<string, BoardLink>();
   protected readonly watchers: Watchers;
+  private readonly ledgers: LiveRunOptions["ledgers"];
   private stopping: Promise<void> | undefined;
 
-  constructor({ nodes = () => this.links.keys(), keyOf = () => undefined, clock = linkClock, date }: LiveRunOptions) {
+  constructor({
+    nodes = () => this.links.keys(),
+    keyOf = () => undefined,
+    clock = linkClock,
+    date,
+    ledgers,
+  }: LiveRunOptions) {
+    this.ledgers = ledgers;
     this.clock = clock;
     this.calendar = new Calendar(() => toMilliseconds(this.now()), date);
     this.watchers = new Watchers(clock);
@@ -115,7 +126,8 @@ export abstract class LiveRun {
   protected createLink(channels: Channels, own: Pick<LinkOwner, "timeline" | "onMessage" | "onState">): BoardLink {
     const { clock, outputs, events, watchers } = this;
     const common = { clock, outputs, emit: events.emit, now: () => this.now(), onProgress: () => watchers.notify() };
-    return new BoardLink(channels, { ...common, ...own });
+    const ledger = this.ledgers?.get(channels.node) ?? new PassingLedger();
+    return new BoardLink(channels, { ...common, ...own, ledger, utcAt: (time) => this.calendar.utcAt(time) });
   }
 
   protected afterSettling(action: () => void): void {

@@ -15,6 +15,7 @@ import { untilInterrupted } from "../support/interrupts.ts";
 import { formatTcp, parseTcp } from "../support/text/addresses.ts";
 import type { Conduct } from "../build/firmware.ts";
 import { Coordinator } from "./coordinator.ts";
+import type { LiveRunOptions } from "./live-run.ts";
 
 /** The first six mean what the options of `chipdevs run` do. */
 export interface RunSettings {
@@ -33,6 +34,7 @@ export interface RunSettings {
   /** Starts even if no board can be reached, or one has to be flashed first. */
   readonly isPatient?: boolean | undefined;
   readonly keyOf?: Trust["keyOf"];
+  readonly ledgers?: LiveRunOptions["ledgers"];
   /** Takes what is said of progress. */
   readonly note?: (text: string) => void;
   /** Runs before any board is reached, so whatever it subscribes misses no event. */
@@ -89,15 +91,22 @@ export async function run(model: Model, settings: RunSettings, during: During): 
 export async function runOn(
   network: Network,
   boards: readonly Pick<Board, "endpoint" | "virtual">[],
-  settings: Pick<RunSettings, "listen" | "scale" | "date" | "isPatient" | "keyOf" | "prepare" | "note"> & {
+  settings: Pick<RunSettings, "listen" | "scale" | "date" | "isPatient" | "keyOf" | "ledgers" | "prepare" | "note"> & {
     readonly clock?: Clock;
   },
   during: During,
 ): Promise<void> {
-  const { listen, scale, date, clock, isPatient, keyOf, prepare, note = () => undefined } = settings;
+  const { listen, scale, date, clock, isPatient, keyOf, ledgers, prepare, note = () => undefined } = settings;
   const endpoints = boards.flatMap(({ endpoint }) => endpoint ?? []);
   const controls = new Map(boards.flatMap(({ virtual }) => (virtual ? [[virtual.node, virtual.controls]] : [])));
-  const coordinator = new Coordinator(network, { virtual: controls, clock, scale: clock ? 1 : scale, date, keyOf });
+  const coordinator = new Coordinator(network, {
+    virtual: controls,
+    clock,
+    scale: clock ? 1 : scale,
+    date,
+    keyOf,
+    ledgers,
+  });
   await untilInterrupted(coordinator, async () => {
     for (const share of coordinator.parts.boards.values()) refuseGuesses(share);
     await prepare?.(coordinator);
@@ -112,7 +121,7 @@ export async function runOn(
   });
 }
 
-function hasRealBoards({ port = [], listen }: RunSettings): boolean {
+export function hasRealBoards({ port = [], listen }: Pick<RunSettings, "port" | "listen">): boolean {
   return port.length > 0 || listen !== undefined;
 }
 

@@ -59,6 +59,11 @@ export interface CouplingOptions {
   readonly keep?: "all" | "latest";
   /** Between nodes, a message this late is reported rather than delivered. Towards a board the default is 3,000. */
   readonly expires?: number;
+  /**
+   * From a board to a root output: messages wait in the board's flash, with their times, until a host reads them.
+   * At least so many are kept before the oldest is overwritten.
+   */
+  readonly log?: number;
 }
 
 type Options<P> =

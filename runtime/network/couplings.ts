@@ -23,11 +23,14 @@ const MAX_ROUTES = 20_000_000;
 
 const isTime = (value: unknown): boolean => typeof value === "number" && PERIOD.accepts(value);
 const A_TIME = "a number of milliseconds above 0";
+const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) > 0;
+const A_COUNT = "a whole number above 0";
 
 const OPTIONS: Readonly<Record<string, readonly [accepts: (value: unknown) => boolean, expected: string]>> = {
   latency: [isTime, A_TIME],
   expires: [isTime, A_TIME],
-  capacity: [(value) => Number.isInteger(value) && (value as number) > 0, "a whole number above 0"],
+  capacity: [isCount, A_COUNT],
+  log: [isCount, `${A_COUNT}, of messages`],
   keep: [(value) => value === "all" || value === "latest", '"all" or "latest"'],
 };
 
@@ -89,6 +92,7 @@ function checkOptions(from: Port, to: Port, options: CouplingOptions | undefined
     const [accepts, expected] = OPTIONS[name]!;
     if (value !== undefined && !accepts(value)) return `${name} must be ${expected}, not ${String(value)}`;
   }
+  if (options.latency !== undefined && options.log !== undefined) return "a log has no latency";
   if (options.latency === undefined) return options.capacity === undefined ? undefined : "capacity needs a latency";
   const isSimulated = [from, to].some(({ owner }) => isTask(owner) || owner.node === WORLD);
   return isSimulated ? "a coupling of the simulated world has no latency; model the delay as a component" : undefined;

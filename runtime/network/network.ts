@@ -101,7 +101,7 @@ export interface Output {
   readonly trips: readonly Route[];
 }
 
-export type Delivery = Pick<CouplingOptions, "keep" | "expires">;
+export type Delivery = Pick<CouplingOptions, "keep" | "expires" | "log">;
 
 export function isAtom(component: Component): component is Atom {
   return "model" in component;

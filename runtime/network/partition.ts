@@ -56,7 +56,8 @@ export function partition(whole: Network, virtual: ReadonlySet<string> = new Set
       const inside = isAtom(receiver.owner) && !isDevicePort(receiver);
       if (inside && to === from) continue;
       const delivery = whole.deliveries?.get(sender)?.get(receiver) ?? {};
-      from?.leave(sender, delivery, duties.get(receiver));
+      if (delivery.log && from && from !== drafts.get(HOST)) from.log(sender, receiver, delivery.log);
+      else from?.leave(sender, delivery, duties.get(receiver));
       if (inside) to.enter(sender, receiver, delivery, duties.get(receiver));
     }
   }

@@ -39,8 +39,22 @@ export interface Entrance {
  * - queued: each message waits its turn.
  * - kept: the same, and the last is kept for a host that would otherwise miss it or have it late.
  * - latest: the last is kept, and no other waits.
+ * - logged: they leave only by way of the log.
  */
-export type Sending = "queued" | "kept" | "latest";
+export type Sending = "queued" | "kept" | "latest" | "logged";
+
+/** Whether a board keeps the channel's last message in RAM. */
+export function keepsLast(sending: Sending): boolean {
+  return sending === "kept" || sending === "latest";
+}
+
+/** The couplings by which an outlet's messages go into its board's log. */
+export interface Logging {
+  /** The most messages that any of them asks to have kept. */
+  readonly capacity: number;
+  /** Root outputs. */
+  readonly receivers: readonly Port[];
+}
 
 /** How the host and one of the node's outputs speak to each other. Numbers are places among the inlets or outlets. */
 export interface OutputChannels {
@@ -62,6 +76,8 @@ export interface Share {
   /** The outlets whose messages go to joint entrances. */
   readonly jointOutlets: ReadonlySet<Port>;
   readonly outputs: readonly OutputChannels[];
+  /** In the order of the outlets. */
+  readonly logs: ReadonlyMap<Port, Logging>;
 }
 
 type Terms = Pick<Entrance, "source" | "keep" | "expires" | "latency" | "peer" | "isControl">;
@@ -86,6 +102,7 @@ export class ShareDraft {
   private readonly entrances: DraftEntrance[] = [];
   private readonly bySource = new Map<Port, DraftEntrance[]>();
   private readonly outlets = new Map<Port, Sending>();
+  private readonly logs = new Map<Port, Logging>();
 
   constructor(
     private readonly node: string,
@@ -98,7 +115,15 @@ export class ShareDraft {
   leave(sender: Port, { keep }: Delivery, duty: Duty | undefined): void {
     const isKept = duty !== undefined || restOf(sender) !== undefined || isSafeguard(sender.owner);
     const wanted = keep === "latest" ? "latest" : isKept ? "kept" : "queued";
-    this.outlets.set(sender, (this.outlets.get(sender) ?? wanted) === wanted ? wanted : "kept");
+    const before = this.outlets.get(sender) ?? "logged";
+    this.outlets.set(sender, before === "logged" || before === wanted ? wanted : "kept");
+  }
+
+  /** The same, for a receiver that is to have them from the log. */
+  log(sender: Port, receiver: Port, messages: number): void {
+    const { capacity = 0, receivers = [] } = this.logs.get(sender) ?? {};
+    this.logs.set(sender, { capacity: Math.max(capacity, messages), receivers: [...receivers, receiver] });
+    this.outlets.set(sender, this.outlets.get(sender) ?? "logged");
   }
 
   enter(source: Port, receiver: Port, { keep, expires }: Delivery, duty: Duty | undefined): void {
@@ -147,7 +172,8 @@ export class ShareDraft {
     const outlets = [...this.outlets.keys()];
     const sendings = [...this.outlets].map(([port, it]) => (it === "latest" && jointOutlets.has(port) ? "kept" : it));
     const network = { atoms, inlets, outlets, portCount: whole.portCount + inlets.length };
-    return { node, network, entrances, sendings, jointOutlets, outputs };
+    const logs = new Map([...this.logs].sort(([one], [other]) => outlets.indexOf(one) - outlets.indexOf(other)));
+    return { node, network, entrances, sendings, jointOutlets, outputs, logs };
   }
 
   private addChannels(output: Output): OutputChannels {

@@ -22,6 +22,8 @@ export const ReadField = { name: 4, from: 5, to: 6 } as const;
 export const RestartField = { hold: 4 } as const;
 /** A read of the trace may go on with a command. Its argument is the first slot selected, or a mark's label. */
 export const TraceField = { command: 7, argument: 8, levels: 9 } as const;
+/** A read of the log asks for `length` bytes, from `skip` into a cell. With a length of 0 it may tell the time instead. */
+export const LogField = { cell: 5, length: 6, skip: 7, origin: 7, toldAt: 8 } as const;
 /** Lock-step carries each piece of a request in a read. The text takes up the rest of the frame. */
 export const PieceField = { kind: 4, text: 5 } as const;
 
@@ -36,6 +38,7 @@ export const StatusField = {
   counters: 7,
   changes: 8,
   waiting: 9,
+  logged: 10,
 } as const;
 
 /** From the host, a channel and a payload follow for each further message of the same step. */

@@ -26,6 +26,7 @@ export const HEALTH = "H";
 export const FAULT = "F";
 export const TRACE = "T";
 export const LATEST = "L";
+export const LOG = "G";
 
 // After a board's payload, these say that the next message belongs with it.
 export const SAME_PAYLOAD = "-";

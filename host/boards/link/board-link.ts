@@ -2,7 +2,6 @@
 import { BATTERY_SILENCE, SILENCE } from "../../../runtime/protocol/link.ts";
 import type { LinkState } from "../../../runtime/network/link-status.ts";
 import { HOST } from "../../../runtime/network/network.ts";
-import type { Clock } from "../../../runtime/realtime/program.ts";
 import { toMilliseconds, toTicks, type Ticks } from "../../../runtime/time.ts";
 import type { Script } from "../../build/bundle.ts";
 import type { Channels } from "../../contracts/channels.ts";
@@ -17,16 +16,13 @@ import type { Troubles } from "./board-health.ts";
 import { BoardTime, type Timeline } from "./board-time.ts";
 import { BoardTrace } from "./board-trace.ts";
 import { Boot } from "./boot.ts";
-import type { GapCause, RunListener } from "../../contracts/events.ts";
+import type { GapCause } from "../../contracts/events.ts";
+import { BoardLog, type LogOwner } from "./log/board-log.ts";
 import { Outbox } from "./outbox.ts";
 import type { Outputs } from "./outputs.ts";
 
-export interface LinkOwner {
-  readonly clock: Clock;
-  readonly emit: RunListener;
+export interface LinkOwner extends LogOwner {
   readonly outputs: Outputs;
-  /** The host's model time now. */
-  readonly now: () => Ticks;
   /** Absent if the owner only watches, in the board's own time. It gives undefined until the run has a start. */
   readonly timeline?: () => Timeline | undefined;
   readonly onMessage: (channel: number, message: Message) => void;
@@ -233,11 +229,13 @@ export class BoardLink {
       const status = await session.poll(leads, time.steering);
       if (this.trace.beginning && (await this.restartsToRecord(session, status))) continue;
       await this.absorb(session, status, identity);
-      if (session.inbox && boot.hasAll(status)) at.complete = status.sentAt;
+      const hasAll = session.inbox && boot.hasAll(status);
       if (session.inbox) await boot.keepUp(session, status);
       else if (this.untilStart() <= 0) await this.goUp(session, boot, status);
+      const drains = session.inbox && (await boot.log?.drain(session, status, time.epoch!, () => outbox.pending));
+      if (hasAll && boot.log?.hasAll(status) !== false) at.complete = status.sentAt;
       owner.onProgress?.();
-      const pause = this.pause(session, inbox.expected > taken);
+      const pause = drains ? 0 : this.pause(session, inbox.expected > taken);
       await (session.inbox ? this.trace.readFor(session, pause, this.sleeper) : this.sleeper.sleep(pause));
     }
   }
@@ -271,7 +269,8 @@ export class BoardLink {
         if (!sends[channel!]?.isHidden) this.gap(node, HOST, sends[channel!]?.name, count, cause);
       },
     });
-    const boot: Boot = new Boot(greeting, this.boot !== undefined, inbox);
+    const log = sends.some((channel) => channel.log) ? new BoardLog(channels, owner) : undefined;
+    const boot: Boot = new Boot(greeting, this.boot !== undefined, inbox, log);
     const commanded = boot.isInherited ? await boot.health.inherit(session) : [];
     this.goDown({ name: "synchronising", session }, "it rebooted");
     this.boot?.end(owner.now());

@@ -5,6 +5,7 @@ import { BootHealth } from "./board-health.ts";
 import { BoardTime } from "./board-time.ts";
 import type { Greeting } from "./handshake.ts";
 import type { Inbox } from "./inbox.ts";
+import type { BoardLog } from "./log/board-log.ts";
 import type { Session, Status } from "./session.ts";
 
 const LONGEST_LATEST = 1 << 20;
@@ -25,6 +26,7 @@ export class Boot {
     greeting: Greeting,
     readonly isReboot: boolean,
     readonly inbox: Inbox,
+    readonly log: BoardLog | undefined,
   ) {
     this.name = greeting.boot;
     this.isInherited = greeting.expected > 0;

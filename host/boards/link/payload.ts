@@ -8,6 +8,11 @@ export function encodePayload(layout: Layout, time: Ticks, value: unknown): stri
   return Buffer.from(view.buffer).toString("base64");
 }
 
+/** Undefined if the bytes do not begin with a value of that type. */
+export function decodeValue(layout: Layout, bytes: Uint8Array): unknown {
+  return load(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), 0, layout);
+}
+
 /** Reads payloads of one type without allocating a buffer for each. */
 export class PayloadReader {
   /** Its length in base64. */

@@ -25,6 +25,8 @@ export interface Status extends ClockSample {
   readonly changes: number;
   /** Whether messages are waiting to leave. */
   readonly congested: boolean;
+  /** How many messages this boot has put in its log. */
+  readonly logged: number;
 }
 
 export interface Steering {
@@ -123,8 +125,13 @@ export class Session {
   async poll(leads: boolean, steering: Steering | undefined): Promise<Status> {
     const details = `${Number(leads)}${steering ? `,${steering.origin},${steering.rate}` : ""}`;
     const { fields, sentAt, receivedAt } = await this.ask(POLL, details);
-    const { next, expected, clock, time, counters, changes, waiting } = named(StatusField, fields);
-    const counts = { expected: Number(expected), counters: Number(counters), changes: Number(changes) };
+    const { next, expected, clock, time, counters, changes, waiting, logged = 0 } = named(StatusField, fields);
+    const counts = {
+      expected: Number(expected),
+      counters: Number(counters),
+      changes: Number(changes),
+      logged: Number(logged),
+    };
     const isSound = [Number(clock), ...Object.values(counts)].every(Number.isSafeInteger) && Number(time) < Infinity;
     if (!isSound) throw new Silence();
     const sample = { sentAt, board: Number(clock) / 1e6, receivedAt };
@@ -142,8 +149,13 @@ export class Session {
   }
 
   /** Tells the board's tracer how much has been read, and perhaps reads on. */
-  async trace(taken: number, reads: boolean, command: string): Promise<string> {
-    const { fields } = await this.ask(READ, `${TRACE},${taken},${taken + (reads ? this.pieceLength : 0)},${command}`);
+  trace(taken: number, reads: boolean, command: string): Promise<string> {
+    return this.readOnce(`${TRACE},${taken},${taken + (reads ? this.pieceLength : 0)},${command}`);
+  }
+
+  /** Gives the answer to one read. */
+  async readOnce(details: string): Promise<string> {
+    const { fields } = await this.ask(READ, details);
     return fields.slice(AnswerField.text).join();
   }
 
@@ -152,8 +164,7 @@ export class Session {
     const length = this.pieceLength;
     let text = "";
     for (let more = true; more && text.length < longest;) {
-      const { fields } = await this.ask(READ, `${name},${text.length},${text.length + length}`);
-      const piece = fields.slice(AnswerField.text).join();
+      const piece = await this.readOnce(`${name},${text.length},${text.length + length}`);
       text += piece;
       more = piece.length === length;
     }

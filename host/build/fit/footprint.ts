@@ -3,6 +3,7 @@ import type { BoardProfile, Link } from "../../../board/profiles/index.ts";
 import { SLOTS } from "../../../board/firmware/slots.ts";
 import { RECORDED, ROOM } from "../../../runtime/protocol/trace.ts";
 import type { Firmware } from "../firmware.ts";
+import type { PagePlan } from "../flash-pages.ts";
 import {
   ancestors,
   dottedName,
@@ -157,12 +158,19 @@ function usableRamBlocks({ ramBlocks }: BoardProfile): number {
   return Math.floor(ramBlocks * (1 - RESERVE));
 }
 
-export function footprintProblems({ bytes, storageBytes, ramBlocks }: Footprint, profile: BoardProfile): string[] {
+export function footprintProblems(
+  { bytes, storageBytes, ramBlocks }: Footprint,
+  { claims, reserved }: PagePlan,
+  profile: BoardProfile,
+): string[] {
   const usable = usableRamBlocks(profile);
+  const pages = reserved
+    ? `${reserved} of that is for ${claims.map(({ owner }) => owner).join(" and ")}; keep less, `
+    : "";
   return [
     storageBytes > profile.storageBytes &&
       `the program has ${bytes} bytes, and with the previous one kept to fall back on that takes ${storageBytes} ` +
-        `of Storage, which has ${profile.storageBytes}; move components to the host, or choose a larger board`,
+        `of Storage, which has ${profile.storageBytes}; ${pages}move components to the host, or choose a larger board`,
     ramBlocks > usable &&
       `it needs about ${ramBlocks} blocks of RAM, and ${usable} can be used; ` +
         (profile.mostRamBlocks ? "if the board has more, give its process.memory().total to --heap, or else " : "") +

@@ -64,7 +64,7 @@ function measure(firmware: Firmware, profile: BoardProfile, link: Link): Attempt
   const listings = listingsOf(firmware);
   const footprint = footprintOf(firmware, profile, listings[0]!.program, link);
   const stack = deepestStack(listings, firmware.layout?.entries);
-  const sizeProblems = [...footprintProblems(footprint, profile), ...stackProblems(stack, profile)];
+  const sizeProblems = [...footprintProblems(footprint, firmware, profile), ...stackProblems(stack, profile)];
   return { firmware, footprint, stackBytes: stack.bytes, usage: usageOf(firmware, listings), sizeProblems };
 }
 

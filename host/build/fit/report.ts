@@ -3,6 +3,7 @@ import { pathOf, type Output } from "../../../runtime/network/network.ts";
 import type { ComponentCost } from "./components.ts";
 import type { Footprint } from "./footprint.ts";
 import type { Load, Waking } from "./load.ts";
+import type { LogUse } from "./log.ts";
 import type { Wire } from "./pins.ts";
 
 export interface FitReport {
@@ -15,6 +16,7 @@ export interface FitReport {
   readonly load: Load | string;
   /** For a board on a battery. */
   readonly waking?: Waking | string | undefined;
+  readonly log?: LogUse | undefined;
   readonly baud: number | undefined;
   readonly components: readonly ComponentCost[];
   readonly wires: readonly Wire[];
@@ -32,6 +34,7 @@ export function formatReport(report: FitReport): string {
   const figures = [
     ["Program", `${count(bytes)} bytes${report.whyScript ? ` of script, because ${report.whyScript}` : ""}`],
     ["Storage", `${count(storageBytes)} of ${count(profile.storageBytes)} bytes, with the previous program kept`],
+    ...(report.log ? [["Log", describeLog(report.log)]] : []),
     ["RAM", `about ${count(ramBlocks)} of ${count(profile.ramBlocks)} blocks`],
     ["Stack", `about ${count(stackBytes)} of ${count(profile.stackBytes)} bytes`],
     ...loadRows(load, baud),
@@ -86,6 +89,14 @@ function loadRows(load: Load | string, baud: number | undefined): string[][] {
     ["Processor", typeof processor === "string" ? `not estimated, because ${processor}` : `about ${share(processor)}`],
     ["Link", link === undefined ? rate : `${rate}; at ${baud!} baud that is ${share(link)}`],
   ];
+}
+
+function describeLog({ capacity, cell, pages, perDay, years }: LogUse): string {
+  const room = `${count(capacity)} messages of ${cell.size} bytes in ${pages} pages`;
+  if (perDay === 0) return `${room}; a simulation shows no pace, so its wear is not known`;
+  const days = Number((capacity / perDay).toPrecision(2));
+  const life = years > 100 ? "over 100" : Number(years.toPrecision(2));
+  return `${room}; at ${count(perDay)} a day that is ${days} days, and its flash lasts ${life} years`;
 }
 
 function describeWaking(waking: Waking | string): string {

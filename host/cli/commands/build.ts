@@ -6,6 +6,7 @@ import { defaultForm } from "../../build/firmware.ts";
 import { componentCosts } from "../../build/fit/components.ts";
 import { buildFitting } from "../../build/fit/index.ts";
 import { limitingBaud, loadProblems } from "../../build/fit/load.ts";
+import { logUse } from "../../build/fit/log.ts";
 import { wiresOf } from "../../build/fit/pins.ts";
 import { misfit } from "../../build/fit/problems.ts";
 import { formatReport } from "../../build/fit/report.ts";
@@ -64,6 +65,7 @@ export async function buildModel(project: Project, network: Network, options: Bu
     const transitions = typeof workload === "string" ? undefined : workload.transitions;
     const components = componentCosts(firmware, sizes.footprint, profile.ramBlockBytes, counted, transitions);
     const outputs = parts.boards.get(node)!.outputs.map(({ output }) => output);
+    const log = logUse(firmware, parts.boards.get(node)!, workload, profile.flash);
     if (node !== nodes[0]) console.log();
     console.log(
       formatReport({
@@ -72,13 +74,14 @@ export async function buildModel(project: Project, network: Network, options: Bu
         ...sizes,
         load,
         waking,
+        log,
         baud,
         components,
         wires: wiresOf(firmware.network),
         outputs,
       }),
     );
-    const problems = typeof load === "string" ? [] : loadProblems(load);
+    const problems = [...(typeof load === "string" ? [] : loadProblems(load)), ...(log?.problems ?? [])];
     if (problems.length) throw misfit(node, profile, problems);
   }
 }

@@ -31,7 +31,7 @@ const BY_EXTENSION: Readonly<Record<string, FormatName>> = {
 /** Returns false if the recording is damaged or cut short, so that only the beginning of the run was exported. */
 export async function exportFile(file: string, options: ExportOptions, outputs: Outputs): Promise<boolean> {
   const { format, out, signal: names = [] } = options;
-  const [from = 0, until = Infinity, period] = [options.from, options.until, options.every].map((text) =>
+  const [from = -Infinity, until = Infinity, period] = [options.from, options.until, options.every].map((text) =>
     text === undefined ? undefined : toTicks(parseDuration(text)),
   );
   const chosen = format ?? (out === undefined ? "csv" : BY_EXTENSION[extname(out).toLowerCase()]);

@@ -10,6 +10,8 @@ import { fittedProgram, type FitSettings, type RealTimeProgram } from "../../boa
 import { findPort } from "../../boards/transport/discovery.ts";
 import { CONSOLE_BAUDS, DEFAULT_BAUD } from "../../boards/transport/index.ts";
 import type { Conduct } from "../../build/firmware.ts";
+import { logUse } from "../../build/fit/log.ts";
+import { misfit } from "../../build/fit/problems.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
 import { loadProject } from "../../load/project/load.ts";
 import { linkOf, openProject, portsOfOthers, type Project } from "../../load/project/project.ts";
@@ -96,6 +98,8 @@ export function programFor(
   const estimate: FitSettings["estimate"] = async (firmware, board, rate) => {
     const all = await workloads();
     const workload = typeof all === "string" ? all : all.get(node)!;
+    const wear = logUse(firmware, parts.boards.get(node)!, workload, board.flash)?.problems ?? [];
+    if (wear.length > 0) throw misfit(node, board, wear);
     prepareToRehearse();
     return (await estimateLoad(firmware, parts.boards.get(node)!, workload, board, rate)).load;
   };

@@ -26,6 +26,8 @@ export interface Bindings {
 const LONGEST_PERIOD = 86_400_000;
 /** Milliseconds between looks at a run that has yet to start. */
 const START_CHECK = 20;
+/** Milliseconds. A consumer takes what it is pushed for news, so a log's backlog is not for it. */
+const FRESH_FROM_LOG = 30_000;
 
 /** The bindings last until the run stops or the channel closes. */
 export async function bindPorts(run: Coordinator, channel: EventChannel, bindings: Bindings): Promise<void> {
@@ -96,7 +98,8 @@ function outletOf(run: Coordinator, port: string): Port {
 
 function onOutput(run: Coordinator, port: string, listener: (value: unknown) => void): () => void {
   return run.events.subscribe((event) => {
-    if (event.kind === "output" && event.port === port) listener(event.value);
+    const isOld = "logged" in event && event.time < run.time - FRESH_FROM_LOG;
+    if (event.kind === "output" && event.port === port && !isOld) listener(event.value);
   });
 }
 

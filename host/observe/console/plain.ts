@@ -2,6 +2,7 @@
 import { createInterface } from "node:readline";
 import { UserError } from "../../../runtime/errors.ts";
 import { describeType } from "../../../runtime/model/port-types.ts";
+import type { RunEvent } from "../../contracts/events.ts";
 import type { ConsoleOptions } from "./options.ts";
 import { EventLines } from "../event-lines.ts";
 import type { LiveRun } from "../../run/live-run.ts";
@@ -32,7 +33,7 @@ export class PlainConsole {
         queueMicrotask(this.flush);
         process.on("exit", this.flush);
       }
-      this.pending += `${this.dated(line, event.time)}\n`;
+      this.pending += `${this.dated(line, event)}\n`;
     });
   }
 
@@ -61,9 +62,9 @@ export class PlainConsole {
 
   private readonly stop = (): void => void this.run.stop();
 
-  private dated(line: string, time: number): string {
-    if (!this.style.utc) return line;
-    const utc = this.run.calendar.textAt(time);
+  private dated(line: string, event: RunEvent): string {
+    if (!this.style.utc || (this.style.json && "logged" in event)) return line;
+    const utc = this.run.calendar.textAt(event.time);
     return this.style.json ? `{"utc":"${utc}",${line.slice(1)}` : `${utc}  ${line}`;
   }
 

@@ -12,7 +12,8 @@ export const VERSION = 2;
 
 export interface Channel {
   readonly node: string;
-  readonly kind: TapKind;
+  /** What a root output has had from a board's log is `logged`. */
+  readonly kind: TapKind | "logged";
   readonly path: string;
   readonly type?: Shape | undefined;
   /** The root outputs that an outlet's messages reach. */
@@ -33,7 +34,7 @@ export interface Header {
   readonly channels: readonly Channel[];
 }
 
-/** Something that entered or left a node, at a time that is the node's own. */
+/** Something that entered or left a node, at a time that is the node's own, or if it was logged the host's. */
 export type Datum = readonly [channel: number, ticks: Ticks, value?: unknown];
 
 /** What a replay needs to take a node up in the middle of a boot, or why it cannot. */
@@ -74,6 +75,7 @@ export const KEPT_EVENTS = {
   hold: { text: ["node", "output", "cause"], numbers: [] },
   refusal: { text: ["node", "output", "cause"], numbers: [] },
   late: { text: ["node"], numbers: ["count"] },
+  log: { text: ["node", "message"], numbers: [] },
   clock: { text: ["node"], numbers: ["shift"] },
   health: { text: ["node"], numbers: ["worstLateness", "lostInputs", "lateOutcomes", "roundTrip", "clockError"] },
 } as const;

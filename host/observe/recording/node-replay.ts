@@ -8,7 +8,7 @@ import { isSafeguard } from "../../../runtime/network/hidden.ts";
 import { isAtom, type Component, type Network, type Port } from "../../../runtime/network/network.ts";
 import type { Executor } from "../../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../../runtime/time.ts";
-import { tapsOf, type Tap, type TapInfo } from "../../contracts/taps.ts";
+import { tapsOf, type Tap } from "../../contracts/taps.ts";
 import { isNear } from "../../support/near.ts";
 import type { Channel, Resumption } from "./format.ts";
 import { StandIn } from "./stand-in.ts";
@@ -207,6 +207,6 @@ function isOutput({ kind }: Channel): boolean {
 }
 
 /** A port is the same one whether or not its messages still leave the node. */
-function keyOf({ kind, path }: Pick<TapInfo, "kind" | "path">): string {
+function keyOf({ kind, path }: Pick<Channel, "kind" | "path">): string {
   return `${kind === "outlet" ? "port" : kind} ${path}`;
 }

@@ -55,6 +55,8 @@ class CutHeader extends UserError {
 /** Reads a recording once, in order of time and in flat memory. Each node's records stay in their own order. */
 export class RecordingReader {
   readonly header: Header;
+  /** The UTC of the host's time 0, in milliseconds, as far as has been read. */
+  origin: number;
   /** Known once every item has been read. */
   ending: Ending = "cut";
   /** How many lines have been read, the last of which may be a damaged one. */
@@ -73,6 +75,7 @@ export class RecordingReader {
       this.close();
       throw error;
     }
+    this.origin = Date.parse(this.header.started);
     this.byChannel = this.header.channels.map(({ node }) => this.timeOf(node));
   }
 
@@ -160,6 +163,10 @@ export class RecordingReader {
     const [channel, ticks] = datum;
     const value = this.valueOf(datum);
     const node = this.byChannel[channel]!;
+    if (this.header.channels[channel]!.kind === "logged") {
+      this.waiting.push({ time: ticks, channel, ticks, value });
+      return;
+    }
     if (ticks < node.ticks) throw new RangeError("out of order");
     node.ticks = ticks;
     node.time = Math.max(node.time, ticks + node.epoch);
@@ -170,10 +177,14 @@ export class RecordingReader {
     if (!isNote(note)) throw new RangeError("not a note");
     if (note.kind === "end") this.ending = "closed";
     else if (note.kind === "resume") this.addResumption(note);
-    else if (note.kind === "event") this.waiting.push({ time: Math.max(toTicks(note.event.time), 0), note });
-    else {
+    else if (note.kind === "event") {
+      // What is said of a log goes with its messages, which may be older than the run.
+      const { kind, time } = note.event;
+      this.waiting.push({ time: toTicks(kind === "log" || kind === "gap" ? time : Math.max(time, 0)), note });
+    } else {
       const node = this.timeOf(note.node);
       if (note.kind === "epoch") node.epoch = note.ticks;
+      if (note.kind === "epoch" && note.utc) this.origin = Date.parse(note.utc);
       if (note.kind === "mark") node.time = Math.max(node.time, note.ticks + node.epoch);
       if (note.kind === "boot") Object.assign(node, { epoch: 0, ticks: 0, time: Math.max(node.time, note.time) });
       this.waiting.push({ time: node.time, note });

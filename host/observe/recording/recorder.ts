@@ -5,10 +5,11 @@ import { UserError } from "../../../runtime/errors.ts";
 import type { AnyActivity } from "../../../runtime/model/activity.ts";
 import type { Model } from "../../../runtime/model/coupled.ts";
 import { flatten } from "../../../runtime/network/flatten.ts";
-import { HOST, isAtom, portPath, type Component, type Network } from "../../../runtime/network/network.ts";
+import { HOST, portPath, type Component, type Network } from "../../../runtime/network/network.ts";
 import { partition } from "../../../runtime/network/partition.ts";
 import type { Share } from "../../../runtime/network/share.ts";
 import { toTicks, type Ticks } from "../../../runtime/time.ts";
+import { liveOutputsOf } from "../../contracts/channels.ts";
 import { fitsBoardTrace, isRecorded, LARGEST_TRACED, tapsOf, type Tap } from "../../contracts/taps.ts";
 import type { BoardLink } from "../../boards/link/board-link.ts";
 import type { Coordinator } from "../../run/coordinator.ts";
@@ -61,8 +62,8 @@ export class Recorder {
     private readonly options: RecorderOptions,
   ) {
     const { channels } = this;
-    const number = ({ node, network }: Share): Numbered[] =>
-      tapsOf(network).map((tap) => [tap, isRecorded(tap) ? channels.push(channelOf(node, tap)) - 1 : undefined]);
+    const number = (share: Share): Numbered[] =>
+      tapsOf(share.network).map((tap) => [tap, isRecorded(tap) ? channels.push(channelOf(share, tap)) - 1 : undefined]);
     const ofHost = number(run.parts.host);
     const ofBoards = [...run.parts.boards.values()].map((share) => ({ share, taps: number(share) }));
     const large = ofBoards.flatMap(({ taps }) => taps).find(([tap]) => isRecorded(tap) && !fitsBoardTrace(tap));
@@ -71,6 +72,7 @@ export class Recorder {
         `${large[0].path} cannot be recorded: a board traces values of up to ${LARGEST_TRACED} bytes`,
       );
     }
+    for (const share of run.parts.boards.values()) this.recordLog(share);
     this.writer = this.open(options.file);
 
     this.recordHost(ofHost);
@@ -213,6 +215,17 @@ export class Recorder {
     };
   }
 
+  private recordLog({ node, logs }: Share): void {
+    for (const output of new Set([...logs.values()].flatMap(({ receivers }) => receivers))) {
+      const path = portPath(output);
+      const channel = this.channels.push({ node, kind: "logged", path, type: output.type }) - 1;
+      this.run.events.subscribe((event) => {
+        if (event.kind === "output" && event.port === path && event.logged?.node === node)
+          this.writer.add([channel, toTicks(event.time), event.value]);
+      });
+    }
+  }
+
   private recordBoard(node: string, link: BoardLink, bySlot: readonly (number | undefined)[]): void {
     const { run, options } = this;
     const shadow = this.shadowOf(node);
@@ -259,9 +272,9 @@ export class Recorder {
   }
 }
 
-function channelOf(node: string, { kind, path, type, port }: Tap): Channel {
-  const outputs = kind === "outlet" ? port.targets.filter(({ owner }) => !isAtom(owner)).map(portPath) : [];
-  return { node, kind, path, type, outputs: outputs.length > 0 ? outputs : undefined };
+function channelOf(share: Share, { kind, path, type, port }: Tap): Channel {
+  const outputs = kind === "outlet" ? liveOutputsOf(share, port) : [];
+  return { node: share.node, kind, path, type, outputs: outputs.length > 0 ? outputs : undefined };
 }
 
 /** A real activity sends no message as it starts, so it is wrapped. */

@@ -46,8 +46,10 @@ function survey(reader: RecordingReader): { horizons: Horizons; end: Ticks } {
     for (const item of items) {
       const { note } = item;
       end = Math.max(end, item.time);
-      if (!note) reach(reader.header.channels[item.channel]!.node, item.ticks - 1);
-      else if (note.kind === "mark") reach(note.node, note.ticks);
+      if (!note) {
+        const { kind, node } = reader.header.channels[item.channel]!;
+        if (kind !== "logged") reach(node, item.ticks - 1);
+      } else if (note.kind === "mark") reach(note.node, note.ticks);
       else if (note.kind === "lost") lost.add(note.node);
       else if (note.kind === "boot" || note.kind === "resume") {
         append(horizons, note.node, -1);
@@ -141,7 +143,7 @@ class PlayableRecording implements Playable {
     const { emit, structure } = this;
     const time = toMilliseconds(ticks);
     const { kind, path, outputs = [] } = this.reader.header.channels[channel]!;
-    for (const port of outputs) emit({ kind: "output", time, port, value });
+    for (const port of kind === "logged" ? [path] : outputs) emit({ kind: "output", time, port, value });
     const isFromUser = kind === "inlet" && [...structure.inputs, ...structure.tunables].some((it) => it.path === path);
     if (isFromUser) emit({ kind: "input", time, port: path, value });
   }

@@ -54,7 +54,7 @@ export class Replay {
     this.byChannel = header.channels.map((channel, number) => {
       const node = this.nodes.get(channel.node);
       if (!node) throw new UserError(`the recording has the board "${channel.node}", and the model does not`);
-      node.channels.set(number, channel);
+      if (channel.kind !== "logged") node.channels.set(number, channel);
       return node;
     });
   }
@@ -63,7 +63,7 @@ export class Replay {
     if (item.note) this.takeNote(item.note, item.time);
     else {
       const node = this.byChannel[item.channel]!;
-      node.replay?.take(item.channel, item.ticks, item.value);
+      if (node.channels.has(item.channel)) node.replay?.take(item.channel, item.ticks, item.value);
       this.check(node);
     }
   }

@@ -12,7 +12,7 @@ const isText = (value: unknown): boolean => typeof value === "string";
 /** It may also throw, as may `isNote`. */
 export function isHeader({ started, from = 0, model, virtual, channels }: Header): boolean {
   const isChannel = ({ node, kind, path, type, outputs = [] }: Channel): boolean =>
-    TAP_KINDS.includes(kind) &&
+    (kind === "logged" || TAP_KINDS.includes(kind)) &&
     [node, path, ...outputs].every(isText) &&
     (type ? isShape(type) && payloadSize(type) <= LARGEST_VALUE : kind === "start" || kind === "result");
   return (

@@ -34,6 +34,7 @@ export function parseDuration(text: string): number {
 
 /** Writes milliseconds so that `parseDuration` reads them back exactly, such as `250ms` or `1h30m2.5s`. */
 export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 0) return `-${formatDuration(-milliseconds)}`;
   let ticks = toTicks(milliseconds);
   if (ticks < 1e6) return `${toMilliseconds(ticks)}ms`;
   let text = "";

@@ -16,6 +16,10 @@ export function formatEvent({ time, port, value }: PortEvent, json: boolean): st
   return timed(time, `${port}  ${typeof value === "number" ? value : toJson(value)}`);
 }
 
+export function messages(count: number): string {
+  return `${count} message${count === 1 ? "" : "s"}`;
+}
+
 /** JSON would turn NaN and both infinities into null, so they are written as strings. */
 export function toJson(value: unknown): string {
   if (typeof value === "object") return JSON.stringify(value, (_, part: unknown) => spellNonFinite(part));

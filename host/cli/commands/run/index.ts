@@ -14,6 +14,7 @@ import { parseInput } from "../../../support/text/messages.ts";
 import type { Streams } from "../../../support/text/streams.ts";
 import { parseBaud } from "../../../support/text/addresses.ts";
 import { boundPorts, openChannel, type ChannelCommandOptions } from "./channel.ts";
+import { openLedgers } from "./logs.ts";
 import { planRecording, startRecording, type RecordingOptions } from "./recording.ts";
 import { loadVersion, Service, type Running, type Version } from "./service.ts";
 
@@ -29,6 +30,7 @@ export interface RunOptions extends ChannelCommandOptions, ConsoleOptions, Recor
   readonly date?: string;
   readonly scale?: string;
   readonly service?: boolean;
+  readonly logs?: string;
 }
 
 /** Returns whether all went well. */
@@ -44,7 +46,10 @@ export async function runModel(named: string | undefined, given: RunOptions, str
   const inputs = (options.input ?? []).map(parseInput);
   const outcome = { failed: false };
 
-  async function runVersion({ project, model, nodes }: Version, onRun?: (running: Running) => void): Promise<void> {
+  async function runVersion(
+    { project, model, network, nodes }: Version,
+    onRun?: (running: Running) => void,
+  ): Promise<void> {
     const file = project.model;
     const terminal = new RunConsole({ title: file, options, streams });
     const { note } = terminal;
@@ -72,7 +77,8 @@ export async function runModel(named: string | undefined, given: RunOptions, str
     };
     try {
       const boards = await chooseBoards(project, nodes, options, (text) => streams.stderr.write(`${text}\n`));
-      await run(model, { ...settings, ...boards, conduct: project.boards }, async (coordinator) => {
+      const ledgers = openLedgers(network, file, { ...options, ...boards }, note);
+      await run(model, { ...settings, ...boards, ledgers, conduct: project.boards }, async (coordinator) => {
         await terminal.attend(until);
         until = Math.max(until - coordinator.time, 0);
       });

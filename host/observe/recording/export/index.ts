@@ -1,6 +1,7 @@
 import type { Ticks } from "../../../../runtime/time.ts";
 import { EventLines } from "../../event-lines.ts";
 import type { Note } from "../format.ts";
+import type { Item } from "../reader.ts";
 import { chromeTrace } from "./chrome.ts";
 import { csv } from "./csv.ts";
 import type { Selection } from "./selection.ts";
@@ -18,12 +19,16 @@ export function* convert(selection: Selection, name: FormatName, warnings: strin
   const lines = new EventLines(false);
   let text = format.opening;
   const opening = Math.max(wanted.from, selection.reader.header.from ?? 0);
-  let latest = 0;
+  let latest = -Infinity;
   let late = 0;
   const standing = new Map<number, unknown>();
 
   function add(channel: number, time: Ticks, value: unknown): void {
     for (const signal of byChannel[channel]!) text += format.value(signal, time, scalarOf(signals[signal]!, value));
+  }
+
+  function isOldLogged(item: Item): boolean {
+    return !item.note && item.time < opening && selection.reader.header.channels[item.channel]!.kind === "logged";
   }
 
   for (const items of selection.items()) {
@@ -37,7 +42,7 @@ export function* convert(selection: Selection, name: FormatName, warnings: strin
         if (format.hasLevels && !item.note && item.value !== undefined) standing.set(item.channel, item.value);
         continue;
       }
-      if (standing.size > 0 && item.note?.kind !== "epoch") {
+      if (standing.size > 0 && item.note?.kind !== "epoch" && !isOldLogged(item)) {
         for (const [channel, value] of standing) add(channel, Math.min(opening, item.time), value);
         standing.clear();
       }

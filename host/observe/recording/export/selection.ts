@@ -9,6 +9,7 @@ import { signalsOf, type Signal } from "./signals.ts";
 export interface Wanted {
   /** Signals, or the records and arrays that hold them. */
   readonly names: readonly string[];
+  /** With -Infinity, logged messages from before the run are wanted too. */
   readonly from: Ticks;
   readonly until: Ticks;
 }

@@ -41,7 +41,10 @@ export function signalsOf({ node, kind, path, type, outputs = [] }: Channel): Si
       leaves(as, `${name}[${at}]`, part.item, [...keys, at]),
     ).flat();
   };
-  return [...leaves(kind, path, type, []), ...outputs.flatMap((output) => leaves("output", output, type, []))];
+  return [
+    ...leaves(kind === "logged" ? "output" : kind, path, type, []),
+    ...outputs.flatMap((output) => leaves("output", output, type, [])),
+  ];
 }
 
 export function scalarOf({ keys }: Signal, value: unknown): Scalar {

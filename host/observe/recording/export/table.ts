@@ -1,7 +1,6 @@
 // CSV to plot: a column for each signal, and a row at each of evenly spaced times.
 import { isDeepStrictEqual } from "node:util";
 import { failure } from "../../../../runtime/model/activity.ts";
-import { HOST } from "../../../../runtime/network/network.ts";
 import { toMilliseconds, type Ticks } from "../../../../runtime/time.ts";
 import type { Channel, Note } from "../format.ts";
 import { cell, valueCell } from "./csv.ts";
@@ -25,21 +24,30 @@ export function* table(selection: Selection, period: Ticks): Generator<string> {
   let row = titles.map((): Latest | undefined => undefined);
   /** The nodes whose last values cannot be taken to stand. */
   const unheard = new Set<string>();
-  let start = Date.parse(reader.header.started);
-  let due = wanted.from + Math.max(Math.ceil(((reader.header.from ?? 0) - wanted.from) / period), 0) * period;
-  let end = -1;
+  const opening = reader.header.from ?? 0;
+  const grid = Math.max(wanted.from, 0);
+  const firstRowFrom = (time: Ticks): Ticks => grid + Math.ceil((Math.max(time, wanted.from) - grid) / period) * period;
+  let due = firstRowFrom(opening);
+  /** A log's messages may be older than the file, and until a row has been written they can move the first one back. */
+  let written = -Infinity;
+  let end = -Infinity;
   let text = `utc,time_ms${titles.map((title) => `,${cell(title)}`).join("")}\r\n`;
 
   function* rowsUpTo(time: Ticks): Generator<string> {
     for (; due <= Math.min(time, wanted.until); due += period) {
-      const cells = row.map((it) => (it && !unheard.has(it.from.node) ? valueCell(it.value) : ""));
+      const cells = row.map((it) => (it && isKnown(it) ? valueCell(it.value) : ""));
+      written = due;
       const milliseconds = toMilliseconds(due);
-      text += `${[formatUtc(start + milliseconds), milliseconds, ...cells].join()}\r\n`;
+      text += `${[formatUtc(reader.origin + milliseconds), milliseconds, ...cells].join()}\r\n`;
       forget(({ isFailure }) => isFailure);
       if (text.length < PIECE) continue;
       yield text;
       text = "";
     }
+  }
+
+  function isKnown({ from }: Latest): boolean {
+    return from.kind === "logged" || (due >= opening && !unheard.has(from.node));
   }
 
   function take(channel: number, whole: unknown): void {
@@ -59,12 +67,12 @@ export function* table(selection: Selection, period: Ticks): Generator<string> {
   }
 
   function follow(note: Note): void {
-    if (note.kind === "lost" || note.kind === "boot") forget(({ from }) => from.node === note.node);
+    if (note.kind === "lost" || note.kind === "boot")
+      forget(({ from }) => from.node === note.node && from.kind !== "logged");
     else if (note.kind === "resume") {
       for (const [channel, , value] of note.standing) take(channel, value);
       forget(({ isFailure }) => isFailure);
-    } else if (note.kind === "epoch" && note.node === HOST && note.utc) start = Date.parse(note.utc);
-    else if (note.kind === "event") {
+    } else if (note.kind === "event") {
       const { event } = note;
       if (event.kind === "fault") forget(({ from }) => from.node === event.node);
       else if (event.kind === "link" && event.state === "down") unheard.add(event.node);
@@ -76,6 +84,8 @@ export function* table(selection: Selection, period: Ticks): Generator<string> {
     for (const item of items) {
       // That another node has run on says nothing of these values.
       if (item.note?.kind === "mark" && !nodes.has(item.note.node)) continue;
+      if (!item.note && channels[item.channel]!.kind === "logged" && written === -Infinity)
+        due = Math.min(due, firstRowFrom(item.time));
       if (item.time > due) yield* rowsUpTo(item.time - 1);
       end = Math.max(end, item.time);
       if (item.note) follow(item.note);
