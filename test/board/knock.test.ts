@@ -4,7 +4,7 @@ import { NETWORK_SUFFIX } from "../../board/firmware/slots.ts";
 import { openTunnel } from "../../host/boards/link/tunnel.ts";
 import { listenForBoards } from "../../host/boards/transport/index.ts";
 import { startSimulatedBoard } from "../../host/boards/virtual/simulated-board.ts";
-import { ask, DEVICES, freePort, heater } from "../support/boards.ts";
+import { DEVICES, freePort, heater } from "../support/boards.ts";
 import { TestClock } from "../support/simulated/clock.ts";
 
 const KEY = "0123456789abcdef".repeat(4);
@@ -25,7 +25,7 @@ async function esp32(context, first = "") {
   board.onEffect((_, value) => (level = value));
 
   /** The sockets are real, so they are given a turn. */
-  const step = () => clock.pass(STEP).then(() => turn());
+  const step = (seconds = STEP) => clock.pass(seconds).then(() => turn());
 
   /** The most seconds that the heater takes to follow its probe, over so many. */
   async function slowestAnswer(seconds: number) {
@@ -53,12 +53,15 @@ describe("an ESP32 whose host is off", () => {
     const board = await esp32(context);
     expect(await board.slowestAnswer(90)).toBeCloseTo(STEP);
 
-    let status;
-    const listener = await listenForBoards(String(board.port), (connection) => {
-      status ??= openTunnel(connection, KEY).then((tunnel) => ask(tunnel, "hello", /hello (.*)\n/));
-    });
+    let called;
+    const listener = await listenForBoards(String(board.port), (connection) => (called ??= connection));
     context.onTestFinished(listener.close);
-    while (!status) await board.step();
-    expect(await status).toBe("lone running");
+    while (!called) await board.step();
+    const tunnel = await openTunnel(called, KEY);
+    let heard = "";
+    tunnel.onData((text) => (heard += text));
+    tunnel.write("hello\n");
+    while (!heard && tunnel.isOpen()) await board.step(0.001);
+    expect(heard.trim()).toBe("hello lone running");
   });
 });
