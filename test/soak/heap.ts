@@ -1,11 +1,11 @@
 // What a service keeps as it runs: its lines, its rotating recording and its link, through damage, outages and reboots.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { Session } from "node:inspector/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
-import { json } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
-import { getHeapSnapshot } from "node:v8";
+import { writeHeapSnapshot } from "node:v8";
 import { coupled, f64 } from "chipdevs";
 import { PlainConsole } from "../../host/observe/console/plain.ts";
 import { Recorder } from "../../host/observe/recording/recorder.ts";
@@ -29,8 +29,14 @@ const model = coupled({ outputs: { up: f64, back: f64 } }, ({ add, connect, outp
 /** V8 goes on making and dropping these for hours, by more than a slow leak would add. */
 const OF_THE_ENGINE = ["code", "hidden", "object shape", "native", "synthetic"];
 
-async function dataBytes() {
-  const { snapshot, nodes } = await json(getHeapSnapshot());
+async function dataBytes(folder) {
+  // A snapshot alone leaves V8's caches, which hold megabytes for a while after a reboot.
+  const inspector = new Session();
+  inspector.connect();
+  await inspector.post("HeapProfiler.collectGarbage");
+  await setImmediate();
+  inspector.disconnect();
+  const { snapshot, nodes } = JSON.parse(readFileSync(writeHeapSnapshot(join(folder, "heap.json")), "utf8"));
   const { node_fields: fields, node_types: kinds } = snapshot.meta;
   const [type, size] = ["type", "self_size"].map((field) => fields.indexOf(field));
   let bytes = 0;
@@ -78,7 +84,7 @@ async function measure(seed, messages, isTroubled) {
     await setImmediate();
     if (sent < ((rounds.length + 1) * messages) / ROUNDS) continue;
     await site.pass(5);
-    rounds.push({ sent, heap: await dataBytes() });
+    rounds.push({ sent, heap: await dataBytes(folder) });
   }
   await clock.await(host.stop());
   await recorder.close();
