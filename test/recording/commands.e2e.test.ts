@@ -114,6 +114,17 @@ describe("run --record, then replay", () => {
     expect(chipdevs("replay", file)).toMatchObject({ status: 2, stderr: expect.stringContaining("is cut short") });
   });
 
+  it("tries a new file each minute on a full disk, and leaves none that is empty", { tags: "posix" }, () => {
+    const runs = join(folder, "full/");
+    const model = newFile("ts");
+    writeFileSync(model, 'export { Generator as default } from "chipdevs";');
+    const args = [CLI, "run", model, "--scale", "max", "--until", "150s", "--record", runs, "--rotate", "1d"];
+    const run = spawnSync("sh", ["-c", 'ulimit -f 0 && exec "$@"', "sh", process.execPath, ...args], {
+      encoding: "utf8",
+    });
+    expect([run.status, run.stderr.match(/The run goes on/g).length, readdirSync(runs)]).toEqual([1, 3, []]);
+  });
+
   it("goes on when the file cannot grow, and leaves it readable", { tags: "posix" }, () => {
     const file = newFile();
     const args = [process.execPath, CLI, "run", noise, "--until", "1s", "--record", file];

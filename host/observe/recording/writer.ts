@@ -1,4 +1,4 @@
-import { closeSync, fdatasync, fdatasyncSync, writeFileSync } from "node:fs";
+import { closeSync, fdatasync, fdatasyncSync, rmSync, writeFileSync } from "node:fs";
 import type { UserError } from "../../../runtime/errors.ts";
 import { fileError } from "../../support/text/file-error.ts";
 import { createFile } from "./files.ts";
@@ -14,6 +14,7 @@ export class RecordingWriter {
   /** Why the writing stopped, if it has. What came before stays readable. */
   failure: UserError | undefined;
   private readonly descriptor: number;
+  private readonly hasHeader: boolean;
   private readonly syncer: NodeJS.Timeout;
   private syncing: Promise<unknown> | undefined;
   private closed = false;
@@ -28,6 +29,7 @@ export class RecordingWriter {
   ) {
     this.descriptor = createFile(file);
     this.write(JSON.stringify(header));
+    this.hasHeader = !this.failure;
     process.on("exit", this.flush);
     this.syncer = setInterval(() => {
       this.syncing ??= new Promise((done) => fdatasync(this.descriptor, done)).then(() => (this.syncing = undefined));
@@ -55,6 +57,8 @@ export class RecordingWriter {
     await this.syncing;
     this.attempt(() => fdatasyncSync(this.descriptor));
     closeSync(this.descriptor);
+    // On a full disk, each attempt at a new file would leave one that does not even have its header.
+    if (!this.hasHeader) rmSync(this.file, { force: true });
   }
 
   private readonly flush = (): void => {
