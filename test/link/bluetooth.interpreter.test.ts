@@ -19,11 +19,16 @@ vi.mock("../../host/boards/transport/noble.ts", () => import("../support/simulat
 
 const KEY = "0123456789abcdef".repeat(4);
 const ADDRESS = "ble:C4:7C:8D:6A:1A:2B";
-const model = coupled({ outputs: { count: f64 } }, ({ add, connect, outputs }) => {
-  connect(add("counter", Counter, { on: "puck", every: 1000 }).out, outputs.count);
-});
+const counting = (options?) =>
+  coupled({ outputs: { count: f64 } }, ({ add, connect, outputs }) => {
+    connect(add("counter", Counter, { on: "puck", every: 1000 }).out, outputs.count, options);
+  });
+const LIVE = counting();
 
-async function site(context, { interval = 7.5, cipher = "aes", form = "script", battery = false, first = "" } = {}) {
+async function site(
+  context,
+  { interval = 7.5, cipher = "aes", form = "script", battery = false, first = "", model = LIVE } = {},
+) {
   const [firmware] = await firmwareOf(model, { transport: "bluetooth", cipher, form, battery });
   const clock = new TestClock();
   const radio = Object.assign(new SimulatedRadio(clock, "Puck.js 1a2b"), { interval });
@@ -94,6 +99,21 @@ describe("a link by Bluetooth", () => {
     expect(counts()).toEqual(countsUp(counts().length));
     expect(radio.connections).toBeGreaterThan(2);
     expect(states().at(-1)).toBe("up");
+    expect(radio.wouldHaveBlocked).toBe(false);
+  });
+
+  it("drains a log once across a drop-out, on a battery", async (context) => {
+    const options = { interval: 30, battery: true, model: counting({ log: 300 }) };
+    const { clock, radio, start, until, counts } = await site(context, options);
+    await clock.pass(300);
+    await start();
+    await until(() => counts().length > 0);
+    radio.isInRange = false;
+    await clock.pass(12);
+    expect(counts().length).toBeLessThan(300);
+    radio.isInRange = true;
+    await until(() => counts().length > 320);
+    expect(counts()).toEqual(countsUp(counts().length));
     expect(radio.wouldHaveBlocked).toBe(false);
   });
 

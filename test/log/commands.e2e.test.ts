@@ -44,7 +44,7 @@ test.each([["build"], ["flash", "--port", "never-opened"]])(
 
 test("run prints what was logged, and keeps it in the folder", () => {
   const options = ["--scale", "max", "--until", "25m", "--json", "--logs", "kept", "--date", "2027-03-01"];
-  const { cwd, status, stdout } = chipdevs({}, "run", ...options);
+  const { cwd, status, stdout, stderr } = chipdevs({}, "run", ...options);
   const parsed = (text: string) =>
     text
       .trim()
@@ -52,6 +52,7 @@ test("run prints what was logged, and keeps it in the folder", () => {
       .map((line) => JSON.parse(line));
   const printed = parsed(stdout).filter(({ port }) => port);
   expect(status).toBe(0);
+  expect(stderr).toContain(`Keeping the log of logger in ${join("kept", "logger.jsonl")}`);
   expect(printed.map(({ utc }) => utc)).toEqual(["00", "10", "20"].map((minute) => `2027-03-01T00:${minute}:00.000Z`));
   expect(parsed(readFileSync(join(cwd, "kept/logger.jsonl"), "utf8"))).toMatchObject(
     printed.map(({ utc, port, value, number }) => ({ utc, port, value, number })),

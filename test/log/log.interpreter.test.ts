@@ -120,7 +120,7 @@ describe("times", () => {
     expect(first).not.toHaveProperty("earliest");
     expect(Date.parse(first.latest)).toBeGreaterThan(cellar.readings[0]);
     const lines = [...cellar.of("log"), ...cellar.logged].map((event) => new EventLines(false).format(event));
-    expect(lines[0]).toContain("has 3 messages from boots in which the board was not told the time");
+    expect(lines[0]).toContain("has 3 messages from before the board was told the time");
     expect(lines[1]).toMatch(/^ +-[\d.]+s {2}count {2}0 {2}\[logged by 2031-03-01T/);
   });
 });

@@ -88,7 +88,8 @@ class PlayableRecording implements Playable {
   }
 
   get next(): Ticks {
-    let next = this.items[this.taken]?.time ?? Infinity;
+    // What was logged before the run is shown at its start.
+    let next = Math.max(this.items[this.taken]?.time ?? Infinity, 0);
     for (const node of this.replay.nodes.values()) next = Math.min(next, this.nextOf(node));
     return next;
   }

@@ -237,7 +237,7 @@ function doubtOf(entries: readonly Entry[]): string {
   const { earliest, latest } = entries[0]!;
   const doubt =
     earliest === undefined
-      ? "the latest that they can be"
-      : `estimates, which may be out by up to ${formatDuration(Math.ceil((latest! - earliest) / 1000) * 1000)}`;
-  return `has ${messages(count)} from boots in which the board was not told the time, so their times are ${doubt}`;
+      ? "the latest that it can be"
+      : `an estimate, which may be out by up to ${formatDuration(Math.ceil((latest! - earliest) / 1000) * 1000)}`;
+  return `has ${messages(count)} from before the board was told the time, so each time is ${doubt}`;
 }

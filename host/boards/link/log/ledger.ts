@@ -45,7 +45,7 @@ const NEWLINE = 10;
 export class FileLedger implements Ledger {
   last: Place | undefined;
 
-  constructor(private readonly file: string) {
+  constructor(readonly file: string) {
     if (existsSync(file)) this.use((descriptor) => (this.last = this.recover(descriptor)));
   }
 

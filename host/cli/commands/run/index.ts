@@ -4,6 +4,7 @@ import { HOST } from "../../../../runtime/network/network.ts";
 import type { EventChannel } from "../../../interop/mqtt/event-channel.ts";
 import { RunConsole } from "../../../observe/console/index.ts";
 import type { ConsoleOptions } from "../../../observe/console/options.ts";
+import type { FileLedger } from "../../../boards/link/log/ledger.ts";
 import { readKey } from "../../../boards/keys.ts";
 import { chooseBoards } from "../hardware.ts";
 import type { Recorder } from "../../../observe/recording/recorder.ts";
@@ -55,6 +56,7 @@ export async function runModel(named: string | undefined, given: RunOptions, str
     const { note } = terminal;
     let channel: EventChannel | undefined;
     let recorder: Recorder | undefined;
+    let ledgers: ReadonlyMap<string, FileLedger>;
     const settings: RunSettings = {
       ...options,
       baud: parseBaud(options.baud),
@@ -70,6 +72,7 @@ export async function runModel(named: string | undefined, given: RunOptions, str
         for (const { port, text, time = 0 } of inputs)
           coordinator.schedule(port, time, coordinator.parseSetting(port, text));
         await terminal.open(coordinator, until);
+        for (const [node, ledger] of ledgers) note(`Keeping the log of ${node} in ${ledger.file}`);
         if (recording) recorder = await startRecording(coordinator, recording, { file, model }, note);
         channel = await openChannel(coordinator, options, note);
         onRun?.({ coordinator, note });
@@ -77,7 +80,7 @@ export async function runModel(named: string | undefined, given: RunOptions, str
     };
     try {
       const boards = await chooseBoards(project, nodes, options, (text) => streams.stderr.write(`${text}\n`));
-      const ledgers = openLedgers(network, file, { ...options, ...boards }, note);
+      ledgers = openLedgers(network, file, { ...options, ...boards });
       await run(model, { ...settings, ...boards, ledgers, conduct: project.boards }, async (coordinator) => {
         await terminal.attend(until);
         until = Math.max(until - coordinator.time, 0);

@@ -2,26 +2,20 @@
 import { dirname, join } from "node:path";
 import type { Network } from "../../../../runtime/network/network.ts";
 import { partition } from "../../../../runtime/network/partition.ts";
-import { FileLedger, type Ledger } from "../../../boards/link/log/ledger.ts";
+import { FileLedger } from "../../../boards/link/log/ledger.ts";
 import { hasRealBoards, type RunSettings } from "../../../run/run.ts";
 
 type Options = Pick<RunSettings, "port" | "listen" | "virtual"> & { readonly logs?: string };
 
 /** What a run's own virtual boards log is kept only on request, so that it never mixes with real readings. */
-export function openLedgers(
-  network: Network,
-  modelFile: string,
-  options: Options,
-  note: (text: string) => void,
-): Map<string, Ledger> {
-  const ledgers = new Map<string, Ledger>();
+export function openLedgers(network: Network, modelFile: string, options: Options): Map<string, FileLedger> {
+  const ledgers = new Map<string, FileLedger>();
   const isKept = (node: string): boolean =>
     options.logs !== undefined || (hasRealBoards(options) && !options.virtual?.includes(node));
   for (const { node, logs } of partition(network).boards.values()) {
     if (logs.size === 0 || !isKept(node)) continue;
     const file = join(options.logs ?? join(dirname(modelFile), "logs"), `${encodeURIComponent(node)}.jsonl`);
     ledgers.set(node, new FileLedger(file));
-    note(`Keeping the log of ${node} in ${file}`);
   }
   return ledgers;
 }
