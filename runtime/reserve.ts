@@ -13,7 +13,13 @@ export function textOfAtMost(characters: number): string {
   return "";
 }
 
-/** @param longest The most characters in an item, if they are texts. */
+/** Its room is not in the block. It is taken when the variable is first set with `=`, which may throw. */
+export function textOnRequest(characters: number): string {
+  "reserves text on request";
+  return "";
+}
+
+/** @param longest The characters in an item, if they are texts. A shorter one leaves more room for the others. */
 export function listWithRoom<Item>(items: number, longest?: number): Item[] {
   "reserves list";
   return [];

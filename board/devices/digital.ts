@@ -23,12 +23,12 @@ export interface EdgeOptions {
   readonly simulate?: Signal<boolean> | undefined;
 }
 
-interface Watch extends Run {
+export interface Watch extends Run {
   readonly chip: { readonly pin: string; readonly debounce: number };
-  id?: number;
+  id?: number | undefined;
 }
 
-function watch(run: Watch): void {
+export function watch(run: Watch): void {
   try {
     run.id = setWatch(
       (edge) => run.report(run, false, edge.state, edge.time + run.chip.debounce / 1000),
@@ -41,12 +41,12 @@ function watch(run: Watch): void {
   }
 }
 
-function unwatch(run: Watch): void {
+export function unwatch(run: Watch): void {
   if (run.id !== undefined) clearWatch(run.id);
 }
 
 /** A job of its own would keep its closures for as long as the model runs. */
-const WATCHING: Work = { begin: watch, end: unwatch, streaming: true };
+export const WATCHING: Work = { begin: watch, end: unwatch, streaming: true };
 
 /** Yields a pin's level at once, and again `debounce` after each edge that holds, timed from its interrupt. */
 export function digitalEdges(options: EdgeOptions): Activity<undefined, boolean, never, "bool"> {

@@ -32,9 +32,9 @@ declare module "chipdevs:settings" {
   export const WINDOW: number;
   /** Records that can wait for the host. */
   export const QUEUE: number;
-  /** The channels to the host, and the most characters of payload in a record, and in a message that is kept. */
+  /** The channels to the host, and the most characters in a queued record, and in a payload that is kept. */
   export const CHANNELS: number;
-  export const LONGEST_PAYLOAD: number;
+  export const LONGEST_RECORD: number;
   export const LONGEST_KEPT: number;
   /** The model's atoms, those and its taps together, and the most characters that the value of any is traced as. */
   export const ATOMS: number;

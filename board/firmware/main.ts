@@ -1,7 +1,7 @@
 // The firmware's entry point: a compiled model, the executor, and the board's end of the link.
 import { faultOf, makeSafe, start } from "chipdevs:model";
 import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST, POLLED_USB } from "chipdevs:settings";
-import { BATTERY, LONGEST_FRAME, LONGEST_PAYLOAD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
+import { BATTERY, LONGEST_FRAME, LONGEST_RECORD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
 import { LOGS } from "chipdevs:settings";
 import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
 import { runOnTransport, stream } from "chipdevs:transport";
@@ -34,7 +34,7 @@ const INPUT_CAPACITY = 16;
 const link = createResponder(
   QUEUE,
   CHANNELS,
-  LONGEST_PAYLOAD,
+  LONGEST_RECORD,
   WINDOW,
   POLLED_USB ? { write: (line) => writeAtOnce(stream, line) } : stream,
   sign,

@@ -143,7 +143,7 @@ function closeConsoles(): void {
   E.setConsole(chipdevs.console, { force: true });
   // Bluetooth and telnet would each take the console back. A board has either, both or neither.
   try {
-    if (chipdevs.console !== "Bluetooth") NRF.sleep();
+    if (chipdevs.console !== "Bluetooth" && typeof NRF !== "undefined") NRF.sleep();
   } catch {
     // No Bluetooth.
   }

@@ -1,6 +1,6 @@
 // Arrays' items and methods. Each kind of array gets its own copy, and here an index is never checked unless it says so.
 import { asLength, headerOf, isBelow, itemSize, pokeWord } from "./intrinsics.ts";
-import { replaceItems } from "./memory/lists.ts";
+import { replaceItems, replaceTexts } from "./memory/lists.ts";
 
 type Visitor<Item, Result> = (item: Item, index: number, array: readonly Item[]) => Result;
 
@@ -117,7 +117,8 @@ export function clear(array: unknown[]): void {
 }
 
 function replace(array: unknown[], place: number, removed: number, added: number): void {
-  replaceItems(headerOf(array), itemSize(array), place, removed, added);
+  if (itemSize(array)) replaceItems(headerOf(array), itemSize(array), place, removed, added);
+  else replaceTexts(headerOf(array), place, removed, added);
 }
 
 export function push<Item>(array: Item[], item: Item): number {

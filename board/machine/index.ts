@@ -5,6 +5,7 @@ export * from "./intrinsics.ts";
 export * from "./math/index.ts";
 export * from "./memory/calls.ts";
 export * from "./memory/encodings.ts";
+export * from "./memory/lists.ts";
 export * from "./memory/text.ts";
 export * from "./numerals.ts";
 export { enableUsbInterrupt, keepThroughReset } from "./rp2040.ts";

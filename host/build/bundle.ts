@@ -9,7 +9,7 @@ export { BuildError } from "./language/build-error.ts";
 export type { GeneratedModule } from "./language/modules.ts";
 export type { Script };
 
-export interface BundleOptions extends Omit<TranslationOptions, "kept"> {
+export interface BundleOptions extends Omit<TranslationOptions, "kept" | "hasMachineCode"> {
   /** An absolute path, or a key of `modules`. */
   readonly entry: string;
   /** By import specifier. */
@@ -25,5 +25,5 @@ export async function bundle({ entry, modules = {}, machine, ...options }: Bundl
   refuseUnsupported(program);
   const mentions = mentionsInSource(program);
   const compiled = await compileMachine(program, machine);
-  return { ...(await translate(program, options)), ...compiled, mentions };
+  return { ...(await translate(program, { ...options, hasMachineCode: true })), ...compiled, mentions };
 }

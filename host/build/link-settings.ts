@@ -21,7 +21,7 @@ export interface Queue {
 
 type Sizes = Readonly<
   Record<
-    "WINDOW" | "QUEUE" | "CHANNELS" | "ATOMS" | "SLOTS" | `LONGEST_${"FRAME" | "PAYLOAD" | "KEPT" | "TRACED"}`,
+    "WINDOW" | "QUEUE" | "CHANNELS" | "ATOMS" | "SLOTS" | `LONGEST_${"FRAME" | "RECORD" | "KEPT" | "TRACED"}`,
     number
   >
 >;
@@ -30,10 +30,13 @@ const SHORTEST_QUEUE = 32;
 const LONGEST_CONTROL_FRAME = 128;
 /** A channel's number and two commas. */
 const CHANNEL_OVERHEAD = 6;
+/** With its comma. */
+const MARK_LENGTH = 2;
 /** As board/machine/memory/text.ts packs a length. */
 const LONGEST_MACHINE_TEXT = 4095;
 
-export function linkSizes({ network, entrances, sendings }: Share, settings: BuildSettings): Sizes {
+export function linkSizes(share: Share, settings: BuildSettings): Sizes {
+  const { network, entrances, sendings } = share;
   const frameOf = (some: readonly Entrance[]): number =>
     some.reduce((length, { inlet }) => length + CHANNEL_OVERHEAD + payloadLength(inlet.type), FRAME_OVERHEAD);
   const joint = entrances.filter(({ isJoint }) => isJoint);
@@ -47,13 +50,26 @@ export function linkSizes({ network, entrances, sendings }: Share, settings: Bui
     ATOMS: network.atoms.length,
     SLOTS: network.atoms.length + taps.length,
     LONGEST_FRAME: Math.max(LONGEST_CONTROL_FRAME, frameOf(joint), ...entrances.map((entrance) => frameOf([entrance]))),
-    LONGEST_PAYLOAD: queue.longest,
+    LONGEST_RECORD: longestRecord(share, settings),
     LONGEST_KEPT: Math.max(
       0,
       ...network.outlets.map(({ type }, channel) => (keepsLast(sendings[channel]!) ? payloadLength(type) : 0)),
     ),
     LONGEST_TRACED: Math.max(...traced.map(longestMessage), ...network.atoms.map(longestStatus), 0),
   };
+}
+
+/** Characters in `,channel,payload[,mark]`, on the channels that can fill the queue. */
+function longestRecord({ network, sendings, jointOutlets }: Share, settings: BuildSettings): number {
+  const lengths = network.outlets.map((port, channel) => {
+    const [payload, piece] = [payloadLength(port.type), pieceLength(settings)];
+    const mark = jointOutlets.has(port) || payload > piece ? MARK_LENGTH : 0;
+    // The queue has room to spare for the few deferred messages that are on their way, if they are short.
+    return sendings[channel] === "latest" && payload <= settings.window / 4
+      ? 0
+      : `,${channel},`.length + Math.min(payload, piece) + mark;
+  });
+  return Math.max(0, ...lengths);
 }
 
 /** The most text that machine code has in the making at once. */

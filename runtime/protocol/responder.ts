@@ -9,8 +9,6 @@ import type { Seal } from "./seal.ts";
 
 /** The most that one record can tell of, within a frame's overhead. */
 const LARGEST_LOSS = 999_999;
-/** Characters that a record has beside its payload: its channel, a mark, and word of a loss. */
-export const RECORD_OVERHEAD = 19;
 
 export function markOf(record: string): string | undefined {
   return record.split(",")[RecordField.mark];
@@ -36,7 +34,7 @@ export interface Responder {
  *
  * @param capacity Records that can wait to be acknowledged.
  * @param channels How many the records are for.
- * @param longest The most characters in a record's payload.
+ * @param longest The most characters in a record, unless it was deferred.
  * @param window Bytes that a write takes without blocking.
  * @param answer Gives the node's own part of the answer to a request. It is told whether messages are waiting.
  * @param deliver Takes the fields of a frame of messages. Returns false if there is no room for them yet.
@@ -56,7 +54,8 @@ export function createResponder(
   sendDeferred: (() => boolean) | undefined,
 ): Responder {
   "once";
-  const records = listWithRoom<string>(capacity + 1, longest + RECORD_OVERHEAD);
+  // Records that are on their way may be longer, by word of a loss or for having been deferred.
+  const records = listWithRoom<string>(capacity + 2 + ((window / 2 / (longest + 8)) | 0), longest);
   /** The length of `records`, which Espruino is slow to look up. */
   let held = integer(0);
   /** The number of the oldest record, and how many have left: Infinity until the host asks for them. */

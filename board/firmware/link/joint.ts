@@ -1,13 +1,13 @@
 // Messages that meet again on another node wait for the end of their step, and are marked to arrive in one.
-import { LONGEST_PAYLOAD } from "chipdevs:settings";
+import { LONGEST_RECORD } from "chipdevs:settings";
 import { SAME_STEP } from "../../../runtime/protocol/link.ts";
-import { markOf, RECORD_OVERHEAD } from "../../../runtime/protocol/responder.ts";
+import { markOf } from "../../../runtime/protocol/responder.ts";
 import { listWithRoom } from "../../../runtime/reserve.ts";
 import { send } from "./outgoing.ts";
 
 const USUAL_STEP = 4;
 
-export const gathered = listWithRoom<string>(USUAL_STEP, LONGEST_PAYLOAD + RECORD_OVERHEAD);
+export const gathered = listWithRoom<string>(USUAL_STEP, LONGEST_RECORD);
 
 export function gather(record: string): void {
   "native String()";

@@ -4,7 +4,7 @@ import { ATOMS, LONGEST_TRACED, SLOTS } from "chipdevs:settings";
 import { ReadField, TraceField } from "../../../runtime/protocol/fields.ts";
 import { MARK, MARK_ENTRY, RECORDED, RESET, ROOM, SELECT } from "../../../runtime/protocol/trace.ts";
 import { SELECTION, SKIP_ENTRY, TIME_ENTRY } from "../../../runtime/protocol/trace.ts";
-import { integer, textOfAtMost } from "../../../runtime/reserve.ts";
+import { integer, textOfAtMost, textOnRequest } from "../../../runtime/reserve.ts";
 import type { Ticks } from "../../../runtime/time.ts";
 import { isMachineCode } from "../machine-code.ts";
 
@@ -42,7 +42,7 @@ export function createTracer(
 ): Tracer {
   "once";
   let levels = textOfAtMost(SLOTS + SELECTION);
-  let text = textOfAtMost(RECORDED * ROOM + LONGEST_TRACED + LONGEST_MARK);
+  let text = textOnRequest(RECORDED * ROOM + LONGEST_TRACED + LONGEST_MARK);
   /** How much has been dropped from the front of the text. */
   let taken = 0;
   /** The time of the present step, and the last time that was written. */
@@ -161,6 +161,7 @@ export function createTracer(
     const command = fields[TraceField.command];
     const argument = +fields[TraceField.argument]!;
     const from = +fields[ReadField.from]!;
+    if (isMachineCode() && !hasRoom()) return "";
     if (!askedAt) divert(true);
     askedAt = getTime();
     text = text.slice(from - taken);
@@ -174,6 +175,16 @@ export function createTracer(
     // Sampling is left to a timer, because a request arrives with much of the stack in use.
     if (command) sampleIn(0);
     return congested ? "" : text.slice(0, +fields[ReadField.to]! - from);
+  }
+
+  /** Takes the text's room before any step can need it. A heap that has none in one piece leaves the trace empty. */
+  function hasRoom(): boolean {
+    try {
+      text ||= "";
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   function forget(): void {

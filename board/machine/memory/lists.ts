@@ -1,6 +1,7 @@
 // Arrays that grow. Each has a header: its length, the address of its items, and how many there is room for.
-import { peekWord, pokeWord } from "../intrinsics.ts";
+import { asLength, peekWord, pokeWord } from "../intrinsics.ts";
 import { moveBytes, WORD } from "./bytes.ts";
+import { storedText, storeText, textLength } from "./text.ts";
 
 const ITEMS = WORD;
 const ROOM = 2 * WORD;
@@ -35,4 +36,44 @@ export function replaceItems(header: number, size: number, place: number, remove
   }
   pokeWord(header, length + added - removed);
   moveBytes(items + (place + added) * size, items + (place + removed) * size, (length - place - removed) * size);
+}
+
+// In a list of texts each item is its length and then its characters, in whole words. The header counts those words.
+
+const wordsFor = (length: number): number => (length + 2 * WORD - 1) >> 2;
+const addressOfWord = (header: number, word: number): number => peekWord(header + ITEMS) + word * WORD;
+
+function wordsBefore(header: number, index: number): number {
+  let words = 0;
+  for (; index > 0; index--) words += wordsFor(peekWord(addressOfWord(header, words)));
+  return words;
+}
+
+export function countTexts(header: number): number {
+  let count = 0;
+  for (let words = 0; words < peekWord(header); count++) words += wordsFor(peekWord(addressOfWord(header, words)));
+  return count;
+}
+
+export const textIn = (header: number, index: number): string =>
+  storedText(addressOfWord(header, wordsBefore(header, index)));
+
+/** Takes so many texts out at a place, and leaves there an empty one with so many words, or with 0 none. */
+export function replaceTexts(header: number, index: number, removed: number, words: number): number {
+  const place = wordsBefore(header, index);
+  replaceItems(header, WORD, place, wordsBefore(header, index + removed) - place, words);
+  const address = addressOfWord(header, place);
+  if (words) pokeWord(address, 0);
+  return address;
+}
+
+export function setTextIn(header: number, index: number, text: string): void {
+  storeText(replaceTexts(header, index, 1, wordsFor(textLength(text))), text, textLength(text));
+}
+
+/** The variable of a text whose room is taken on request holds its address. Until then it is itself an empty text. */
+export const requestedText = (variable: number): number => peekWord(variable) || variable;
+
+export function requestRoom(variable: number, longest: number): void {
+  if (!peekWord(variable)) pokeWord(variable, extend(variable, asLength(longest)));
 }

@@ -42,6 +42,8 @@ const RADIO_FILES = 400;
 const RESERVE = 0.05;
 /** What a block keeps for its links to others. */
 const BLOCK_OVERHEAD = 3;
+/** Beside those of its items. */
+const TYPED_ARRAY_BLOCKS = 3;
 /** Characters that fit in a name's first block. */
 const SHORT_NAME = 4;
 
@@ -78,8 +80,9 @@ export function footprintOf(
   }
 
   let ramBlocks = RUNTIME_BLOCKS;
-  // Machine code keeps its queue and its trace in its block.
-  if (!firmware.machine) {
+  // Machine code keeps its queue in its block.
+  if (firmware.layout) ramBlocks += 2 * TYPED_ARRAY_BLOCKS + Math.ceil(firmware.layout.requestedBytes / ramBlockBytes);
+  else {
     if (queue.longest) ramBlocks += queue.records * (1 + textBlocks(queue.longest + 4));
     ramBlocks += textBlocks(RECORDED * ROOM);
   }
@@ -151,7 +154,7 @@ function listBlocks({ callee, arguments: [first] }: ES.NewExpression, ramBlockBy
   const length = first?.type === "ArrayExpression" ? first.elements.length : stated;
   if (name === "Array") return 1 + 2 * length;
   const bits = name === "ArrayBuffer" ? 8 : Number(/^\w+?(\d+)Array$/.exec(name)?.[1] ?? 0);
-  return 3 + Math.ceil((length * bits) / 8 / ramBlockBytes);
+  return TYPED_ARRAY_BLOCKS + Math.ceil((length * bits) / 8 / ramBlockBytes);
 }
 
 function usableRamBlocks({ ramBlocks }: BoardProfile): number {

@@ -20,13 +20,14 @@ export interface TranslationOptions {
   readonly kept?: readonly string[];
   /** Then nothing outside it uses the properties that are private to the firmware. */
   readonly isFirmware?: boolean;
+  readonly hasMachineCode?: boolean;
   /** As in the board's profile. */
   readonly roughTrigonometry?: boolean | undefined;
 }
 
 /** Turns modern JavaScript into a script that means the same on Espruino, or refuses it with its file and line. */
 export async function translate(program: Program, options: TranslationOptions): Promise<Script> {
-  const { kept = [], roughTrigonometry = false, isFirmware = false } = options;
+  const { kept = [], roughTrigonometry = false, isFirmware = false, hasMachineCode = false } = options;
   const names = new Names();
   rejoinScript(program);
   dropDirectives(program);
@@ -42,6 +43,6 @@ export async function translate(program: Program, options: TranslationOptions): 
   foldConstants(program, kept);
   mergeAssignments(program);
   await linkHelpers(program, names);
-  sinkRareFunctions(program);
-  return minifyProgram(program, kept, isFirmware);
+  sinkRareFunctions(program, kept);
+  return minifyProgram(program, kept, isFirmware, hasMachineCode);
 }

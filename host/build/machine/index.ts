@@ -58,7 +58,15 @@ export async function compileMachine(
     placeOf: (data) => dataStart + code.places.get(data)!,
     entryOf: (name) => code.entries.get(entries.get(name)!.routine)!,
   });
-  return { machine: code.bytes, layout: describe(code, blockBytes, [...entries.values()], uncaught) };
+  const layout = describe(code, blockBytes, [...entries.values()], uncaught);
+  return { machine: code.bytes, layout: { ...layout, requestedBytes: requestedBytes(unit) } };
+}
+
+function requestedBytes({ layout, module, statics }: Compilation): number {
+  const reservations = [...layout.variables.keys()].map((name) =>
+    statics.reservation(module.variables.get(name)!.init),
+  );
+  return reservations.reduce((sum, it) => sum + (it?.kind === "text on request" ? it.sizes[0]! : 0), 0);
 }
 
 /** Each side's needs follow from the other's, so this goes back and forth until neither has more. */
@@ -133,7 +141,12 @@ function explain({ message, node }: Untypable): Omit<Scripted, "atom"> {
   return { file: node?.loc?.source ?? "", line: node?.loc?.start.line ?? 0, reason: message };
 }
 
-function describe(code: MachineCode, blockBytes: number, copies: readonly Copy[], uncaught: Copy): MachineLayout {
+function describe(
+  code: MachineCode,
+  blockBytes: number,
+  copies: readonly Copy[],
+  uncaught: Copy,
+): Omit<MachineLayout, "requestedBytes"> {
   const ram: Record<string, number> = {};
   for (const { owner, size } of code.places.keys())
     if (owner !== undefined) ram[owner] = (ram[owner] ?? 0) + align(size, 4);

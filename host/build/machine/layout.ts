@@ -27,6 +27,9 @@ const NEAR_BYTES = 32;
 
 export const sizeOf = (elements: readonly Element[]): number => elements.reduce((sum, each) => sum + SIZES[each], 0);
 
+/** Such a list is kept as board/machine/memory/lists.ts says. */
+export const holdsTexts = ({ members }: Shape): boolean => members[0]!.room?.longest !== undefined;
+
 export class Layout {
   /** The names that the library can spell, each after its length, in the order of their numbers. */
   readonly names: Data = { name: "names", size: 0, isConstant: true };
@@ -66,11 +69,11 @@ export class Layout {
     return widths.length === 1 && isByte ? ["uint8"] : widths;
   }
 
-  /** The bytes from one item of an array to the next. */
+  /** The bytes from one item of an array to the next. Texts have no such number, and give 0. */
   strideOf(shape: Shape): number {
-    const [{ view, room }] = shape.members as [StaticObject];
+    const [{ view }] = shape.members as [StaticObject];
     if (view) return (view as Float64Array).BYTES_PER_ELEMENT;
-    return room?.longest === undefined ? sizeOf(this.elementsOf(shape.cell(ITEM).read())) : textSize(room.longest);
+    return holdsTexts(shape) ? 0 : sizeOf(this.elementsOf(shape.cell(ITEM).read()));
   }
 
   hasHeader(shape: Shape): boolean {
@@ -183,8 +186,10 @@ export class Layout {
   private fillArray(data: Data, array: StaticObject, shape: Shape): void {
     const { length, view, members } = array;
     const start = this.hasHeader(shape) ? HEADER.size : 0;
-    const stride = this.strideOf(shape);
-    const room = shape.has("grows") ? Math.max(length, array.room?.items ?? USUAL_ROOM) : length;
+    const longest = array.room?.longest;
+    const stride = longest === undefined ? this.strideOf(shape) : SIZES.word;
+    const units = longest === undefined ? 1 : 1 + align(longest, SIZES.word) / SIZES.word;
+    const room = shape.has("grows") ? Math.max(length, array.room?.items ?? USUAL_ROOM) * units : length;
     data.size = Math.max(start + (view ? 0 : room * stride), 1);
     const items = view ? this.itemsOf(array) : addressOf(data, start);
     if (start) this.put(data, 0, ["word", "word", "word"], [word(length), items, word(room)]);

@@ -83,7 +83,7 @@ function compileFamilies(
     const kinds = plan.kinds.map(({ indexes, instances, setting, lasts }) => ({
       atoms: indexes,
       isScript: !instances.isNative || setting.performsInScript,
-      hasScriptDriver: lasts && !setting.samplers,
+      hasScriptDriver: lasts && !setting.driven,
       reason: options.machine && scriptReason(families.get(instances)!),
     }));
     return {

@@ -23,6 +23,8 @@ export interface Script {
 /** What the machine code is made of. An owner is the place of a kind's first atom. */
 export interface MachineLayout {
   readonly blockBytes: number;
+  /** What it takes beside the block when a host asks for it. */
+  readonly requestedBytes: number;
   readonly spans: readonly Span[];
   /** Bytes of the block, by owner. */
   readonly ram: Readonly<Record<string, number>>;
@@ -71,14 +73,19 @@ function run(program: Program, options: MinifyOptions): Script & { ast: Program 
 }
 
 /** Compresses a lowered program, mends what Espruino would misread, shortens its names, and checks the result. */
-export function minifyProgram(program: Program, kept: readonly string[], isFirmware: boolean): Script {
+export function minifyProgram(
+  program: Program,
+  kept: readonly string[],
+  isFirmware: boolean,
+  hasMachineCode: boolean,
+): Script {
   const { ast } = run(program, {
     compress: { ...COMPRESS, top_retain: [...kept] },
     mangle: false,
     format: { spidermonkey: true, code: false } as MinifyOptions["format"],
   });
   rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path));
-  hoistDeclarations(ast, aliasBuiltIns(ast, isFirmware));
+  hoistDeclarations(ast, aliasBuiltIns(ast, isFirmware, hasMachineCode));
   const { code, map } = run(ast, {
     compress: false,
     mangle: { eval: true, reserved: [...kept], nth_identifier: { get: shortName } },

@@ -2,30 +2,55 @@
 // begins with the directive "rare", and is called from one place, is moved there: it exists only while it runs.
 // Its text is then skipped each time that the call is, so the directive does not suit a call from frequent code.
 import type * as ES from "estree";
-import { isFunction, rewrite, walk } from "../tree.ts";
+import { contains, isFunction, ownerOf, rewrite, walk, type AnyFunction } from "../tree.ts";
 
 /** Relies on every variable having a name of its own. */
-export function sinkRareFunctions(program: ES.Program): void {
-  const rare = new Map<string, ES.FunctionExpression>();
-  const calls = new Map<string, number>();
-  walk(program, (node, { key, parent }) => {
-    if (node.type === "Identifier" && key !== "id") {
-      calls.set(node.name, (calls.get(node.name) ?? 0) + (key === "callee" ? 1 : Infinity));
-    }
-    if (!isFunction(node) || node.body.type !== "BlockStatement") return;
-    const [first] = node.body.body;
-    if (!first || !("directive" in first) || first.directive !== "rare") return;
-    node.body.body.shift();
-    const name = declaredBy(node) ?? declaredBy(parent!.node);
-    if (name) rare.set(name, { type: "FunctionExpression", params: node.params, body: node.body, loc: node.loc });
+export function sinkRareFunctions(program: ES.Program, kept: readonly string[]): void {
+  const functions = new Map<string, AnyFunction>();
+  const rare = new Set<ES.Node>();
+  /** For each name, the function that holds its one call. */
+  const callers = new Map<string, ES.Node | undefined>(kept.map((name) => [name, undefined]));
+  walk(program, (node, path) => {
+    if (node.type === "Identifier" && path.key !== "id")
+      callers.set(node.name, path.key === "callee" && !callers.has(node.name) ? ownerOf(path).node : undefined);
+    if (!isFunction(node)) return;
+    if (takeDirective(node)) rare.add(node);
+    const name = declaredBy(node) ?? declaredBy(path.parent!.node);
+    if (name && (rare.has(node) || !ownerOf(path.parent!).parent)) functions.set(name, node);
   });
-  for (const name of rare.keys()) if (calls.get(name) !== 1) rare.delete(name);
 
-  rewrite(program, (node, { key }) => {
-    if (rare.has(declaredBy(node) ?? "")) return [];
-    if (node.type === "VariableDeclaration" && node.declarations.length === 0) return [];
-    return node.type === "Identifier" && key === "callee" ? rare.get(node.name) : undefined;
+  // What only a rare function calls is as rare. A closure that it made would keep its caller's variables in RAM.
+  const isRare = (node: AnyFunction, caller: ES.Node): boolean =>
+    rare.has(node) || (rare.has(caller) && !contains(node.body, isFunction) && !isFunction(node.body));
+  const sunk = new Map<string, ES.Expression>();
+  for (let before = -1; before < sunk.size;) {
+    before = sunk.size;
+    for (const [name, node] of functions) {
+      const caller = callers.get(name);
+      if (!caller || !isRare(node, caller)) continue;
+      rare.add(node);
+      sunk.set(name, node.type === "FunctionDeclaration" ? { ...node, type: "FunctionExpression", id: null } : node);
+    }
+  }
+
+  rewrite(program, (node) => {
+    const isEmpty = node.type === "VariableDeclaration" && node.declarations.length === 0;
+    return isEmpty || sunk.has(declaredBy(node) ?? "") ? [] : undefined;
   });
+  const sink = (root: ES.Node): void =>
+    rewrite(root, (node, { key }) => {
+      const made = node.type === "Identifier" && key === "callee" ? sunk.get(node.name) : undefined;
+      if (made) sink(made);
+      return made;
+    });
+  sink(program);
+}
+
+function takeDirective({ body }: AnyFunction): boolean {
+  const first = body.type === "BlockStatement" ? body.body[0] : undefined;
+  if (!first || !("directive" in first) || first.directive !== "rare") return false;
+  (body as ES.BlockStatement).body.shift();
+  return true;
 }
 
 function declaredBy(node: ES.Node): string | undefined {

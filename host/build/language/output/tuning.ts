@@ -1,5 +1,6 @@
 // Forms that mean the same, and that Espruino runs faster.
 import type * as ES from "estree";
+import { isOwn } from "../modules.ts";
 import {
   binary,
   block,
@@ -10,6 +11,7 @@ import {
   isWritten,
   ownerOf,
   rewrite,
+  walk,
   type Rewriter,
 } from "../tree.ts";
 
@@ -49,13 +51,20 @@ function braced(branch: ES.Statement): ES.Statement {
 const FREQUENT = /^(Math\.[a-z]\w+|E\.(CRC32|clip)|btoa|getTime|analogRead|digitalRead|digitalWrite)$/;
 /** What a firmware mentions so often that a short name saves Storage. */
 const IN_FIRMWARE = /^(chipdevs|setTimeout|E\.getAddressOf)$/;
+const FEWEST_MENTIONS = 3;
 
 /**
  * Espruino searches every global and then its own tables for a built-in, and makes a new object of it each
  * time. A variable that holds it takes under half as long. Returns the declarations, by name.
  */
-export function aliasBuiltIns(program: ES.Program, isFirmware: boolean): Map<string, ES.Statement> {
+export function aliasBuiltIns(
+  program: ES.Program,
+  isFirmware: boolean,
+  hasMachineCode: boolean,
+): Map<string, ES.Statement> {
   const aliases = new Map<string, ES.Statement>();
+  const mentions = new Map<string | undefined, number>();
+  walk(program, (node) => void mentions.set(dottedName(node), (mentions.get(dottedName(node)) ?? 0) + 1));
   rewrite(program, (node, path) => {
     const name = dottedName(node);
     if (
@@ -65,6 +74,8 @@ export function aliasBuiltIns(program: ES.Program, isFirmware: boolean): Map<str
       !ownerOf(path).parent
     )
       return undefined;
+    // Beside machine code the package's own script seldom runs, so there an alias has to save Storage.
+    if (hasMachineCode && isOwn(node) && mentions.get(name)! < FEWEST_MENTIONS) return undefined;
     const alias = `${name.replace(".", "$")}$alias`;
     if (!aliases.has(alias))
       aliases.set(alias, { ...declaration("var", identifier(alias), node as ES.Expression), loc: node.loc });

@@ -6,7 +6,7 @@ import type { Local } from "./frame.ts";
 import { narrow, when } from "./kinds.ts";
 import type { Lowering } from "./lowering.ts";
 import { withOwner } from "./members.ts";
-import { itemSlot, lengthOf, load, shapeOf } from "./memory.ts";
+import { lengthOf, loadItem, shapeOf } from "./memory.ts";
 import { binary } from "./operators.ts";
 import { markText, releaseText } from "./scratch.ts";
 import { constant, fieldsOf, listedFieldsOf, UNDEFINED, type Value } from "./values.ts";
@@ -72,7 +72,7 @@ function eachItem(code: Lowering, node: ES.Node, array: Value, take: (item: Valu
     );
     const within = narrow(code, index, integers(0, Math.min(rangeOf(index.type)!.max, rangeOf(length.type)!.max - 1)));
     code.locals.set(counter, binary(code, "+", within, constant(1)));
-    take(load(code, itemSlot(code, array, within)), exit);
+    take(loadItem(code, array, within), exit);
   });
   code.locals.delete(counter);
 }

@@ -7,7 +7,7 @@ import { constantOf, isNullish, isNumeric, NAMES, rangeOf, Untypable } from "../
 import { toInt32, toNumber, toOperand } from "./coercions.ts";
 import { byKind, dispatch, withoutKnowns } from "./kinds.ts";
 import type { Lowering } from "./lowering.ts";
-import { fieldSlot, itemSlot, lengthOf, load, shapeOf, store, wordOf } from "./memory.ts";
+import { fieldSlot, lengthOf, load, loadItem, shapeOf, store, storeItem, wordOf } from "./memory.ts";
 import { constant, fieldsOf, primitiveOf, UNDEFINED, type Value } from "./values.ts";
 
 /** Goes on with a value that has members, or throws as JavaScript does at null and undefined. */
@@ -77,7 +77,7 @@ function item(code: Lowering, owner: Value, key: Value): Value {
     return from([...fieldsOf(owner).values()], 0);
   }
   if (!hasItems(owner)) throw new Untypable("it computes the name of a member");
-  if (isInRange(code, owner, key)) return load(code, itemSlot(code, owner, toInt32(code, key)));
+  if (isInRange(code, owner, key)) return loadItem(code, owner, toInt32(code, key));
   return code.library("itemAt", owner, wholeIndex(code, key));
 }
 
@@ -141,7 +141,7 @@ function writeItem(code: Lowering, array: Value, key: Value, value: Value): void
   if (!code.isInLibrary && value.type.knowns.includes(undefined) && !shape.isTyped) shape.note("holdsUndefined");
   // An array that starts empty can only be filled by growing.
   const mustGrow = !code.isInLibrary && !shape.isTyped && rangeOf(shape.length)!.min === 0;
-  if (!mustGrow && isInRange(code, array, key)) store(code, itemSlot(code, array, toInt32(code, key)), stored);
+  if (!mustGrow && isInRange(code, array, key)) storeItem(code, array, toInt32(code, key), stored);
   else
     code.library(
       shape.isTyped ? "setTypedItem" : code.isTrusted ? "putItem" : "setItem",

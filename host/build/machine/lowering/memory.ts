@@ -1,6 +1,6 @@
 // Reads and writes of top-level variables, fields and items.
 import { double, word, type Element, type Operand } from "../ir.ts";
-import { HEADER, sizeOf } from "../layout.ts";
+import { HEADER, holdsTexts, sizeOf } from "../layout.ts";
 import { ITEM } from "../typing/shape.ts";
 import type { Cell, Shape } from "../typing/types.ts";
 import { constantOf, INT32, isNever, NUMBER, TEXT, Untypable, widthsOf, type Type } from "../typing/types.ts";
@@ -16,6 +16,8 @@ export interface Slot {
   readonly elementsOf: (type: Type) => readonly Element[];
   /** It holds text of at most so many characters. */
   readonly longest?: number | undefined;
+  /** Its text is elsewhere, and it holds the address. */
+  readonly isOnRequest?: boolean;
   /** The typed array that it is in. What it is given has been made a number of that kind. */
   readonly maker?: string | undefined;
 }
@@ -47,13 +49,15 @@ export function variableSlot(code: Lowering, name: string): Slot {
   const { statics, module, layout } = code.unit;
   const cell = code.unit.cellOf(name);
   const reservation = statics.reservation(module.variables.get(name)!.init);
-  const longest = reservation?.kind === "text" ? reservation.sizes[0] : undefined;
+  const longest = reservation?.kind.startsWith("text") ? reservation.sizes[0] : undefined;
+  const isOnRequest = reservation?.kind === "text on request";
   return {
     cell,
-    base: layout.variable(name, cell.peek(), statics.initial(name), longest),
+    base: layout.variable(name, cell.peek(), statics.initial(name), isOnRequest ? 0 : longest),
     offset: 0,
     elementsOf: widthsOf,
     longest,
+    isOnRequest,
   };
 }
 
@@ -70,17 +74,26 @@ export function fieldSlot(code: Lowering, object: Value, key: string): Slot {
 }
 
 /** The index is an integer, and is in range. */
+export function loadItem(code: Lowering, array: Value, index: Value): Value {
+  if (!holdsTexts(shapeOf(array))) return load(code, itemSlot(code, array, index));
+  return { ...code.library("textIn", held(INT32, wordOf(code, array)), index), isBorrowed: true };
+}
+
+export function storeItem(code: Lowering, array: Value, index: Value, value: Value): void {
+  if (!holdsTexts(shapeOf(array))) store(code, itemSlot(code, array, index), value);
+  else code.library("setTextIn", held(INT32, wordOf(code, array)), index, code.convert(value, TEXT));
+}
+
 export function itemSlot(code: Lowering, array: Value, index: Value): Slot {
   const { layout } = code.unit;
   const shape = shapeOf(array);
-  const { maker, isTyped, members } = shape;
+  const { maker, isTyped } = shape;
   const offset = code.binary("*", wordOf(code, index), word(layout.strideOf(shape)));
   return {
     cell: shape.cell(ITEM),
     base: code.binary("+", itemsOf(code, array), offset),
     offset: 0,
     elementsOf: (type) => (isTyped ? [TYPED_ELEMENTS[maker] ?? "word"] : layout.elementsOf(type)),
-    longest: members[0]!.room?.longest,
     maker: isTyped ? maker : undefined,
   };
 }
@@ -95,6 +108,8 @@ export function lengthOf(code: Lowering, array: Value): Value {
   const { body } = array.type;
   if (body?.kind === "object" && body.only && !shape.has("grows")) return constant(body.only.length);
   if (!code.unit.layout.hasHeader(shape)) return { type: shape.length, parts: [] };
+  if (holdsTexts(shape))
+    return held(shape.length, wordOf(code, code.library("countTexts", held(INT32, wordOf(code, array)))));
   return held(shape.length, code.load("word", wordOf(code, array), HEADER.length));
 }
 
@@ -115,6 +130,7 @@ export function load(code: Lowering, slot: Slot): Value {
 export function store(code: Lowering, slot: Slot, value: Value): void {
   const { cell, base, maker, longest } = slot;
   if (longest !== undefined) {
+    if (slot.isOnRequest) code.library("requestRoom", held(INT32, base), constant(longest));
     code.library("storeText", addressIn(code, slot), code.convert(value, TEXT), constant(longest));
     return;
   }
@@ -134,8 +150,9 @@ export function store(code: Lowering, slot: Slot, value: Value): void {
   }
 }
 
-export function addressIn(code: Lowering, { base, offset }: Slot): Value {
-  return held(INT32, code.binary("+", base, word(offset)));
+export function addressIn(code: Lowering, { base, offset, isOnRequest }: Slot): Value {
+  const address = held(INT32, code.binary("+", base, word(offset)));
+  return isOnRequest ? code.library("requestedText", address) : address;
 }
 
 const UNSTORABLE: Readonly<Record<string, string | undefined>> = {

@@ -216,7 +216,7 @@ export class Statics {
     const [first] = node.arguments;
     const reservation = this.reservation(node);
     if (reservation?.kind === "integer") return reservation.sizes[0];
-    if (reservation?.kind === "text") return "";
+    if (reservation?.kind.startsWith("text")) return "";
     if (reservation) {
       const [items, longest] = reservation.sizes;
       return { ...this.object(node, "Array", []), room: { items: items!, longest } };

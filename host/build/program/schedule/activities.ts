@@ -25,7 +25,7 @@ export function outcomePorts({ atom, hasDriver }: Kind): Port[] {
 export function createDrivers(module: Module, outcome: Outcome): Statement[] {
   const { linker, plan, agenda } = module;
   const tasks = plan.kinds
-    .filter(({ hasDriver, setting }) => hasDriver && !setting.samplers)
+    .filter(({ hasDriver, setting }) => hasDriver && !setting.driven)
     .sort((a, b) => a.setting.firstDriver - b.setting.firstDriver);
   if (tasks.length === 0) return [];
   const lists = (["work", "chip"] as const).map((part) => {

@@ -12,7 +12,7 @@ import { invoke } from "../specialise/rewrite.ts";
 import { code, constant, Effects, method, type Code, type Due, type Value } from "../specialise/values.ts";
 import type { HandlerName } from "./families.ts";
 import { blankOf, narrowed, typed } from "./narrowing.ts";
-import type { MachineSamplers } from "./samplers.ts";
+import type { DrivenGroup } from "./machine-drivers.ts";
 
 /** What a kind's handlers turn out to use. The board keeps nothing else. */
 class Usage {
@@ -47,7 +47,7 @@ export interface Setting {
   /** For a lasting activity, the number of its first instance's driver. */
   readonly firstDriver: number;
   /** Present if its driver is machine code. */
-  readonly samplers: MachineSamplers | undefined;
+  readonly driven: DrivenGroup | undefined;
   /** Stands for the flags that guards read. */
   readonly linksLost: ArrayLike<number>;
 }
@@ -204,7 +204,7 @@ export class Kind {
   /** A call of `start` or `stop` for the present instance's driver. */
   driverCall(name: "start" | "stop", ...args: Expression[]): Expression {
     const { linker, isNative } = this.instances;
-    if (this.setting.samplers) return this.setting.samplers.call(name, this.atoms, this.instances, args[1]);
+    if (this.setting.driven) return this.setting.driven.call(name, this, args[1]);
     const task = this.instances.nodeOf(this.atoms.map((_, at) => this.setting.firstDriver + at));
     const driver = memberOf(linker.shared("drivers"), name);
     const parameters = ["task", "argument", "deadline"].slice(0, args.length + 1).map(identifier);

@@ -19,7 +19,7 @@ export function machineParts(module: Module<MachineAgenda>): Parts {
   const input = (senders: Instances, sources: readonly Port[], endsStep: Expression = literal(true)): Statement[] =>
     asStatements(step.enter(senders, sources, typed(sources[0]!.type, GIVEN, linker), endsStep));
   const drivers = createDrivers(module, (task, port) => input(task.setting.scriptSide, task.portsLike(port)));
-  drivers.push(...(plan.samplers?.declare(module, step) ?? []));
+  drivers.push(...plan.driven.flatMap((group) => group.declare(module, step)));
 
   // Inlets of one type are closures of one function.
   const inlets = new Map<Port, Expression>();

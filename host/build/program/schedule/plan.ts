@@ -6,7 +6,7 @@ import type { Linker } from "../specialise/linker.ts";
 import { code } from "../specialise/values.ts";
 import { scriptReason, type Family } from "./families.ts";
 import { Kind } from "./kind.ts";
-import { MachineSamplers } from "./samplers.ts";
+import { drivenGroups, type DrivenGroup } from "./machine-drivers.ts";
 
 /** The kinds of a network's atoms, and the routes between them that are ever used. */
 export class Plan {
@@ -14,7 +14,7 @@ export class Plan {
   readonly kinds: readonly Kind[];
   /** For each captured object that a handler changes, whose handler it is. */
   readonly writers = new Map<unknown, Atom>();
-  readonly samplers: MachineSamplers | undefined;
+  readonly driven: readonly DrivenGroup[];
   private readonly byAtom = new Map<unknown, Kind>();
   private readonly fed = new Map<Port, number>();
   private readonly linksLost = new Uint8Array();
@@ -28,7 +28,7 @@ export class Plan {
     private readonly options: ProgramOptions,
   ) {
     linker.aliases.set(this.linksLost, code(identifier(options.linksLost ?? ""), { list: true }));
-    this.samplers = options.lockStep ? undefined : MachineSamplers.among(families, linker);
+    this.driven = options.lockStep ? [] : drivenGroups(families, linker);
     const kinds = [...families].flatMap(([instances, family]) => this.kindsIn(family, instances));
     this.kinds = kinds.sort((a, b) => a.atom.id - b.atom.id);
     for (const kind of kinds) for (const atom of kind.atoms) this.byAtom.set(atom, kind);
@@ -82,10 +82,10 @@ export class Plan {
       const atoms = family.map((household) => household[role]!);
       const indexes = atoms.map((atom) => indexOfAtom(network, atom));
       const performsInScript = instances.isNative && indexes.some((index) => options.machine!.scripted.has(index));
-      const samplers = this.samplers?.has(atoms[0]!) ? this.samplers : undefined;
-      const setting = { instances, scriptSide, performsInScript, linksLost, samplers, firstDriver: this.driverCount };
+      const driven = this.driven.find(({ tasks }) => tasks.includes(atoms[0]!));
+      const setting = { instances, scriptSide, performsInScript, linksLost, driven, firstDriver: this.driverCount };
       const kind = new Kind(atoms, indexes, setting, options);
-      if (kind.hasDriver && !samplers) this.driverCount += atoms.length;
+      if (kind.hasDriver && !driven) this.driverCount += atoms.length;
       return kind;
     });
   }

@@ -1,28 +1,12 @@
 // Takes the samples of I2C chips in machine code. The steps, the arbiter and the retries are those that script runs,
 // but every job's record is there from the start, and only the transfers themselves are left to Espruino.
-import { createArbiter, type Stepped } from "../../runtime/activities/arbiter.ts";
-import { createRetrier, type RetryPolicy } from "../../runtime/activities/retry.ts";
-import { workOf, type Later, type Run, type Start, type Work } from "../../runtime/activities/work.ts";
-import type { Failure } from "../../runtime/model/activity.ts";
-import type { Ticks } from "../../runtime/time.ts";
-import type { I2cChip } from "./i2c.ts";
-
-/** The model that the samples are for. */
-export interface Sampling {
-  /** As the executor's. */
-  readonly post: (inlet: (value: number, time: Ticks) => void, value: number) => boolean;
-  readonly countLate: () => void;
-  /** Takes a task's reading, or the cause of its failure, into the model as an inlet does. */
-  readonly enter: (task: number, cause: Failure | undefined, time: Ticks) => void;
-}
-
-/** A task is known by its place in the list that `createSamplers` was given. */
-export interface Samplers {
-  readonly start: (task: number, deadline: number) => void;
-  readonly stop: (task: number) => void;
-  /** For each task. */
-  readonly latest: readonly { reading: unknown }[];
-}
+import { createArbiter, type Stepped } from "../../../runtime/activities/arbiter.ts";
+import { createRetrier, type RetryPolicy } from "../../../runtime/activities/retry.ts";
+import { workOf, type Later, type Run, type Work } from "../../../runtime/activities/work.ts";
+import type { Failure, Lasting } from "../../../runtime/model/activity.ts";
+import type { Ticks } from "../../../runtime/time.ts";
+import type { I2cChip } from "../i2c.ts";
+import { lateCounter, type Driven, type MachineDrivers } from "./drivers.ts";
 
 /** It has the fields that the arbiter and the retrier would add. */
 interface Sample extends Run {
@@ -68,8 +52,9 @@ const RELAY = {
   },
 };
 
-/** @param starts Each is that of an `i2cDriver`, perhaps with retries. */
-export function createSamplers(starts: readonly Start<unknown>[], model: Sampling): Samplers {
+/** @param activities Each is that of an `i2cDriver`, perhaps with retries. */
+export function createSampleDrivers(activities: readonly Lasting<never, unknown>[], model: Driven): MachineDrivers {
+  const countLate = lateCounter(model);
   const runs: Sample[] = [];
   const ready: Run[] = [];
 
@@ -106,14 +91,19 @@ export function createSamplers(starts: readonly Start<unknown>[], model: Samplin
 
   function report(run: Sample, isFailure: boolean, cause: Failure): void {
     run.cause = isFailure ? cause : undefined;
-    run.isPosted = model.post(deliver, run.place);
+    run.isPosted = post(run.place);
+  }
+
+  function post(place: number): boolean {
+    "script Boolean()";
+    return model.executor.post(deliver, place);
   }
 
   function deliver(place: number, time: Ticks): void {
     "native 0 | 0, Number()";
     const run = runs[place]!;
     run.isPosted = false;
-    if (run.over) model.countLate();
+    if (run.over) countLate();
     else model.enter(run.task, run.cause, time);
   }
 
@@ -126,13 +116,13 @@ export function createSamplers(starts: readonly Start<unknown>[], model: Samplin
     runs.push({ place: runs.length, task, work, chip, ...(plan && { plan }), report, ...idle, ...progress });
   }
 
-  const latest = starts.map((given, task) => {
+  const latest = activities.map(({ start: given }, task) => {
     const { work, chip } = workOf({ start: given }) as { work: Work & Partial<RetryPolicy>; chip: I2cChip };
     const own = { ...chip, address: chip, bus: RELAY };
-    const slot = { reading: undefined as unknown };
+    const slot = { result: undefined as unknown };
     const steps = [...(given as unknown as Stepped).steps] as ((chip: typeof own) => number)[];
     const read = steps.pop()!;
-    const once = inSteps(own, [...steps, (it) => void (slot.reading = read(it))]);
+    const once = inSteps(own, [...steps, (it) => void (slot.result = read(it))]);
     const { causes, tries, pause, duration, within } = work;
     const retried = causes && withRetries(once, once, { causes, tries, pause, duration, within } as RetryPolicy);
     const plan = retried && (workOf({ start: retried }).work as Work & Run["plan"]);
@@ -140,7 +130,7 @@ export function createSamplers(starts: readonly Start<unknown>[], model: Samplin
     return slot;
   });
   // The arbiter's own timer needs a record too.
-  addRun(starts.length, runs[0]!.work, runs[0]!.chip, undefined);
+  addRun(activities.length, runs[0]!.work, runs[0]!.chip, undefined);
 
   return { start, stop, latest };
 }

@@ -1,4 +1,5 @@
-// The package's I2C chips on a virtual board, with their drivers as machine code and as script.
+// The package's I2C chips and digital inputs on a virtual board, with their drivers as machine code and as script.
+import { atomic, bool, digitalEdges, DigitalInput } from "chipdevs";
 import { ADS1115, BH1750, BME280, i2cDriver, I2C_PINS, MPU6050, readI2c, sensor, SHT3x } from "chipdevs";
 import { expect, test } from "vitest";
 import { startSimulatedBoard } from "../../host/boards/virtual/simulated-board.ts";
@@ -22,8 +23,8 @@ const CHIPS = {
 const build = (model, form) => buildFirmware(model, "board", { form, startDelay: 60_000 });
 const hasScriptDriver = ({ kinds }) => kinds.some((kind) => kind.hasScriptDriver);
 
-/** Each fault lasts for one period. Gives what came out of each port. */
-async function outputsOf(form, chips, faults) {
+/** Each change lasts for one period. Gives what came out of each port. */
+async function outputsOf(form, chips, changes, change = "setFault") {
   const model = modelOf(chips);
   const [clock, firmware, outputs] = [new TestClock(), await build(model, form), {}];
   expect(hasScriptDriver(firmware)).toBe(form === "script");
@@ -33,8 +34,8 @@ async function outputsOf(form, chips, faults) {
   );
   for (const [name, [, , quantity]] of Object.entries(chips)) board.set(`${name}.sensed`, quantity);
   await clock.pass(0.4);
-  for (const fault of faults) {
-    for (const name of Object.keys(chips)) board.setFault(`${name}.sensed`, fault);
+  for (const value of changes) {
+    for (const name of Object.keys(chips)) board[change](`${name}.sensed`, value);
     await clock.pass(0.5);
   }
   await board.close();
@@ -62,4 +63,32 @@ test("a user's own chip keeps all of a board's I2C drivers in script, under one 
   const Own = sensor({ params: { ...I2C_PINS, address: 1 }, ports: ["level"], typical: 0, driver });
   const { kinds } = await build(modelOf({ air: CHIPS.air, own: [Own, BUS] }), "machine");
   expect(kinds.filter((kind) => kind.hasScriptDriver)).toHaveLength(2);
+});
+
+test("edges reach each input, and none from while its activity is cancelled", async () => {
+  const Glance = atomic({
+    outputs: { level: bool },
+    state: { level: false },
+    activities: () => ({ sensed: digitalEdges({ pin: "D4" }) }),
+    start: (m) => m.holdIn("resting", 600),
+    external(m) {
+      m.state.level = m.activities.sensed.result.last;
+      m.holdIn("telling", 0);
+    },
+    output: (m) => m.phase === "telling" && m.outputs.level.send(m.state.level),
+    internal(m) {
+      if (m.phase === "telling") m.holdIn("resting", 1000);
+      else m.holdIn("watching", Infinity, m.activities.sensed);
+    },
+  });
+  const inputs = {
+    door: [DigitalInput, { on: "board", pin: "D2" }, false],
+    lid: [DigitalInput, { on: "board", pin: "D3", debounce: 20 }, false],
+    glance: [Glance, { on: "board" }, false],
+  };
+  const levels = [true, false, true, false, false];
+  const outputs = await outputsOf("machine", inputs, levels, "set");
+  expect(outputs).toEqual(await outputsOf("script", inputs, levels, "set"));
+  expect(outputs.lid_level).toEqual([false, true, false, true, false]);
+  expect(outputs.glance_level).toEqual([true, true, false]);
 });
