@@ -17,6 +17,8 @@ const SAMPLE_DELAY = 40;
 const LEASE = 30;
 /** Characters in a mark, and in the entries for a time and a skip that may come before any other. */
 const LONGEST_MARK = 128;
+/** A level is a digit, whose code has it in these bits. */
+const DIGIT_BITS = 3;
 
 export interface Tracer {
   /** A step is under way, at this time. */
@@ -78,7 +80,7 @@ export function createTracer(
 
   function admits(slot: number): boolean {
     "native 0 | 0";
-    const level = +levels.charAt(slot) | 0;
+    const level = levels.charCodeAt(slot) & DIGIT_BITS;
     if (!level || text.length <= level * ROOM) return level > 0;
     skipped++;
     skippedLevels |= level;
@@ -180,7 +182,7 @@ export function createTracer(
   /** Takes the text's room before any step can need it. A heap that has none in one piece leaves the trace empty. */
   function hasRoom(): boolean {
     try {
-      text ||= "";
+      if (!text) text = "";
       return true;
     } catch {
       return false;

@@ -112,6 +112,11 @@ export function substring(text: string, from: number, to = LONGEST): string {
 
 export const characterAt = (text: string, index: number): string => substring(text, index, index + 1);
 
+/** Past the end it is 0, where JavaScript has NaN. */
+export function codeAt(text: string, index: number): number {
+  return index < textLength(text) ? peekByte(startOf(text) + index) : 0;
+}
+
 export function indexOfCharacter(text: string, code: number): number {
   const start = startOf(text);
   for (let index = 0; index < textLength(text); index++) if (peekByte(start + index) === code) return index;

@@ -151,6 +151,7 @@ const TEXT_METHODS: Readonly<Record<string, LibraryName>> = {
   slice: "substring",
   indexOf: "indexOfCharacter",
   charAt: "characterAt",
+  charCodeAt: "codeAt",
 };
 
 export function callMethod(
