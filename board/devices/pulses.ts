@@ -27,9 +27,10 @@ function watcher(
   };
 }
 
-/** How many pulses there have been since the start. */
+/** How many pulses there have been since the start, or in all if it is stored every `persist` milliseconds. */
 export const PulseCounter = sensor({
-  params: PULSE_PARAMS,
+  params: { ...PULSE_PARAMS, persist: 0 },
+  counts: true,
   ports: ["count"],
   typical: 0,
   instant: true,

@@ -59,6 +59,8 @@ export interface SensorDefinition<P, Port, R> {
   readonly typical: R;
   /** Promises that the driver has `perform`, which needs no deadline. */
   readonly instant?: boolean;
+  /** Says that a reading counts from the start. The parameter `persist` then makes it a total that outlasts the power. */
+  readonly counts?: boolean;
   readonly driver: (params: ParamValues<P>) => SensorDriver<NoInfer<Widened<R>>>;
 }
 
@@ -86,9 +88,12 @@ interface State {
   cause: Failure | null | undefined;
   /** Milliseconds from the last outcome until the next sample. */
   wait: number;
+  /** For a count that persists: that before calibration, and what it was at the start. */
+  total?: number;
+  before?: number;
 }
 
-type Settings = SensorParams<number>;
+type Settings = SensorParams<number> & { persist?: number };
 
 /** Milliseconds that a conversion leaves for the transfers around it. */
 const MARGIN = 10;
@@ -112,7 +117,7 @@ function retrying<R>(work: Work<R>, { start }: Retry<R>, policy: RetryPolicy): W
 export function sensor<const Port extends string, R extends Reading, P extends object = None>(
   definition: SensorDefinition<P, Port, R>,
 ): Sensor<P, Port, Widened<R>> {
-  const { instant = false } = definition;
+  const { instant = false, counts = false } = definition;
   // Frozen, so that the compiler writes out the loop over them.
   const ports = Object.freeze([...definition.ports]);
   const isSingle = typeof definition.typical === "number";
@@ -169,9 +174,16 @@ export function sensor<const Port extends string, R extends Reading, P extends o
   const model = atomic({
     params,
     outputs,
-    state: (): State => ({ reading: isSingle ? 0 : Object.fromEntries(ports.map((port) => [port, 0])), cause: undefined, wait: 0 }),
+    persist: ({ persist }) => (counts && persist ? { fields: ["total" as never], every: persist } : undefined),
+    state: (given): State => ({
+      ...(counts && given.persist && { total: 0, before: 0 }),
+      reading: isSingle ? 0 : Object.fromEntries(ports.map((port) => [port, 0])),
+      cause: undefined,
+      wait: 0,
+    }),
     activities: (given) => ({ sensed: activity(given) as Sensed<number> }),
     start(m) {
+      if (counts && m.params.persist) m.state.before = m.state.total;
       if (instant) m.holdIn("sampling", Infinity, m.activities.sensed);
       else measure(m);
     },
@@ -183,7 +195,10 @@ export function sensor<const Port extends string, R extends Reading, P extends o
       else if (isSingle && (min > -Infinity || max < Infinity) && !(result.last >= min && result.last <= max)) {
         reject(m, "range");
       } else {
-        m.state.reading = calibrate ? calibrate(result.last) : result.last;
+        if (counts && m.params.persist) {
+          m.state.total = m.state.before! + result.last;
+          m.state.reading = calibrate ? calibrate(m.state.total) : m.state.total;
+        } else m.state.reading = calibrate ? calibrate(result.last) : result.last;
         if (!instant) m.state.cause = undefined;
         m.holdIn("sampling", 0);
       }

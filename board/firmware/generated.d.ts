@@ -51,6 +51,12 @@ declare module "chipdevs:settings" {
   export const UART: { readonly tx: string; readonly rx: string; readonly baud: number } | undefined;
   /** Of each page of flash, if the program uses any. */
   export const PAGE_BYTES: number;
+  /** If the model has persistent values: the pages for them, their keys, and the milliseconds between stores of state. */
+  export const JOURNAL_PAGES: readonly number[] | undefined;
+  export const JOURNAL_KEYS: readonly number[] | undefined;
+  export const JOURNAL_PACE: number | undefined;
+  /** The incoming channels that change a persistent setting, if there are any. */
+  export const SETTING_CHANNELS: readonly number[] | undefined;
   /** Whether its clock is a rough oscillator, which has to be corrected. */
   export const ROUGH_CLOCK: boolean;
   /** Whether it is machine code for a board with an RP2040's USB. */
@@ -83,6 +89,10 @@ declare module "chipdevs:model" {
   /** With `more`, the step waits for the next inlet. */
   export const inlets: readonly ((value: unknown, time: number, more?: boolean) => void)[];
   export function makeSafe(): void;
+  /** These fill the array from the model's state, and the state from the array. */
+  export const persistentValues: Float64Array;
+  export function gatherValues(): void;
+  export function scatterValues(): void;
   export function faultOf(): import("./faults.ts").Blame;
   export function probe(): {
     /** Lists an atom's time, phase and state, unless it is a task. */

@@ -2,7 +2,7 @@
 import { faultOf, makeSafe, start } from "chipdevs:model";
 import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST, POLLED_USB } from "chipdevs:settings";
 import { BATTERY, LONGEST_FRAME, LONGEST_RECORD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
-import { LOGS } from "chipdevs:settings";
+import { JOURNAL_PAGES, LOGS } from "chipdevs:settings";
 import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
 import { runOnTransport, stream } from "chipdevs:transport";
 import { KIND, PollField, ReadField, RestartField } from "../../runtime/protocol/fields.ts";
@@ -14,6 +14,7 @@ import type { Ticks } from "../../runtime/time.ts";
 import { lengthenWatchdog, sleepBetweenChecks } from "./battery.ts";
 import { followCrystal } from "./crystal.ts";
 import { reportFault } from "./faults.ts";
+import { beginStoring, endStoring, restoreValues } from "./journal.ts";
 import { sendDeferred } from "./link/deferred.ts";
 import { deliver, deliverTo, hearLeader, stopDelivering, watchForSilence } from "./link/incoming.ts";
 import { lateCount, silences, staleCounts, staleTotal } from "./link/incoming.ts";
@@ -77,6 +78,7 @@ function onFault(thrown: unknown, isStray?: boolean): void {
   wakeUp();
   const blame = isStray ? { atom: -1, time: executor.timeAt(), code: -1 } : faultOf();
   stopDelivering();
+  if (JOURNAL_PAGES) endStoring(false);
   stop();
   fault ||= recover(program, reportFault(blame, thrown), executor.timeAt());
   faultLength = fault.length;
@@ -97,6 +99,7 @@ function wakeUp(): void {
 function stop(): void {
   if (awake) executor.stop();
   makeSafe();
+  if (JOURNAL_PAGES) endStoring(true);
 }
 
 function advanceAndFinish(limit: Ticks): Ticks {
@@ -160,7 +163,9 @@ const program: Program = {
     wakeUp();
     if (POLLED_USB) mergeTimers(checkHealth);
     if (BATTERY) sleepBetweenChecks(checkHealth);
+    if (JOURNAL_PAGES) restoreValues();
     start(0, () => executor);
+    if (JOURNAL_PAGES) beginStoring(executor);
     executor.retime(getTime() + (hold || START_DELAY), TICKS_PER_SECOND);
     if (CONTROL_CHANNELS) watchForSilence();
     if (ROUGH_CLOCK) followCrystal(executor, TICKS_PER_SECOND);

@@ -1,6 +1,7 @@
 // Which of a board's pages of flash each part of a program gets. board/firmware/pages.ts writes them.
 import type { FlashLayout } from "../../board/profiles/index.ts";
 import type { Share } from "../../runtime/network/share.ts";
+import { JOURNAL, journalWear } from "./journal.ts";
 import { LOG_OWNER, logLayout } from "./log-pages.ts";
 
 export interface Claim {
@@ -28,7 +29,12 @@ const YEARS = 10;
 const DAYS_PER_YEAR = 365.25;
 
 /** A claim keeps its pages through a new flash as long as those before it keep their sizes. */
-const CLAIMANTS: readonly ((share: Share, pageBytes: number) => Claim[])[] = [logClaims];
+const CLAIMANTS: readonly ((share: Share, pageBytes: number) => Claim[])[] = [journalClaims, logClaims];
+
+function journalClaims(share: Share, pageBytes: number): Claim[] {
+  const wear = journalWear(share, pageBytes);
+  return wear ? [{ owner: JOURNAL, pages: 2, ...wear }] : [];
+}
 
 /** Only a simulation shows the pace of a log, so fit/log.ts judges its wear. */
 function logClaims(share: Share, pageBytes: number): Claim[] {

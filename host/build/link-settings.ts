@@ -10,6 +10,7 @@ import type { BuildSettings } from "../contracts/manifest.ts";
 import { fitsBoardTrace, tapsOf } from "../contracts/taps.ts";
 import type { GeneratedModule } from "./bundle.ts";
 import type { PagePlan } from "./flash-pages.ts";
+import { JOURNAL, journalSettings } from "./journal.ts";
 import { LOG_OWNER, logLayout } from "./log-pages.ts";
 import { longestMessage, longestStatus } from "./traced-length.ts";
 
@@ -112,6 +113,7 @@ export function settingsModule(
     entrances.some(wanted) ? entrances.flatMap((entrance, channel) => (wanted(entrance) ? [channel] : [])) : undefined;
   const constants = {
     ...sizes,
+    ...journalSettings(share, claims.find(({ owner }) => owner === JOURNAL)?.addresses),
     START_DELAY: settings.startDelay / 1000,
     RESTARTS: settings.restart !== false,
     BATTERY: settings.battery === true,

@@ -30,6 +30,7 @@ export const runCommand = new Command("run")
   .option("--date <date>", "start at this date, such as 2027-03-28T00:30Z, and not by this computer's clock")
   .option("--scale <factor>", "run this many times faster than true time, or at max; not with real boards")
   .option("--service", "run unattended: wait for absent boards, let `flash` update them, and print lines with UTC")
+  .option("--memory <file>", "where the host's persistent values are kept (default: beside the model, in a real run)")
   .option("--json", "print one JSON object for each event, with its time in milliseconds")
   .option("--record <file>", "record the run in a new file, or in a folder under the time at which it starts")
   .option(

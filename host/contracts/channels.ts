@@ -12,6 +12,7 @@ import {
   type Port,
   type Route,
 } from "../../runtime/network/network.ts";
+import { setsPersistently } from "../../runtime/network/persistence.ts";
 import { restOf } from "../../runtime/network/share.ts";
 import type { Entrance, Keep, OutputChannels, Sending, Share } from "../../runtime/network/share.ts";
 import { crosses, sendingAtoms } from "../../runtime/network/upstream.ts";
@@ -45,6 +46,8 @@ export interface IncomingChannel {
   readonly isJoint?: boolean | undefined;
   /** Whether a value that the node already has is given again after an outage. */
   readonly repeats?: boolean | undefined;
+  /** Whether it changes a setting that the node stores. */
+  readonly persists?: boolean | undefined;
   /** Present if outputs depend on it. Channels share a lane if any output depends on both. */
   readonly lane?: number | undefined;
   /** The inputs that it reaches, if outputs depend on it. */
@@ -95,6 +98,7 @@ export function channelsOf(share: Share): Channels {
         ...{ name: portPath(source), type: inlet.type, keep, expires, latency, peer, isControl },
         isJoint: isJoint || undefined,
         repeats: repeats(entrance) || undefined,
+        persists: setsPersistently(inlet) || undefined,
         lane: lanes[channel],
         to: outputs.size > 0 ? inlet.targets.map(inputPath) : undefined,
       };

@@ -4,15 +4,26 @@ import { layoutOf } from "../../runtime/protocol/layout.ts";
 import { failure } from "../../runtime/model/activity.ts";
 import type { Shape } from "../../runtime/model/port-types.ts";
 import { connectedTargets } from "../../runtime/network/hidden.ts";
-import { isAtom, isTask, pathOf, portPath, type Network, type Port, type Task } from "../../runtime/network/network.ts";
+import {
+  isAtom,
+  isTask,
+  pathOf,
+  portPath,
+  type Atom,
+  type Network,
+  type Port,
+  type Task,
+} from "../../runtime/network/network.ts";
+import { persistentOf, persistentPath } from "../../runtime/network/persistence.ts";
 import { isDevicePort } from "../../runtime/network/world.ts";
 
 /**
  * - inlet: a message that enters the node. Its path is its sender's.
  * - outlet: one that leaves the node. port: one that does not.
  * - start, result, failure, timeout: what becomes of an activity. Its path is the activity's.
+ * - restored: what a persistent value started as. Its path is the field's or the parameter's.
  */
-export const TAP_KINDS = ["inlet", "outlet", "port", "start", "result", "failure", "timeout"] as const;
+export const TAP_KINDS = ["inlet", "outlet", "port", "start", "result", "failure", "timeout", "restored"] as const;
 export type TapKind = (typeof TAP_KINDS)[number];
 
 export interface TapInfo {
@@ -52,9 +63,17 @@ export function tapsOf({ atoms, inlets, outlets }: Network): Tap[] {
   return [
     ...inlets.map((port) => ofMessages("inlet", port)),
     ...atoms.flatMap((atom) =>
-      isTask(atom) ? ofTask(atom) : atom.outputs.map((port) => ofMessages(leaving.has(port) ? "outlet" : "port", port)),
+      isTask(atom)
+        ? ofTask(atom)
+        : (ofWitness(atom) ?? atom.outputs.map((port) => ofMessages(leaving.has(port) ? "outlet" : "port", port))),
     ),
   ];
+}
+
+function ofWitness(witness: Atom): Tap[] | undefined {
+  const value = persistentOf(witness);
+  const port = witness.outputs[0]!;
+  return value && [{ kind: "restored", port, path: persistentPath({ ...value, witness }), type: port.type, to: [] }];
 }
 
 /** A stream simply ends at its deadline, and instant work has none. */

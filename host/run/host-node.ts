@@ -3,6 +3,7 @@ import { messageOf, ModelError, ModelFault } from "../../runtime/errors.ts";
 import type { Interceptor } from "../../runtime/kernel/kernel.ts";
 import type { TimedMessage } from "../../runtime/network/delay.ts";
 import { HOST, isAtom, isTask, pathOf } from "../../runtime/network/network.ts";
+import type { Recall } from "../../runtime/network/persistence.ts";
 import type { Share } from "../../runtime/network/share.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import { toMilliseconds, toTicks, type Ticks } from "../../runtime/time.ts";
@@ -21,8 +22,9 @@ export class HostNode {
   run: RealTimeRun | undefined;
   /** Emits once the node has started, before its first step. */
   readonly started = new EventStream<RealTimeRun>();
-  /** Set it before the start. */
+  /** Set these before the start. */
   intercept: Interceptor | undefined;
+  recall: Recall | undefined;
   /** Once it has started, gives the clock's reading at a model time. */
   stampOf!: (time: Ticks) => number;
   private stopped = false;
@@ -58,6 +60,7 @@ export class HostNode {
       clock,
       capacity: INPUT_CAPACITY,
       intercept: this.intercept,
+      recall: this.recall,
       outlet: (index, value, time) =>
         this.routes.publish(network.outlets[index]!, { value, time, step: this.stepAt(time) }),
       onFault: (fault) => {

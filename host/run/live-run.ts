@@ -43,7 +43,7 @@ export abstract class LiveRun {
   inputs: ReadonlyMap<string, Shape> = new Map();
   /** The sensors of virtual boards, by path. */
   readonly sensors = new Map<string, VirtualSensor>();
-  protected readonly clock: Clock;
+  readonly clock: Clock;
   readonly outputs = new Outputs(this.events.emit, (action) => this.afterSettling(action));
   readonly links = new Map<string, BoardLink>();
   protected readonly watchers: Watchers;

@@ -1,6 +1,7 @@
 import { UserError } from "../../runtime/errors.ts";
 import { Kernel, type KernelOptions } from "../../runtime/kernel/kernel.ts";
 import type { Network } from "../../runtime/network/network.ts";
+import type { Recall } from "../../runtime/network/persistence.ts";
 import { startExecutor, type Executor } from "../../runtime/realtime/executor.ts";
 import type { Clock } from "../../runtime/realtime/program.ts";
 import { TICKS_PER_MS } from "../../runtime/time.ts";
@@ -14,6 +15,7 @@ export interface RealTimeOptions<Timer> extends Pick<KernelOptions, "outlet" | "
   /** How many inputs may wait for a late model. */
   readonly capacity: number;
   readonly clock?: Clock<Timer>;
+  readonly recall?: Recall | undefined;
 }
 
 export interface RealTimeRun {
@@ -31,7 +33,7 @@ export function runInRealTime<Timer>(network: Network, options: RealTimeOptions<
   if (!(scale > 0 && scale < Infinity)) throw new UserError(`the time scale must be a number above 0, not ${scale}`);
   const kernel = new Kernel(network, { outlet, intercept, executor: () => executor });
   try {
-    kernel.start();
+    kernel.start(0, options.recall);
   } catch (fault) {
     kernel.makeSafe();
     throw fault;

@@ -1,9 +1,23 @@
 import { atomic, type AtomicModel } from "../model/atomic.ts";
-import { fail, failureOf, type AnyActivity } from "../model/activity.ts";
+import { fail, failureOf, type AnyActivity, type Mimic } from "../model/activity.ts";
 import { IDLE_TASK, taskPorts } from "./task.ts";
 
 /** At the start, a device's twin lets so many steps pass for a world that has yet to give it a value. */
 const STEPS_FOR_WORLD = 8;
+
+interface TwinState {
+  supplied: unknown;
+  device: unknown;
+}
+
+const mimics = new WeakMap<AtomicModel, Mimic<unknown> | undefined>();
+
+/** Brings a twin's new state up to the end of a power cut. The world has gone on, and will not tell it again. */
+export function rebootTwin(model: AtomicModel, state: object, before: object, time: number): void {
+  if (!mimics.has(model)) return;
+  const { device, supplied } = Object.assign(state as TwinState, { supplied: (before as TwinState).supplied });
+  mimics.get(model)?.reboot?.(device, supplied, time);
+}
 
 /** The task that simulates an activity. Its result is what the world last supplied, or else the twin's signal. */
 export function twinTask(activity: AnyActivity): AtomicModel {
@@ -26,7 +40,7 @@ export function twinTask(activity: AnyActivity): AtomicModel {
 
   const mimic = activity.twin?.mimic?.(quantityAt);
 
-  return atomic({
+  const model = atomic({
     ...taskPorts(activity),
     params: { hasWorld: false },
     state: { ...IDLE_TASK, waited: 0, supplied: undefined as unknown, device: mimic?.state },
@@ -70,6 +84,8 @@ export function twinTask(activity: AnyActivity): AtomicModel {
       if (changed && streaming && m.state.running) m.holdIn("running", 0);
     },
   });
+  mimics.set(model, mimic);
+  return model;
 }
 
 /** A board finds its surroundings there when it starts, so the first sample must not come before their first values. */

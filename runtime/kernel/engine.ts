@@ -49,9 +49,10 @@ export class Engine {
   }
 
   /** Runs the start handlers, at `memory.now`. */
-  start(): void {
+  start(addresses: Iterable<number> = this.memory.addresses): void {
     const { memory } = this;
-    for (const atom of memory.addresses) {
+    memory.handler = OTHER;
+    for (const atom of addresses) {
       const context = this.enter(atom);
       memory.doubles[(atom >> 1) + 1] = memory.now;
       if (!context.model.start) continue;

@@ -8,15 +8,17 @@ import type { AnyActivity } from "../model/activity.ts";
 import type { AtomicModel } from "../model/atomic.ts";
 import { narrow } from "../model/values.ts";
 import { indexOfAtom, pathOf, portPath, type Atom, type Network, type Port, type Task } from "../network/network.ts";
+import type { Recall } from "../network/persistence.ts";
 import type { Executor } from "../realtime/executor.ts";
 import { FULL_BAG } from "../realtime/faults.ts";
 import type { Advance, Inlet } from "../realtime/program.ts";
 import { toMilliseconds, type Ticks } from "../time.ts";
 import { attachContexts, bindTunables, type Substitute } from "./assembly.ts";
+import { Booting, lastWordsOf } from "./booting.ts";
 import { Engine } from "./engine.ts";
 import { OBJECT } from "./memory.ts";
 import { Observers, type MessageListener, type TransitionListener } from "./observers.ts";
-import { applySnapshot, initialState, takeSnapshot, type Snapshot } from "./snapshot.ts";
+import { applySnapshot, takeSnapshot, type Snapshot } from "./snapshot.ts";
 import { violate } from "./violation.ts";
 
 /** Asked once for each task. It may give another activity to carry out, or another model to simulate it. */
@@ -58,6 +60,7 @@ export class Kernel {
   private readonly realTasks = new Map<Task, { activity: AnyActivity; driver: Driver | undefined }>();
   private readonly engine: Engine;
   private readonly observers: Observers;
+  private readonly booting: Booting;
   /** The step's messages from outside, and the addresses of the atoms that are woken without one. */
   private readonly arrivals: (Arrival | number)[] = [];
   private fault: ModelFault | undefined = undefined;
@@ -70,6 +73,7 @@ export class Kernel {
     this.engine = new Engine(network);
     attachContexts(network, this.engine, this.substituteTasks(options));
     this.observers = new Observers(this.engine, network);
+    this.booting = new Booting(this.engine, network);
     this.inlets = network.inlets.map((_, index) => (value, time) => {
       this.inject(index, value);
       this.step(time);
@@ -94,9 +98,9 @@ export class Kernel {
   }
 
   /** Sets up the real activities and makes them safe, then runs the start handlers. */
-  start(time: Ticks = 0): void {
+  start(time: Ticks = 0, recall?: Recall): void {
     const { memory } = this.engine;
-    const { objects, addresses } = memory;
+    const { addresses } = memory;
     memory.now = time;
     try {
       for (const [task, { activity }] of this.realTasks) {
@@ -104,14 +108,42 @@ export class Kernel {
         activity.setup?.();
         activity.makeSafe?.();
       }
-      this.network.atoms.forEach((_, index) => {
-        memory.current = addresses[index]!;
-        objects[index * OBJECT.COUNT + OBJECT.STATE] = initialState(memory, index);
-      });
+      this.booting.initialise(this.network.atoms, recall);
       this.engine.start();
     } catch (thrown) {
       this.fail(thrown);
     }
+  }
+
+  /** Stops atoms dead, at a time from `now` to `next`. Call it between instants. */
+  switchOff(atoms: readonly Atom[], time: Ticks): void {
+    if (this.fault) throw this.fault;
+    this.booting.passivate(atoms, time);
+    this.mute(atoms, true);
+    for (const atom of atoms) {
+      const senders = this.engine.memory.sendersOf(indexOfAtom(this.network, atom), atom);
+      for (const [port, value] of lastWordsOf(atom))
+        this.arrivals.push({ port, sender: senders + atom.outputs.indexOf(port), value });
+    }
+    this.step(time);
+  }
+
+  /** Starts atoms afresh, at such a time. */
+  switchOn(atoms: readonly Atom[], time: Ticks, recall: Recall): void {
+    if (this.fault) throw this.fault;
+    this.booting.passivate(atoms, time);
+    this.mute(atoms, false);
+    try {
+      this.booting.initialise(atoms, recall);
+      this.engine.start(atoms.map((atom) => this.engine.memory.addresses[indexOfAtom(this.network, atom)]!));
+    } catch (thrown) {
+      this.fail(thrown);
+    }
+  }
+
+  /** A snapshot does not say which atoms are switched off, so whoever restores one says that here. */
+  mute(atoms: readonly Atom[], isMuted: boolean): void {
+    this.booting.mute(atoms, isMuted);
   }
 
   /** Call it between steps. A state that holds more than data, such as a function, is a `ModelError`. */

@@ -1,14 +1,16 @@
 import { readDate, type StartDate } from "../model/time-of-day.ts";
 import { UserError } from "../errors.ts";
+import { demand, FINITE, insist } from "../model/checks.ts";
 import type { Model } from "../model/coupled.ts";
 import type { Params } from "../model/params.ts";
 import { Directory } from "../network/directory.ts";
 import { flatten } from "../network/flatten.ts";
 import { isComponent } from "../network/hidden.ts";
 import { pathOf, portPath, type Atom, type Port } from "../network/network.ts";
-import { toMilliseconds, type Ticks } from "../time.ts";
+import { toMilliseconds, toTicks, type Ticks } from "../time.ts";
 import type { TransitionKind } from "./engine.ts";
 import { Kernel } from "./kernel.ts";
+import { Power, type PowerState } from "./power.ts";
 import { restoreState, saveState, type Saved } from "./saved-state.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { ticksFrom, Timetable } from "./timetable.ts";
@@ -42,6 +44,8 @@ export interface SavedSimulation {
   readonly kernel: Snapshot;
   /** The `PortEvent`s that were injected, and have yet to arrive. */
   readonly inputs: Saved;
+  /** The power cuts that are under way or to come, and what the nodes have stored. */
+  readonly power: Saved;
 }
 
 interface SimulationOptions {
@@ -60,6 +64,7 @@ export class Simulation {
   readonly directory: Directory;
 
   private readonly kernel: Kernel;
+  private readonly power: Power;
   private timetable = new Timetable();
   private reached: Ticks = 0;
   private running = false;
@@ -72,6 +77,7 @@ export class Simulation {
   ) {
     this.kernel = new Kernel(flatten(model, params), { date: readDate(options.date) });
     this.directory = new Directory(this.kernel.network);
+    this.power = new Power(this.kernel);
     this.kernel.start();
   }
 
@@ -81,7 +87,7 @@ export class Simulation {
 
   /** The time of the next step, or Infinity if nothing more will happen. */
   get next(): number {
-    return toMilliseconds(Math.min(this.kernel.next, this.timetable.next));
+    return toMilliseconds(Math.min(this.kernel.next, this.timetable.next, this.power.next));
   }
 
   /** Runs every step up to and including `time`. With no time, runs until nothing more will happen. */
@@ -103,6 +109,16 @@ export class Simulation {
     return this;
   }
 
+  /** Leaves a board, or the host, without power for `duration` milliseconds, from the end of the instant at `time`. */
+  cutPower(node: string, duration = 0, time = this.now): this {
+    this.requireRest("cut the power in");
+    demand({ time }, FINITE);
+    insist("duration", duration, typeof duration === "number" && duration >= 0, "0 or more");
+    const from = ticksFrom(this.nowTicks(), time, "cut the power at");
+    this.power.cut(node, from, from + toTicks(duration));
+    return this;
+  }
+
   /** Every component's phase, state and deadline, and the inputs that are still to come. */
   save(): SavedSimulation {
     this.requireRest("save");
@@ -112,7 +128,8 @@ export class Simulation {
       value,
       time: toMilliseconds(time),
     }));
-    return { format: SAVED_FORMAT, time: this.now, kernel: this.kernel.save(), inputs: saveState(inputs, Object) };
+    const [kernel, power] = [this.kernel.save(), saveState(this.power.state, Object)];
+    return { format: SAVED_FORMAT, time: this.now, kernel, inputs: saveState(inputs, Object), power };
   }
 
   /** Goes back or on to a moment that any simulation of this model has saved, even after a fault. Listeners stay. */
@@ -126,7 +143,9 @@ export class Simulation {
     for (const { port, value, time } of restoreState(saved.inputs, Object) as PortEvent[]) {
       timetable.inject(this.directory, port, value, time, reached);
     }
+    const power = restoreState(saved.power, Object) as PowerState;
     this.kernel.restore(saved.kernel);
+    this.power.restore(power);
     this.timetable = timetable;
     this.reached = reached;
     return this;
@@ -184,22 +203,38 @@ export class Simulation {
   }
 
   private runSteps(limit: Ticks, count: number): number {
-    const { kernel, timetable } = this;
+    const { kernel, timetable, power } = this;
     this.requireRest("run or step");
     this.running = true;
     try {
-      for (let steps = 0; ; steps++) {
-        steps += kernel.advanceBefore(timetable, limit, count - steps);
-        const time = timetable.next;
-        if (!(steps < count) || time > limit || time === Infinity) return steps;
-        while (timetable.next === time) {
-          const { inlet, value } = timetable.take();
-          kernel.inject(inlet, value);
-        }
-        kernel.step(time);
+      for (let steps = 0; ;) {
+        const next = Math.min(kernel.next, timetable.next);
+        const time = Math.min(next, power.next);
+        const isOver = !(steps < count) || time > limit || time === Infinity;
+        // A kernel that has failed says so even when it has nothing to do.
+        if (isOver) return steps + kernel.advanceBefore(timetable, limit, 0);
+        const nextStore = power.storeBefore(time);
+        if (power.next < next) {
+          power.switchNext();
+          steps++;
+        } else steps += this.runPowered(Math.min(limit, power.next, nextStore), count - steps);
       }
     } finally {
       this.running = false;
+    }
+  }
+
+  private runPowered(limit: Ticks, count: number): number {
+    const { kernel, timetable } = this;
+    for (let steps = 0; ; steps++) {
+      steps += kernel.advanceBefore(timetable, limit, count - steps);
+      const time = timetable.next;
+      if (!(steps < count) || time > limit || time === Infinity) return steps;
+      while (timetable.next === time) {
+        const { inlet, value } = timetable.take();
+        kernel.inject(inlet, value);
+      }
+      kernel.step(time);
     }
   }
 

@@ -9,7 +9,7 @@ import { isTriggered } from "./common.ts";
 export type ProfileStep = { readonly to: number; readonly over: number } | { readonly hold: number };
 
 type Profile = Atomic<
-  { every: number; running: boolean },
+  { every: number; running: boolean; persist: number },
   { running: typeof bool; restart: typeof bool },
   { out: typeof f64; done: typeof bool }
 >;
@@ -22,7 +22,8 @@ interface Corners {
 
 /**
  * Sends a value that follows ramps and holds, and then stays at the last. Where it has got to is its `position`, in
- * milliseconds, which it brings up to date `every` so many. It goes on from whatever position it starts with.
+ * milliseconds, which it brings up to date `every` so many. That is stored every `persist`, unless that is 0, and it
+ * goes on from there after a power cut.
  */
 export function profile(from: number, steps: readonly ProfileStep[]): Profile {
   const { times, values } = cornersOf(from, steps);
@@ -47,11 +48,12 @@ export function profile(from: number, steps: readonly ProfileStep[]): Profile {
   }
 
   return atomic({
-    params: { every: 60_000, running: true },
+    params: { every: 60_000, running: true, persist: 600_000 },
     check: ({ every }) => demand({ every }, PERIOD),
     inputs: { running: bool, restart: bool },
     outputs: { out: f64, done: bool },
     state: ({ running }: { running: boolean }) => ({ position: 0, isRunning: running, sent: NaN, wasDone: false }),
+    persist: ({ persist }) => (persist ? { fields: ["position", "isRunning"], every: persist } : undefined),
     start(m) {
       m.holdIn("starting", 0);
     },

@@ -52,6 +52,8 @@ export interface Mimic<State> {
   answer(state: State, supplied: unknown, time: number): unknown;
   /** Follows each of those in a lasting job: the milliseconds until it may answer, or nothing if the job is over. */
   wait(state: State, supplied: unknown, time: number): number | undefined;
+  /** The power is back after a cut, and the state is as at the start. */
+  reboot?(state: State, supplied: unknown, time: number): void;
   /** The world has supplied a value. */
   supply?(state: State, supplied: unknown, time: number): void;
 }

@@ -15,6 +15,14 @@ import { stateMaker } from "./state.ts";
 
 export type Activities = Readonly<Record<string, AnyActivity>>;
 
+/** Fields of state, each a number or a boolean, that are stored `every` so many milliseconds if they have changed. */
+export interface Persistence<Field = string> {
+  readonly fields: readonly Field[];
+  readonly every: number;
+}
+
+type ScalarFields<S> = { [Name in keyof S]: S[Name] extends number | boolean ? Name : never }[keyof S];
+
 interface AtomicDefinition<P, I, O, S, A> {
   /** Each parameter's default, or `required()`. */
   readonly params?: P;
@@ -31,6 +39,10 @@ interface AtomicDefinition<P, I, O, S, A> {
   readonly outputs?: O;
   /** The initial state, of which each component gets its own copy. */
   readonly state?: S | ((params: ParamValues<P>) => S);
+  /** What outlasts a power cut, and is back in the state before `start` runs. */
+  readonly persist?:
+    | Persistence<ScalarFields<NoInfer<S>>>
+    | ((params: ParamValues<P>) => Persistence<ScalarFields<NoInfer<S>>> | undefined);
   readonly activities?: (params: ParamValues<P>) => A;
   /** Runs once, at the start. Without it the component starts passive. */
   readonly start?: (m: InternalContext<ParamValues<P>, S, A>) => void;
@@ -65,6 +77,7 @@ export interface AtomicModel extends ModelInterface {
   /** Present on an output that follows one input, and that a message on `trip` makes safe until the next command. */
   readonly actuates?: Actuation;
   readonly createState: (params: Params) => object;
+  readonly persist?: ((params: Params) => Persistence | undefined) | undefined;
   readonly createActivities: ((params: Params) => Activities) | undefined;
   readonly start: Handler | undefined;
   readonly output: Handler | undefined;
@@ -81,7 +94,7 @@ export interface Typed<P, I, O, A> {
 export type Atomic<P = None, I = None, O = None, A = None> = AtomicModel & Typed<P, I, O, A>;
 
 const FUNCTIONS = ["check", "activities", "start", "output", "internal", "external", "confluent"] as const;
-const PARTS = ["params", "inputs", "needs", "levels", "outputs", "state", ...FUNCTIONS];
+const PARTS = ["params", "inputs", "needs", "levels", "outputs", "state", "persist", ...FUNCTIONS];
 
 export function atomic<
   P extends object = None,
@@ -92,7 +105,7 @@ export function atomic<
 >(definition: AtomicDefinition<P, I, O, S, A>): Atomic<P, I, O, A> {
   checkParts("an atomic model", definition, PARTS);
   for (const part of FUNCTIONS) if (definition[part] !== undefined) checkFunction(part, definition[part]);
-  const { needs = [], levels = [], state = {} } = definition;
+  const { needs = [], levels = [], state = {}, persist } = definition;
   const { activities, start, output, internal = passivate, external, confluent } = definition;
   for (const [part, names] of Object.entries({ needs, levels })) {
     if (!Array.isArray(names) || !names.every((name: string) => Object.hasOwn(definition.inputs ?? {}, name))) {
@@ -106,6 +119,9 @@ export function atomic<
     needs,
     levels,
     createState: stateMaker(state),
+    persist: (persist === undefined || typeof persist === "function"
+      ? persist
+      : () => persist) as AtomicModel["persist"],
     createActivities: activities as AtomicModel["createActivities"],
     start,
     output,

@@ -44,7 +44,7 @@ export function resolveParams(declared: Params, given: Params, path: () => strin
     }
     if (params === declared) params = Object.assign({}, declared);
     const staysTunable = usual instanceof Tunable && !(value instanceof Tunable);
-    params[name] = staysTunable ? new Tunable(`${path()}.${name}`, usual.type, value) : value;
+    params[name] = staysTunable ? new Tunable(`${path()}.${name}`, usual.type, value, usual.persists) : value;
   }
   for (const name in params) {
     if (params[name] === REQUIRED) throw new ModelError(path(), `needs the parameter "${name}"`);

@@ -1,4 +1,5 @@
 import { UserError } from "../errors.ts";
+import { choose, insist } from "./checks.ts";
 import { bool, type Shape } from "./port-types.ts";
 import { checkValue } from "./values.ts";
 
@@ -10,6 +11,7 @@ export class Tunable {
     name: string,
     readonly type: Shape,
     initial: unknown,
+    readonly persists: boolean,
   ) {
     this.initial = checkValue(name, type, initial) as number | boolean;
   }
@@ -20,17 +22,30 @@ export class Tunable {
   }
 }
 
+interface TunableOptions {
+  /** Keeps a change through a power cut, and through a new flash. */
+  readonly persist?: boolean;
+}
+
+interface Range {
+  readonly min: number;
+  readonly max: number;
+}
+
 /**
  * Declares a parameter that can be changed while the model runs, as a default or in `add`. Handlers read it as
  * any other, and a change is the root input named by its path, such as `thermostat.band`.
  */
-export function tunable(initial: number, range: { readonly min: number; readonly max: number }): number;
-export function tunable(initial: boolean): boolean;
-export function tunable(initial: unknown, range?: { readonly min: number; readonly max: number }): unknown {
-  if (typeof initial === "boolean") return new Tunable("a tunable", bool, initial);
-  const { min = NaN, max = NaN } = range ?? {};
+export function tunable(initial: number, options: Range & TunableOptions): number;
+export function tunable(initial: boolean, options?: TunableOptions): boolean;
+export function tunable(initial: unknown, options?: Partial<Range> & TunableOptions): unknown {
+  const { min = NaN, max = NaN, persist = false } = options ?? {};
+  // A misspelt option would show only at the first power cut.
+  for (const name in options) choose("a tunable's option", name, ["min", "max", "persist"]);
+  insist("persist", persist, typeof persist === "boolean", "true or false");
+  if (typeof initial === "boolean") return new Tunable("a tunable", bool, initial, persist);
   if (!(Number.isFinite(min) && Number.isFinite(max) && min < max)) {
     throw new UserError("a tunable number needs a finite range, such as tunable(21, { min: 5, max: 30 })");
   }
-  return new Tunable("a tunable", { kind: "float", bits: 64, range: [min, max] }, initial);
+  return new Tunable("a tunable", { kind: "float", bits: 64, range: [min, max] }, initial, persist);
 }

@@ -21,6 +21,7 @@ import { keepLevels } from "./levels.ts";
 import { guardOutputs } from "./guarding.ts";
 import { HOST, pathOf, WORLD } from "./network.ts";
 import type { Atom, Component, Network, Port, Task, Unfinished } from "./network.ts";
+import { witnessesOf } from "./persistence.ts";
 import { tune, type Tuning } from "./tuner.ts";
 import { announceWorld } from "./world.ts";
 
@@ -155,9 +156,10 @@ class Flattener {
     const handle = byName(atom.outputs, byName(atom.inputs));
     try {
       const tuning = tune(model, resolved);
-      if (tuning) this.addTuners(atom, tuning, handle);
+      const tuners = tuning ? this.addTuners(atom, tuning, handle) : NONE;
       const { params } = atom;
       model.check?.(params);
+      if (tuning || model.persist) this.addWitnesses(atom, tuners);
       if (!model.createActivities) return handle;
       for (const [name, activity] of Object.entries(model.createActivities(params))) {
         if (Object.hasOwn(handle, name)) throw new Error(`"${name}" names both a port and an activity`);
@@ -169,12 +171,18 @@ class Flattener {
     }
   }
 
-  private addTuners(owner: Unfinished<Atom>, { params, tuners }: Tuning, ports: Handle): void {
+  private addTuners(owner: Unfinished<Atom>, { params, tuners }: Tuning, ports: Handle): Atom[] {
     owner.params = params;
     for (const [name, model] of tuners) {
       if (Object.hasOwn(ports, name)) throw new Error(`"${name}" names both a port and a tunable parameter`);
       this.tuners.push(this.createAtom({ name, parent: owner, node: owner.node }, model, {}));
     }
+    return this.tuners.slice(-tuners.size);
+  }
+
+  private addWitnesses(owner: Atom, tuners: readonly Atom[]): void {
+    for (const [name, model] of witnessesOf(owner, tuners))
+      this.createAtom({ name, parent: owner, node: owner.node }, model, {});
   }
 
   private addTask(owner: Unfinished<Atom>, name: string, activity: AnyActivity): Task {

@@ -1,14 +1,17 @@
 import type { AtomicModel } from "../model/atomic.ts";
 import { latencyOf } from "./delay.ts";
 import { isAtom, isTask, type Atom, type Component, type Port } from "./network.ts";
+import { persistentOf } from "./persistence.ts";
 import { tunableOf } from "./tuner.ts";
 
 const safeguards = new WeakSet<AtomicModel>();
 const replaced = new WeakMap<Port, Set<Port>>();
 
-/** Whether the user added it, unlike a task, a coupling's latency, a tuner or a safeguard. */
+/** Whether the user added it, unlike a task, a coupling's latency, a tuner, a witness or a safeguard. */
 export function isComponent(atom: Atom): boolean {
-  return !isTask(atom) && latencyOf(atom) === undefined && !tunableOf(atom) && !isSafeguard(atom);
+  return (
+    !isTask(atom) && latencyOf(atom) === undefined && !tunableOf(atom) && !persistentOf(atom) && !isSafeguard(atom)
+  );
 }
 
 /** Whether it is one of the hidden atoms that keep the rule for outputs. */

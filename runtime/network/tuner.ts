@@ -57,5 +57,6 @@ function refuseEarlyReads(model: AtomicModel, { params, tuners }: Tuning): void 
       },
     });
   model.createState(guarded("the initial state"));
+  model.persist?.(guarded("persist"));
   model.createActivities?.(guarded("an activity"));
 }

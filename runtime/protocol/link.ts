@@ -37,3 +37,6 @@ export const SMALLEST_WINDOW = 128;
 
 /** The most that a frame adds to a payload or to a piece of text. */
 export const FRAME_OVERHEAD = 60;
+
+/** Milliseconds from a change of a persistent setting until it is stored. Changes in between share one write. */
+export const SETTING_DELAY = 1000;

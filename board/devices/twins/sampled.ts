@@ -117,6 +117,7 @@ export function sampledTwin(
       return undefined;
     },
     wait: (state) => state.wait,
+    reboot: look,
     supply(state, supplied, time) {
       // What the world supplies in the instant in which a sample begins is in time for it.
       if (follow || (measuresFirst && time === state.startedAt)) catchUpAndLook(state, supplied, time);

@@ -1,10 +1,11 @@
 // Brings the host's messages into the model, and makes outputs safe when the host falls silent.
 import { decode, inlets, payloadBytes, payloadDoubles } from "chipdevs:model";
-import { BATTERY, CONTROL_CHANNELS, JOINT_INLETS, TIMED_CHANNELS } from "chipdevs:settings";
+import { BATTERY, CONTROL_CHANNELS, JOINT_INLETS, SETTING_CHANNELS, TIMED_CHANNELS } from "chipdevs:settings";
 import { MessageField } from "../../../runtime/protocol/fields.ts";
 import { SILENCE } from "../../../runtime/protocol/link.ts";
 import type { Executor } from "../../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../../runtime/time.ts";
+import { storeSoon } from "../journal.ts";
 
 declare function clearTimeout(timer: unknown): void;
 
@@ -108,5 +109,6 @@ function load(channel: number, payload: string): boolean {
     staleTotal++;
   }
   if (isFresh && TIMED_CHANNELS && TIMED_CHANNELS.indexOf(channel) >= 0 && now > payloadDoubles[DUE]!) lateCount++;
+  if (SETTING_CHANNELS && SETTING_CHANNELS.indexOf(channel) >= 0) storeSoon();
   return isFresh;
 }

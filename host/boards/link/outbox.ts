@@ -1,6 +1,6 @@
 // Messages for one board. They wait here, where they can still be replaced or withdrawn. The last of each channel is
 // remembered, so that one which stands is never lost, and so that the loss of any other can be acted on.
-import { SILENCE } from "../../../runtime/protocol/link.ts";
+import { SETTING_DELAY, SILENCE } from "../../../runtime/protocol/link.ts";
 import { toTicks, type Ticks } from "../../../runtime/time.ts";
 import type { Channels, IncomingChannel, OutputInfo } from "../../contracts/channels.ts";
 import type { Message } from "../../contracts/message.ts";
@@ -25,8 +25,12 @@ interface Last {
   deliveries: number;
   /** Whether it is not to be sent: it has been lost, or its sender cannot be heard. */
   isWithdrawn: boolean;
+  /** When the batch that delivered it was sent. */
+  deliveredAt?: Ticks;
 }
 
+/** A board that still answers so long after it was given a persistent setting has stored that. */
+const STORING_TIME = toTicks(3 * SETTING_DELAY);
 const MOST_WAITING = 1024;
 const DEFAULT_EXPIRY = SILENCE * 1000;
 
@@ -46,6 +50,7 @@ export class Outbox {
   private readonly trippedAt = new Map<Waiting[], Ticks>();
   /** By channel, until the next batch. */
   private readonly overflowed = new Map<number, number>();
+  private flushedAt: Ticks = 0;
 
   constructor(
     { takes, outputs }: Channels,
@@ -118,6 +123,7 @@ export class Outbox {
 
   /** Sends the next batch, or the last again. `epoch` is the host's model time when the board's was 0. */
   flush(now: Ticks, epoch: Ticks): void {
+    this.flushedAt = now;
     if (this.batch.isEmpty && this.lanes.length > 0) {
       this.dropOutdated(now);
       const expiryOf = (message: Waiting): Ticks => this.expiryOf(message, now);
@@ -141,6 +147,12 @@ export class Outbox {
       if (last?.message !== message) continue;
       last.isDelivered = true;
       last.deliveries++;
+      last.deliveredAt = this.flushedAt;
+    }
+    // From here on the board's value is the one that counts, and another host may change it.
+    for (const [channel, { isDelivered, deliveredAt }] of this.lasts) {
+      const isStored = this.channels[channel]!.persists && isDelivered && this.flushedAt > deliveredAt! + STORING_TIME;
+      if (isStored) this.lasts.delete(channel);
     }
   }
 

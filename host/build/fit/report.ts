@@ -1,5 +1,6 @@
 import type { BoardProfile } from "../../../board/profiles/index.ts";
 import { pathOf, type Output } from "../../../runtime/network/network.ts";
+import { yearsOf, type Claim } from "../flash-pages.ts";
 import type { ComponentCost } from "./components.ts";
 import type { Footprint } from "./footprint.ts";
 import type { Load, Waking } from "./load.ts";
@@ -11,6 +12,7 @@ export interface FitReport {
   readonly profile: BoardProfile;
   readonly footprint: Footprint;
   readonly stackBytes: number;
+  readonly journal?: Claim | undefined;
   readonly whyScript?: string | undefined;
   /** Or why it is not known. */
   readonly load: Load | string;
@@ -34,6 +36,7 @@ export function formatReport(report: FitReport): string {
   const figures = [
     ["Program", `${count(bytes)} bytes${report.whyScript ? ` of script, because ${report.whyScript}` : ""}`],
     ["Storage", `${count(storageBytes)} of ${count(profile.storageBytes)} bytes, with the previous program kept`],
+    ...(report.journal ? [["Journal", describeJournal(report.journal, profile)]] : []),
     ...(report.log ? [["Log", describeLog(report.log)]] : []),
     ["RAM", `about ${count(ramBlocks)} of ${count(profile.ramBlocks)} blocks`],
     ["Stack", `about ${count(stackBytes)} of ${count(profile.stackBytes)} bytes`],
@@ -95,9 +98,14 @@ function describeLog({ capacity, cell, pages, perDay, years }: LogUse): string {
   const room = `${count(capacity)} messages of ${cell.size} bytes in ${pages} pages`;
   if (perDay === 0) return `${room}; a simulation shows no pace, so its wear is not known`;
   const days = Number((capacity / perDay).toPrecision(2));
-  const life = years > 100 ? "over 100" : Number(years.toPrecision(2));
-  return `${room}; at ${count(perDay)} a day that is ${days} days, and its flash lasts ${life} years`;
+  return `${room}; at ${count(perDay)} a day that is ${days} days, and its flash lasts ${life(years)}`;
 }
+
+function describeJournal(claim: Claim, { flash }: BoardProfile): string {
+  return `${claim.pages} pages of flash, which last ${life(yearsOf(claim, flash))}`;
+}
+
+const life = (years: number): string => `${years > 100 ? "over 100" : Number(years.toPrecision(2))} years`;
 
 function describeWaking(waking: Waking | string): string {
   if (typeof waking === "string") return `not estimated, because ${waking}`;

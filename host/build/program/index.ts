@@ -11,6 +11,7 @@ import { familiesOf, parted, scriptReason, type Family } from "./schedule/famili
 import { MachineAgenda } from "./schedule/machine-agenda.ts";
 import { machineParts } from "./schedule/machine-program.ts";
 import type { Module, Parts } from "./schedule/module.ts";
+import { persistenceExports } from "./schedule/persistence.ts";
 import { instancesOf, Plan } from "./schedule/plan.ts";
 import { statusLayout } from "./schedule/probe.ts";
 import { ScriptAgenda } from "./schedule/script-agenda.ts";
@@ -48,6 +49,7 @@ export interface CompiledProgram {
  * - `advance` and `inlets`, as the executor takes them
  * - `makeSafe(only?)`, for every activity or for the tasks at these places in `network.atoms`
  * - `resume(only?)`, which sets the levels again that guards have held back
+ * - `persistentValues`, and `gatherValues()` and `scatterValues()`, which fill it from the state and the reverse
  * - `faultOf()`, which after a throw gives the atom's place there, the time, and the fault's code or -1
  */
 export function compileProgram(network: Network, options: ProgramOptions): CompiledProgram {
@@ -125,6 +127,7 @@ function exportsOf(module: Module, { drivers, starts, inlets, exports }: Parts):
       ${starts};
     }
     ${exports};
+    ${persistenceExports(module)};
     export var inlets = [${inlets}];
     export function makeSafe($only) { ${makeSafe(module)} }
     export function resume($only) { ${resume(module)} }

@@ -9,6 +9,7 @@ import { limitingBaud, loadProblems } from "../../build/fit/load.ts";
 import { logUse } from "../../build/fit/log.ts";
 import { wiresOf } from "../../build/fit/pins.ts";
 import { misfit } from "../../build/fit/problems.ts";
+import { JOURNAL } from "../../build/journal.ts";
 import { formatReport } from "../../build/fit/report.ts";
 import { measureWorkloads } from "../../build/fit/workload.ts";
 import type { Form } from "../../contracts/manifest.ts";
@@ -72,6 +73,7 @@ export async function buildModel(project: Project, network: Network, options: Bu
         node,
         profile,
         ...sizes,
+        journal: firmware.claims.find(({ owner }) => owner === JOURNAL),
         load,
         waking,
         log,

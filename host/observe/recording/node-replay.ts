@@ -6,6 +6,7 @@ import type { Failure } from "../../../runtime/model/activity.ts";
 import { describeType, holds } from "../../../runtime/model/port-types.ts";
 import { isSafeguard } from "../../../runtime/network/hidden.ts";
 import { isAtom, type Component, type Network, type Port } from "../../../runtime/network/network.ts";
+import type { Recall, Scalar } from "../../../runtime/network/persistence.ts";
 import type { Executor } from "../../../runtime/realtime/executor.ts";
 import type { Ticks } from "../../../runtime/time.ts";
 import { tapsOf, type Tap } from "../../contracts/taps.ts";
@@ -35,6 +36,8 @@ interface Track {
   readonly number: number;
   readonly channel: Channel;
   readonly standIn: StandIn | undefined;
+  /** The hidden atom that told it, if it is a restored value. */
+  readonly witness: Component | undefined;
   /** The inlets that its messages enter by. */
   readonly inlets: number[];
   /** The outputs that were recorded in the present instant, and how many of them the model has sent. */
@@ -84,7 +87,8 @@ export class NodeReplay {
       const tap = unclaimed.get(keyOf(channel))?.shift();
       const standIn = tap && standIns.get(tap.port.owner);
       const inlets = tap?.kind === "inlet" ? [network.inlets.indexOf(tap.port)] : [];
-      const track = { number, channel, standIn, inlets, expected: [], sent: 0 };
+      const witness = tap?.kind === "restored" ? tap.port.owner : undefined;
+      const track = { number, channel, standIn, witness, inlets, expected: [], sent: 0 };
       this.tracks.set(number, track);
       if (tap) this.connect(track, tap);
       else if (channel.kind !== "failure") this.unmatched.push(`the model no longer has ${channel.path}`);
@@ -94,7 +98,7 @@ export class NodeReplay {
       // Receivers that shared an inlet in the recorded run may each have their own now.
       const shared = kind === "inlet" && [...this.tracks.values()].find(({ channel }) => keyOf(channel) === keyOf(tap));
       if (shared) shared.inlets.push(network.inlets.indexOf(port));
-      else if (!isOfSafeguard(port) && ["inlet", "result", "outlet", "start"].includes(kind))
+      else if (!isOfSafeguard(port) && ["inlet", "result", "outlet", "start", "restored"].includes(kind))
         this.unmatched.push(`${path} was not recorded`);
     }
     if (from.state) this.reached = from.state.now;
@@ -148,6 +152,12 @@ export class NodeReplay {
   private readonly runInstant = (): void => {
     const { gathered, values, open, kernel } = this;
     const takesStep = (track: Track): boolean => track.inlets.length > 0 || track.standIn?.lasting === true;
+    // The node had these before it started, and told them in its first step.
+    if (open === 0 && gathered.some(({ witness }) => witness)) {
+      const recall: Recall = (value) =>
+        values[gathered.findIndex(({ witness }) => witness === value.witness)] as Scalar;
+      kernel.switchOn(kernel.network.atoms, 0, recall);
+    }
     gathered.forEach((track, index) => {
       if (isOutput(track.channel)) track.expected.push(values[index]);
       if (track.channel.kind === "start") track.standIn?.expectStart();

@@ -147,6 +147,8 @@ class PlayableRecording implements Playable {
     for (const port of kind === "logged" ? [path] : outputs) emit({ kind: "output", time, port, value });
     const isFromUser = kind === "inlet" && [...structure.inputs, ...structure.tunables].some((it) => it.path === path);
     if (isFromUser) emit({ kind: "input", time, port: path, value });
+    const isSetting = kind === "restored" && structure.tunables.some((it) => it.path === path);
+    if (isSetting) emit({ kind: "tuned", time, path, value: value as number });
   }
 
   private follow(replay: NodeReplay, epoch: Ticks): void {

@@ -59,7 +59,7 @@ export class BoardWatch {
 
   /** The watched paths under which a tap is reported. An inlet's own path is a port of another node. */
   private pathsOf({ kind, path, to }: TapInfo): string[] {
-    if (kind === "start") return [];
+    if (kind === "start" || kind === "restored") return [];
     if (kind === "inlet") return to.filter((it) => this.paths.has(it));
     if (kind === "port" || kind === "outlet") return [path, ...to].filter((it) => this.paths.has(it));
     return this.paths.has(parentOf(path)) ? [path] : [];

@@ -1,4 +1,6 @@
 import { UserError } from "../../../runtime/errors.ts";
+import { pathOf } from "../../../runtime/network/network.ts";
+import { persistentIn } from "../../../runtime/network/persistence.ts";
 import { Health } from "../../../runtime/realtime/executor.ts";
 import { toMilliseconds, toTicks } from "../../../runtime/time.ts";
 import { Coordinator } from "../../run/coordinator.ts";
@@ -28,6 +30,10 @@ export function liveSource(run: Coordinator | Monitor): Source {
     });
     watchers = [...run.links.values()].map((link) => new BoardWatch(link, events.emit));
     run.host.started.subscribe(({ kernel }) => {
+      for (const { holder, range } of persistentIn(kernel.network)) {
+        const { value } = kernel.statusOf(holder).state as { value: number };
+        if (range) events.emit({ kind: "tuned", time: 0, path: pathOf(holder), value });
+      }
       watchers.push(new KernelWatch(kernel, events.emit));
       update();
     });

@@ -72,7 +72,7 @@ class Rehearsal extends LiveRun {
   constructor(
     firmware: Firmware,
     private readonly share: Share,
-    protected override readonly clock: SimulatedClock,
+    override readonly clock: SimulatedClock,
   ) {
     super({ clock, nodes: () => [share.node], keyOf: () => KEY });
     this.board = startMeteredBoard(firmware, clock);

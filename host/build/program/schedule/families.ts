@@ -1,13 +1,14 @@
-// Which atoms share their code. A component, its tasks and its tuners use each other's variables, so they go together.
+// Which atoms share their code. A component, its tasks, tuners and witnesses use each other's variables, so they go together.
 import type { Shape } from "../../../../runtime/model/port-types.ts";
 import { isTask, type Atom, type Network } from "../../../../runtime/network/network.ts";
+import { persistentOf } from "../../../../runtime/network/persistence.ts";
 import { tunableOf } from "../../../../runtime/network/tuner.ts";
 import { groupsOf } from "../../../support/groups.ts";
 import { isPrimitive, weigh } from "../../language/tree.ts";
 import type { ProgramOptions } from "../options.ts";
 import { reflect, sourceOf } from "../reflect/reflection.ts";
 
-/** For each instance: the component, and then its tasks and tuners. */
+/** For each instance: the component, and then its tasks, tuners and witnesses. */
 export type Family = readonly (readonly Atom[])[];
 
 export const HANDLERS = ["start", "output", "internal", "external", "confluent"] as const;
@@ -20,7 +21,7 @@ const MOST_NATIVE_SCALARS = 16;
 /** Groups the components whose handlers and ports are alike. The compiler may still find that they differ. */
 export function familiesOf({ atoms }: Network, options: ProgramOptions): Family[] {
   const households = new Map<unknown, Atom[]>();
-  const isDependent = (atom: Atom): boolean => isTask(atom) || tunableOf(atom) !== undefined;
+  const isDependent = (atom: Atom): boolean => isTask(atom) || (tunableOf(atom) ?? persistentOf(atom)) !== undefined;
   for (const atom of atoms) if (!isDependent(atom)) households.set(atom, [atom]);
   for (const atom of atoms.filter(isDependent)) {
     const household = households.get(atom.parent);

@@ -8,6 +8,7 @@ import type { FileLedger } from "../../../boards/link/log/ledger.ts";
 import { readKey } from "../../../boards/keys.ts";
 import { chooseBoards } from "../hardware.ts";
 import type { Recorder } from "../../../observe/recording/recorder.ts";
+import { keepInFile, usualMemoryFile } from "../../../run/memory-file.ts";
 import { run, type RunSettings } from "../../../run/run.ts";
 import { startWatchdog } from "../../../support/watchdog.ts";
 import { parseDuration } from "../../../support/text/duration.ts";
@@ -30,6 +31,7 @@ export interface RunOptions extends ChannelCommandOptions, ConsoleOptions, Recor
   readonly until?: string;
   readonly date?: string;
   readonly scale?: string;
+  readonly memory?: string;
   readonly service?: boolean;
   readonly logs?: string;
 }
@@ -57,6 +59,7 @@ export async function runModel(named: string | undefined, given: RunOptions, str
     let channel: EventChannel | undefined;
     let recorder: Recorder | undefined;
     let ledgers: ReadonlyMap<string, FileLedger>;
+    let stopKeeping: (() => void) | undefined;
     const settings: RunSettings = {
       ...options,
       baud: parseBaud(options.baud),
@@ -71,6 +74,10 @@ export async function runModel(named: string | undefined, given: RunOptions, str
         );
         for (const { port, text, time = 0 } of inputs)
           coordinator.schedule(port, time, coordinator.parseSetting(port, text));
+        // A trial must not move on what the real installation has stored.
+        const isTrial = scale !== 1 || coordinator.devices.size > 0;
+        const memory = options.memory ?? (isTrial ? undefined : usualMemoryFile(file));
+        if (memory !== undefined) stopKeeping = keepInFile(coordinator, memory, note);
         await terminal.open(coordinator, until);
         for (const [node, ledger] of ledgers) note(`Keeping the log of ${node} in ${ledger.file}`);
         if (recording) recorder = await startRecording(coordinator, recording, { file, model }, note);
@@ -86,6 +93,7 @@ export async function runModel(named: string | undefined, given: RunOptions, str
         until = Math.max(until - coordinator.time, 0);
       });
     } finally {
+      stopKeeping?.();
       await recorder?.close();
       await terminal.close();
       await channel?.close();

@@ -15,6 +15,9 @@ export async function simulate(named: string | undefined, options: SimOptions, s
   if (acrossNodes && options.date !== undefined) {
     throw new UserError("--date is for a simulation in one process; leave out --port and --virtual");
   }
+  if (options.cut && (acrossNodes || isInteractive(options))) {
+    throw new UserError("--cut is for a simulation in one process that prints its outputs");
+  }
   const file = (await openProject(named)).model;
   const model = await loadModel(file);
   if (isInteractive(options)) return (await import("./show.ts")).showSimulation(model, file, options, streams);

@@ -12,6 +12,7 @@ export interface SimOptions extends ConsoleOptions {
   readonly until?: string;
   readonly date?: string;
   readonly input?: readonly string[];
+  readonly cut?: readonly string[];
   readonly watch?: readonly string[];
   readonly port?: readonly string[];
   readonly virtual?: readonly string[];
@@ -29,6 +30,11 @@ export function readUntil(options: SimOptions, model: Model): number {
   const end = readEnd(options, model);
   if (end === undefined) throw new UserError("say how long to simulate, as in --until 10s");
   return end;
+}
+
+export function parseCut(text: string): ReturnType<typeof parseInput> {
+  if (/^[^=]+=.+@.+$/.test(text)) return parseInput(text);
+  throw new UserError(`--cut takes a node, how long and when, such as fridge=10m@2d, not "${text}"`);
 }
 
 export function readInputs({ input = [] }: SimOptions, directory: Directory): PortEvent[] {

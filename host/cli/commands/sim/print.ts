@@ -3,8 +3,9 @@ import { pipeline } from "node:stream/promises";
 import { Simulation, type PortEvent } from "../../../../runtime/kernel/simulation.ts";
 import type { Model } from "../../../../runtime/model/coupled.ts";
 import { portPath } from "../../../../runtime/network/network.ts";
+import { parseDuration } from "../../../support/text/duration.ts";
 import { formatEvent } from "../../../support/text/messages.ts";
-import { readInputs, readUntil, type SimOptions } from "./options.ts";
+import { parseCut, readInputs, readUntil, type SimOptions } from "./options.ts";
 
 const CHUNK_LENGTH = 32_768;
 /** The longest that a line waits for its chunk to fill, in milliseconds. */
@@ -16,6 +17,8 @@ export async function printSimulation(model: Model, options: SimOptions, destina
   const simulation = new Simulation(model, {}, { date: options.date });
   const { directory } = simulation;
   for (const { port, value, time } of readInputs(options, directory)) simulation.inject(port, value, time);
+  for (const { port: node, text, time = 0 } of (options.cut ?? []).map(parseCut))
+    simulation.cutPower(node, parseDuration(text), time);
 
   let lines = "";
   const print = (event: PortEvent): void => void (lines += `${formatEvent(event, options.json === true)}\n`);
