@@ -1,0 +1,36 @@
+import { atomic, bool, f64, tunable } from "chipdevs";
+
+/** Degrees by which the air is to lead for each that the beer is off, and at the most. */
+const GAIN = 5;
+const MOST_LEAD = 6;
+
+/** The beer is too slow to steer by, so its error sets a target for the air. The air is kept within `band` of that. */
+export const Controller = atomic({
+  params: {
+    /** Degrees that are added to the planned temperature. */
+    offset: tunable(0, { min: -5, max: 5, persist: true }),
+    band: tunable(1.5, { min: 0.5, max: 5, persist: true }),
+  },
+  inputs: { planned: f64, beer: f64, air: f64 },
+  outputs: { setpoint: f64, cool: bool, heat: bool },
+  state: { planned: NaN, beer: NaN, setpoint: NaN, cool: false, heat: false },
+  external(m) {
+    const { inputs, state, params } = m;
+    if (inputs.planned.size) state.planned = inputs.planned.last;
+    if (inputs.beer.size) state.beer = inputs.beer.last;
+    if (!inputs.air.size) return;
+
+    state.setpoint = state.planned + params.offset;
+    const lead = Math.min(Math.max(GAIN * (state.setpoint - state.beer), -MOST_LEAD), MOST_LEAD);
+    // Until the beer has been read this is NaN, and neither runs.
+    const excess = inputs.air.last - (state.setpoint + lead);
+    state.cool = excess > (state.cool ? 0 : params.band);
+    state.heat = excess < (state.heat ? 0 : -params.band);
+    m.holdIn("deciding", 0);
+  },
+  output(m) {
+    m.outputs.setpoint.send(m.state.setpoint);
+    m.outputs.cool.send(m.state.cool);
+    m.outputs.heat.send(m.state.heat);
+  },
+});

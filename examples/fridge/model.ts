@@ -1,0 +1,67 @@
+import { bool, coupled, DigitalOutput, DS18B20, f64, profile, Relay, schedule } from "chipdevs";
+import { Cabinet } from "./cabinet.ts";
+import { Controller } from "./controller.ts";
+
+const MINUTE = 60_000;
+const DAY = 86_400_000;
+
+/** An ale in 14 days: ferment, warm it so that the yeast finishes, and chill it to clear. */
+const Ale = profile(18, [
+  { hold: 5 * DAY },
+  { to: 21, over: DAY },
+  { hold: 4 * DAY },
+  { to: 4, over: 3 * DAY },
+  { hold: DAY },
+]);
+
+const Evenings = schedule(bool, { zone: "Europe/London", at: { "18:00": true, "22:00": false }, unknown: false });
+
+export default coupled(
+  {
+    inputs: { newBatch: bool },
+    outputs: { setpoint: f64, beer: f64, cooling: bool, heating: bool, light: bool },
+  },
+  ({ add, connect, inputs, outputs }) => {
+    const on = "fridge";
+    // The fridge does not need its host.
+    const whenLost = "continue";
+    // Give your own probes' addresses. At Espruino's console, new OneWire(D4).search() lists them.
+    const probe = { on, pin: "D4", every: 30_000 };
+    const beer = add("beer", DS18B20, { ...probe, address: "28ff641e8016043c" });
+    const air = add("air", DS18B20, { ...probe, address: "28ff0b5a91150322" });
+    // The board stores where the profile has got to, and goes on from there after a power cut.
+    const ale = add("ale", Ale, { on });
+    const controller = add("controller", Controller, { on });
+    // A relay waits for minOff after a boot too, since it cannot know how long the power was away.
+    const compressor = add("compressor", Relay, { on, pin: "D26", whenLost, minOn: 2 * MINUTE, minOff: 10 * MINUTE });
+    const heater = add("heater", Relay, { on, pin: "D27", whenLost });
+    const evenings = add("evenings", Evenings, { on });
+    const lamp = add("lamp", DigitalOutput, { on, pin: "D25" });
+
+    connect(inputs.newBatch, ale.restart);
+    connect(ale.out, controller.planned);
+    connect(beer.celsius, controller.beer);
+    connect(air.celsius, controller.air);
+    connect(controller.cool, compressor.on);
+    connect(controller.heat, heater.on);
+    for (const { failure } of [beer, air]) {
+      connect(failure, compressor.trip);
+      connect(failure, heater.trip);
+    }
+    connect(evenings.out, lamp.level);
+
+    const cabinet = add("cabinet", Cabinet, { on: "world" });
+    connect(cabinet.beer, beer.sensed);
+    connect(cabinet.air, air.sensed);
+    connect(compressor.driven, cabinet.cooling);
+    connect(heater.driven, cabinet.heating);
+
+    // A host that has been away wants to know how things stand, and not all that it has missed.
+    const latest = { keep: "latest" } as const;
+    connect(controller.setpoint, outputs.setpoint, latest);
+    connect(beer.celsius, outputs.beer, latest);
+    connect(compressor.switched, outputs.cooling, latest);
+    connect(heater.switched, outputs.heating, latest);
+    connect(evenings.out, outputs.light, latest);
+  },
+);
