@@ -85,7 +85,8 @@ export const DigitalInput = atomic({
     m.holdIn("watching", 0);
   },
   output(m) {
-    if (m.state.cause) m.outputs.failure.send(m.state.cause);
+    const { cause } = m.state;
+    if (cause) m.outputs.failure.send(cause);
     else m.outputs.level.send(m.state.level);
   },
   internal(m) {

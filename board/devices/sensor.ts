@@ -205,7 +205,7 @@ export function sensor<const Port extends string, R extends Reading, P extends o
     },
     output(m) {
       if (instant ? m.phase === failing : m.state.cause !== undefined)
-        m.outputs.failure!.send(instant ? m.state.cause : (m.state.cause ?? "timeout"));
+        m.outputs.failure!.send(m.state.cause ?? "timeout");
       else
         for (const port of ports) m.outputs[port]!.send(isSingle ? m.state.reading : (m.state.reading as Fields)[port]);
     },

@@ -31,6 +31,7 @@ let checking: unknown;
 let isResting = false;
 
 export function deliverTo(model: Executor): void {
+  "once";
   executor = model;
 }
 

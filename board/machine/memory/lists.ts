@@ -9,7 +9,7 @@ const ROOM = 2 * WORD;
 const SMALLEST_FLAT = 40;
 
 /** Of each array that has outgrown its room in the block, the present items and those before them. */
-let extensions: Record<number, [Uint32Array, Uint32Array | undefined]> | undefined;
+const extensions: Record<number, [Uint32Array, Uint32Array | undefined]> = {};
 
 function extend(header: number, bytes: number): number {
   "script 0 | 0";
@@ -17,9 +17,9 @@ function extend(header: number, bytes: number): number {
   const items = new Uint32Array((bytes + SMALLEST_FLAT) >> 2);
   const address = E.getAddressOf(items, true);
   if (!address) throw new Error("out of memory");
-  extensions ??= {};
   // The last ones are kept too, because they have yet to be copied.
-  extensions[header] = [items, extensions[header]?.[0]];
+  const last = extensions[header];
+  extensions[header] = [items, last && last[0]];
   return address;
 }
 
@@ -42,16 +42,17 @@ export function replaceItems(header: number, size: number, place: number, remove
 
 const wordsFor = (length: number): number => (length + 2 * WORD - 1) >> 2;
 const addressOfWord = (header: number, word: number): number => peekWord(header + ITEMS) + word * WORD;
+const wordAfter = (header: number, word: number): number => word + wordsFor(peekWord(addressOfWord(header, word)));
 
 function wordsBefore(header: number, index: number): number {
   let words = 0;
-  for (; index > 0; index--) words += wordsFor(peekWord(addressOfWord(header, words)));
+  for (; index > 0; index--) words = wordAfter(header, words);
   return words;
 }
 
 export function countTexts(header: number): number {
   let count = 0;
-  for (let words = 0; words < peekWord(header); count++) words += wordsFor(peekWord(addressOfWord(header, words)));
+  for (let words = 0; words < peekWord(header); count++) words = wordAfter(header, words);
   return count;
 }
 
@@ -72,7 +73,10 @@ export function setTextIn(header: number, index: number, text: string): void {
 }
 
 /** The variable of a text whose room is taken on request holds its address. Until then it is itself an empty text. */
-export const requestedText = (variable: number): number => peekWord(variable) || variable;
+export function requestedText(variable: number): number {
+  const address = peekWord(variable);
+  return address === 0 ? variable : address;
+}
 
 export function requestRoom(variable: number, longest: number): void {
   if (!peekWord(variable)) pokeWord(variable, extend(variable, asLength(longest)));

@@ -37,13 +37,29 @@ export function sinkRareFunctions(program: ES.Program, kept: readonly string[]):
     const isEmpty = node.type === "VariableDeclaration" && node.declarations.length === 0;
     return isEmpty || sunk.has(declaredBy(node) ?? "") ? [] : undefined;
   });
+  const moved = new Set<ES.Node>(sunk.values());
   const sink = (root: ES.Node): void =>
     rewrite(root, (node, { key }) => {
       const made = node.type === "Identifier" && key === "callee" ? sunk.get(node.name) : undefined;
       if (made) sink(made);
+      else return unwrapped(node, moved);
       return made;
     });
   sink(program);
+}
+
+/** A moved function that takes nothing and declares nothing need not be a function. */
+function unwrapped(node: ES.Node, moved: ReadonlySet<ES.Node>): ES.Node | undefined {
+  const call = node.type === "ExpressionStatement" ? node.expression : node;
+  if (call.type !== "CallExpression" || !moved.has(call.callee) || call.arguments.length > 0) return undefined;
+  const { params, body } = call.callee as AnyFunction;
+  const isOwnWord = (inner: ES.Node): boolean =>
+    inner.type === "ThisExpression" || (inner.type === "Identifier" && inner.name === "arguments");
+  if (params.length > 0 || body.type !== "BlockStatement" || contains(body, (it) => isOwnWord(it) || isFunction(it)))
+    return undefined;
+  const [first] = body.body;
+  if (call === node) return first?.type === "ReturnStatement" ? (first.argument ?? undefined) : undefined;
+  return body.body.every(({ type }) => type === "ExpressionStatement") ? body : undefined;
 }
 
 function takeDirective({ body }: AnyFunction): boolean {

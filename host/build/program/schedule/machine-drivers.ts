@@ -117,6 +117,7 @@ export class DrivenGroup {
       else { ${sending(failure!, CAUSE)} }`;
     const send = instances.declare("outcome", [CAUSE], body, kind.directive);
     const args = instances.arguments([CAUSE], expression`$task - ${first} | 0`);
+    if (atoms.length === this.tasks.length) return statement`${send}(${args})`;
     return statement`if ($task >= ${first} && $task < ${first + atoms.length}) ${send}(${args})`;
   }
 }
