@@ -170,7 +170,9 @@ const program: Program = {
     if (CONTROL_CHANNELS) watchForSilence();
     if (ROUGH_CLOCK) followCrystal(executor, TICKS_PER_SECOND);
   },
-  receive: () => undefined,
+  receive() {
+    // Nothing is heard until the program wakes.
+  },
   fault: onFault,
 };
 

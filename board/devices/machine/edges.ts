@@ -22,7 +22,7 @@ export function createEdgeDrivers(activities: readonly Lasting<never, unknown>[]
   const countLate = lateCounter(model);
 
   function start(task: number): void {
-    issued[0]! += OUTCOME_BITS + 1;
+    issued[0] = (issued[0]! + (OUTCOME_BITS + 1)) | 0;
     jobs[task] = issued[0]!;
     begin(task, issued[0]!);
   }

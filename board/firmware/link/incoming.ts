@@ -31,7 +31,6 @@ let checking: unknown;
 let isResting = false;
 
 export function deliverTo(model: Executor): void {
-  "once";
   executor = model;
 }
 

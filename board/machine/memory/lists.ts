@@ -73,10 +73,7 @@ export function setTextIn(header: number, index: number, text: string): void {
 }
 
 /** The variable of a text whose room is taken on request holds its address. Until then it is itself an empty text. */
-export function requestedText(variable: number): number {
-  const address = peekWord(variable);
-  return address === 0 ? variable : address;
-}
+export const requestedText = (variable: number): number => peekWord(variable) || variable;
 
 export function requestRoom(variable: number, longest: number): void {
   if (!peekWord(variable)) pokeWord(variable, extend(variable, asLength(longest)));

@@ -1,7 +1,8 @@
 // A function's directives say where it runs. They mean nothing to Node or to Espruino.
 //
 // - "native": it is machine code. Samples of its parameters may follow, for calls from script.
-// - "script", "rare": it stays script. A sample of its result may follow "script", or the word "uncaught".
+// - "script", "rare": it stays script. A sample of its result may follow "script", or the word "uncaught". A rare one
+//   takes less RAM, and is slower to call.
 // - "component N": it is a handler of the kind of component whose first atom is N.
 // - "once": it is a factory that is called once, as the program loads.
 // - "reserves KIND": it is one of the declarations in runtime/reserve.ts.

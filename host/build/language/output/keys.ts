@@ -7,7 +7,7 @@ import { identifier, isFunction, isString, keyOf, walk } from "../tree.ts";
 /** Neither Espruino nor the host reads or writes any of these, and the firmware never computes one. */
 const PRIVATE_KEYS = new Set(
   `makeSafe receive fault timeAt retime post health inlet
-   work chip task argument deadline report over plan run isFailure begin streaming steps step
+   work chip task argument deadline report over plan run isFailure begin streaming steps step job
    retry first further causes tries pause duration within began isPaused`.split(/\s+/),
 );
 
@@ -24,7 +24,9 @@ export function shortenKeys(program: ES.Program, kinds: Kinds): void {
   /** The model's compiler writes out objects of the package's drivers just as it does the user's data. */
   const isWork = ({ properties }: ES.ObjectExpression): boolean =>
     (properties as ES.Property[]).some(
-      (member) => keyOf(member) === "begin" && kinds.all(member.value, (made) => isFunction(made) && isOwn(made)),
+      (member) =>
+        /^(?:begin|report)$/.test(keyOf(member) ?? "") &&
+        kinds.all(member.value, (made) => isFunction(made) && isOwn(made)),
     );
 
   walk(program, (node, { parent }) => {
