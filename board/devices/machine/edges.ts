@@ -23,8 +23,8 @@ export function createEdgeDrivers(activities: readonly Lasting<never, unknown>[]
 
   function start(task: number): void {
     issued[0] = (issued[0]! + (OUTCOME_BITS + 1)) | 0;
-    jobs[task] = issued[0]!;
-    begin(task, issued[0]!);
+    jobs[task] = issued[0];
+    begin(task, issued[0]);
   }
 
   function stop(task: number): void {

@@ -204,7 +204,7 @@ export class Kind {
   /** A call of `start` or `stop` for the present instance's driver. */
   driverCall(name: "start" | "stop", ...args: Expression[]): Expression {
     const { linker, isNative } = this.instances;
-    if (this.setting.driven) return this.setting.driven.call(name, this, args[1]);
+    if (this.setting.driven) return this.setting.driven.call(name, this.atoms, this.instances, args[1]);
     const task = this.instances.nodeOf(this.atoms.map((_, at) => this.setting.firstDriver + at));
     const driver = memberOf(linker.shared("drivers"), name);
     const parameters = ["task", "argument", "deadline"].slice(0, args.length + 1).map(identifier);

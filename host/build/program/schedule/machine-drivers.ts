@@ -1,5 +1,5 @@
 // Joins the generated module to the drivers in board/devices/machine.
-import type { Expression, Identifier, Statement } from "estree";
+import type { Expression, Identifier } from "estree";
 import { WATCHING } from "../../../../board/devices/digital.ts";
 import type { Driven, MachineDrivers } from "../../../../board/devices/machine/drivers.ts";
 import { createEdgeDrivers } from "../../../../board/devices/machine/edges.ts";
@@ -7,20 +7,14 @@ import { createSampleDrivers } from "../../../../board/devices/machine/samples.t
 import type { Stepped } from "../../../../runtime/activities/arbiter.ts";
 import { workOf } from "../../../../runtime/activities/work.ts";
 import type { Lasting } from "../../../../runtime/model/activity.ts";
-import type { Atom, Port } from "../../../../runtime/network/network.ts";
+import type { Atom } from "../../../../runtime/network/network.ts";
 import { isOwn } from "../../language/modules.ts";
-import { asStatements, expression, identifier, statement, statements } from "../../language/tree.ts";
+import { expression } from "../../language/tree.ts";
 import { reflect, type AnyFunction } from "../reflect/reflection.ts";
 import type { Instances } from "../specialise/instances.ts";
 import type { Linker } from "../specialise/linker.ts";
 import { code, namespace, type Value } from "../specialise/values.ts";
 import type { Family } from "./families.ts";
-import type { Kind } from "./kind.ts";
-import type { MachineStep } from "./machine-step.ts";
-import type { Module } from "./module.ts";
-import { typed } from "./narrowing.ts";
-
-const CAUSE = identifier("$cause");
 
 const lastingOf = ({ activity }: Atom): Lasting<never, unknown> | undefined =>
   activity && "start" in activity && !activity.makeSafe ? activity : undefined;
@@ -67,8 +61,9 @@ export function drivenGroups(families: ReadonlyMap<Instances, Family>, linker: L
 }
 
 export class DrivenGroup {
-  private readonly drivers: MachineDrivers;
-  private readonly enter: Identifier;
+  readonly drivers: MachineDrivers;
+  /** The function that takes an outcome into the model. */
+  readonly enter: Identifier;
 
   /** @param tasks Those of one kind are together. */
   constructor(
@@ -90,34 +85,8 @@ export class DrivenGroup {
   }
 
   /** A call for the present instance of a kind. */
-  call(name: "start" | "stop", { atoms, instances }: Kind, deadline?: Expression): Expression {
+  call(name: "start" | "stop", atoms: readonly Atom[], instances: Instances, deadline?: Expression): Expression {
     const task = instances.nodeOf(atoms.map((atom) => this.tasks.indexOf(atom)));
     return expression`${this.linker.link(this.drivers[name])}(${task}, ${deadline ?? []})`;
-  }
-
-  /** Declares the way of the outcomes into the model, and gives what has to run as that starts. */
-  declare({ plan, agenda }: Module, step: MachineStep): Statement[] {
-    const cases = plan.kinds.filter(({ setting }) => setting.driven === this).map((kind) => this.caseOf(kind, step));
-    this.linker.declareFunction(
-      this.enter,
-      expression`function ($task, ${CAUSE}, $time) { ${agenda.now} = $time; ${cases}; ${step.inputStep()} }`,
-    );
-    return statements`${this.linker.shared("executor")} = $executor()`;
-  }
-
-  private caseOf(kind: Kind, step: MachineStep): Statement {
-    const { atom, atoms, instances } = kind;
-    const first = this.tasks.indexOf(atom);
-    const [result, failure] = atom.outputs;
-    const latest = instances.nodeOf(this.drivers.latest.slice(first, first + atoms.length));
-    const sending = (port: Port, value: Expression): Statement[] =>
-      asStatements(step.deliver(instances, kind.portsLike(port), typed(port.type, value, this.linker)));
-    const body = statements`
-      if (${CAUSE} === undefined) { ${sending(result!, expression`${latest}.result`)} }
-      else { ${sending(failure!, CAUSE)} }`;
-    const send = instances.declare("outcome", [CAUSE], body, kind.directive);
-    const args = instances.arguments([CAUSE], expression`$task - ${first} | 0`);
-    if (atoms.length === this.tasks.length) return statement`${send}(${args})`;
-    return statement`if ($task >= ${first} && $task < ${first + atoms.length}) ${send}(${args})`;
   }
 }

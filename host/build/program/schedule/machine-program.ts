@@ -7,6 +7,7 @@ import { Instances } from "../specialise/instances.ts";
 import { createDrivers } from "./activities.ts";
 import { Handlers } from "./handlers.ts";
 import type { MachineAgenda } from "./machine-agenda.ts";
+import { declareOutcomes } from "./machine-outcomes.ts";
 import { MachineStep } from "./machine-step.ts";
 import type { Module, Parts } from "./module.ts";
 import { typed } from "./narrowing.ts";
@@ -19,7 +20,7 @@ export function machineParts(module: Module<MachineAgenda>): Parts {
   const input = (senders: Instances, sources: readonly Port[], endsStep: Expression = literal(true)): Statement[] =>
     asStatements(step.enter(senders, sources, typed(sources[0]!.type, GIVEN, linker), endsStep));
   const drivers = createDrivers(module, (task, port) => input(task.setting.scriptSide, task.portsLike(port)));
-  drivers.push(...plan.driven.flatMap((group) => group.declare(module, step)));
+  drivers.push(...declareOutcomes(module, step));
 
   // Inlets of one type are closures of one function.
   const inlets = new Map<Port, Expression>();
