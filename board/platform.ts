@@ -79,3 +79,6 @@ declare global {
   /** Restarts the interpreter from Storage. The clock runs on. */
   function load(): void;
 }
+
+/** Seconds for which a program may be stuck before the board is reset. */
+export const WATCHDOG_SECONDS = 5;

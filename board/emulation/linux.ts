@@ -29,12 +29,27 @@ const files = require("fs");
 const report = (event: Report): void => USB.write(REPORT_MARK + JSON.stringify(event) + "\n");
 const hardware = installHardware(globals, JSON.parse(files.readFileSync(BENCH_FILE)) as Bench, report);
 let polls = 0;
+let unsent = "";
+
+/**
+ * Espruino takes this byte for Ctrl-C as it arrives, unless its console has already begun a packet. On a wire it has,
+ * so here the bytes before it are given time to be read.
+ */
+function inject(text: string): void {
+  const end = text.indexOf("\x03", 1);
+  unsent = end < 0 ? "" : text.slice(end);
+  USB.inject(end < 0 ? text : text.slice(0, end));
+}
 
 function poll(): void {
   if (++polls % POLLS_PER_IDLE === 0) {
     hardware.idle();
     // If the host has been killed, writing to it ends this process too.
     report({ kind: "alive" });
+  }
+  if (unsent) {
+    inject(unsent);
+    return;
   }
   const names = files.readdirSync(INBOX);
   if (names.length <= 2) return;
@@ -45,7 +60,7 @@ function poll(): void {
     .some((name) => {
       const content = files.readFileSync(INBOX + "/" + name);
       files.unlinkSync(INBOX + "/" + name);
-      if (content[0] === SERIAL_PREFIX) USB.inject(content.slice(1));
+      if (content[0] === SERIAL_PREFIX) inject(content.slice(1));
       else hardware.obey(JSON.parse(content.slice(1)) as Command);
       return content[0] === SERIAL_PREFIX;
     });

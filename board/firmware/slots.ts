@@ -1,5 +1,6 @@
 // How programs lie in Storage, and how the flasher gets a running one's attention. Every version of the
 // flasher must be able to replace every version of the firmware, so none of this may ever change.
+import { WATCHDOG_SECONDS } from "../platform.ts";
 
 /** The loader's file. */
 export const BOOT_CODE = ".bootcde";
@@ -31,9 +32,6 @@ export const ESCAPE = "\x10//chipdevs:flash\n";
 
 /** A stopped program starts again after this many milliseconds, unless the flasher keeps putting that off. */
 export const RESUME_DELAY = 10_000;
-
-/** Seconds for which a program may be stuck before the board is reset. */
-export const WATCHDOG_SECONDS = 5;
 
 /** On a battery, the seconds between one feeding of the watchdog and the next, and its limit. */
 export const BATTERY_PERIOD = 30;

@@ -1,7 +1,7 @@
 // Keeps a board safe and reachable, whatever becomes of the program on it.
 import { CRASH_LOOP, INTERRUPTED, OUT_OF_MEMORY } from "./faults.ts";
-import { USB_POLL, type Require, type Uart } from "../platform.ts";
-import { BOOT_RECORD, CRASH_LIMIT, ESCAPE, RESUME_DELAY, WATCHDOG_SECONDS } from "./slots.ts";
+import { USB_POLL, WATCHDOG_SECONDS, type Require, type Uart } from "../platform.ts";
+import { BOOT_RECORD, CRASH_LIMIT, ESCAPE, RESUME_DELAY } from "./slots.ts";
 
 declare const require: Require;
 declare const process: { on(event: "uncaughtException", listener: (thrown: unknown) => void): void };

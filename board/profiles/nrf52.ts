@@ -1,4 +1,4 @@
-import { WATCHDOG_SECONDS } from "../firmware/slots.ts";
+import { WATCHDOG_SECONDS } from "../platform.ts";
 import {
   DOWNLOADS,
   MINIMUM_FIRMWARE,

@@ -1,4 +1,5 @@
 // Machine code on its way through the flasher and the slot, on the chip and on its stand-in.
+import { crc32 } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { flash } from "../../host/boards/flash/index.ts";
 import { hear } from "../../host/boards/transport/probe.ts";
@@ -32,4 +33,15 @@ describe.for([
     expect(column).toBeGreaterThan(code.indexOf("new Error"));
     expect(column).toBeLessThanOrEqual(code.indexOf("},21"));
   });
+});
+
+test("the Linux interpreter takes a program with every byte in it", { tags: "espruino-linux" }, async (context) => {
+  const board = await startVirtualBoard({ interpreter: "espruino" });
+  context.onTestFinished(board.close);
+  const manifest = btoa(String.fromCharCode(...machine.subarray(0, 1500)));
+  let heard = "";
+  const greeted = async (connection) => void (heard = await hear(connection, /sum \d+ end/, 60_000));
+  const printing = 'setInterval(function(){print("sum",E.CRC32(chipdevs.manifest()),"end")},200)';
+  await flash({ address: board.address, code: printing, manifest, greeted, greetingTimeout: 60_000 });
+  expect(heard).toContain(`sum ${crc32(manifest)} end`);
 });

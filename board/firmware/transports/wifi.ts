@@ -1,6 +1,6 @@
 // A board that joins a Wi-Fi network and dials its host.
-import type { Require, Socket } from "../../platform.ts";
-import { WATCHDOG_SECONDS, type StoredKey, type WifiSettings } from "../slots.ts";
+import { WATCHDOG_SECONDS, type Require, type Socket } from "../../platform.ts";
+import type { StoredKey, WifiSettings } from "../slots.ts";
 import { supervise, type Program } from "../supervisor.ts";
 import { settings, throughTunnel } from "../tunnel/index.ts";
 import { knock } from "./knock.ts";

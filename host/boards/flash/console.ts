@@ -1,5 +1,6 @@
 // Reaching a board's console, whatever it is running.
-import { CRASH_LIMIT, ESCAPE, WATCHDOG_SECONDS } from "../../../board/firmware/slots.ts";
+import { CRASH_LIMIT, ESCAPE } from "../../../board/firmware/slots.ts";
+import { WATCHDOG_SECONDS } from "../../../board/platform.ts";
 import { connect, ConnectionError, CONSOLE_BAUDS, DEFAULT_BAUD, type Connection } from "../transport/index.ts";
 import { isBluetooth, isTcp } from "../../support/text/addresses.ts";
 import { askConsole, CLEAR_LINE, hear, identityIn, noConsoleError, type Identity } from "../transport/probe.ts";

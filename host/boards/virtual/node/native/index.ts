@@ -1,7 +1,7 @@
 // What Espruino offers to machine code, for a context of Node's. It follows jsnative.c, jsparse.c and jsvar.c.
 import { types } from "node:util";
 import { runInContext, type Context } from "node:vm";
-import { WATCHDOG_SECONDS } from "../../../../../board/firmware/slots.ts";
+import { WATCHDOG_SECONDS } from "../../../../../board/platform.ts";
 import { Core, type Service } from "./core.ts";
 import { Crash } from "./memory.ts";
 import { doubleOf, floatOf, integerOf, Name, Variables, wordsOf } from "./variables.ts";
