@@ -27,10 +27,27 @@ describe("the loader", () => {
         Serial1: { isConnected: () => found, setup: (...given) => calls.push(given) },
         [rx]: { getInfo: () => ({ num: 25 }) },
         poke32: (...given) => calls.push(given),
+        peek32: () => 0,
       });
     }
     expect(calls).toEqual([pulledUp, [9600, { tx, rx }], pulledUp]);
   });
+
+  it.for([
+    [35, 5, 0],
+    [35, 35, 1],
+    [5, 5, 1],
+  ])(
+    "feeds an nRF52's watchdog of %d s for a program that wants %d s so many times: %d",
+    async ([has, wants, feeds]) => {
+      const kickWatchdog = vi.fn();
+      const E = { enableWatchdog() {}, kickWatchdog };
+      await boot("puckjs", { E, peek32: (address) => (address === 0x40010504 ? has * 32_768 : 1) });
+      E.enableWatchdog(wants, false);
+      E.kickWatchdog();
+      expect(kickWatchdog).toHaveBeenCalledTimes(feeds);
+    },
+  );
 
   it.for([
     ["esp32", 0x3ff75144],
