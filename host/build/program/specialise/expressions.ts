@@ -207,7 +207,14 @@ function member(frame: Frame, node: ES.MemberExpression): Value {
   frame.effects.mayThrow ||= objects
     ? objects.some((value) => mayThrowOnRead(value, key.kind === "constant" ? names?.[0] : undefined))
     : object.kind === "code" && !object.list && !isHarmless(frame, node.object);
-  return code({ ...node, object: frame.nodeOf(object), property: node.computed ? frame.nodeOf(key) : node.property });
+  const numeric = names !== undefined && objects?.every((value, at) => isTypedItem(value, names[at]!)) === true;
+  const property = node.computed ? frame.nodeOf(key) : node.property;
+  return code({ ...node, object: frame.nodeOf(object), property }, { numeric });
+}
+
+/** A typed array keeps its length, and holds nothing but numbers. */
+function isTypedItem(owner: unknown, key: string): boolean {
+  return ArrayBuffer.isView(owner) && /^\d+$/.test(key) && typeof Reflect.get(owner, key) === "number";
 }
 
 /** A call that is a whole statement may turn into several. */
