@@ -36,6 +36,13 @@ async function setting(board, model, sent?) {
 }
 
 describe.concurrent("the flasher", () => {
+  it("refuses a firmware whose Storage is elsewhere", async (context) => {
+    const board = await startVirtualBoard({ interpreter: "node" });
+    context.onTestFinished(board.close);
+    await evaluateAt(board.address, "process.memory=()=>({flash_code_start:4096}),0");
+    await context.expect(install(board, first)).rejects.toThrow("Storage is not where its standard firmware has it");
+  });
+
   onEachInterpreter((interpreter) => {
     it("leaves a setting alone as it compacts Storage, and gives its pages back", async (context) => {
       const { expect } = context;
@@ -47,6 +54,11 @@ describe.concurrent("the flasher", () => {
       await install(board, second);
       await board.powerCycle();
       expect(await setting(board, second)).toBe(25);
+
+      // The loader has to clear the trash before that reaches the pages.
+      await evaluateAt(board.address, `[${leaveFree(8192 + 300)}].length`);
+      expect(await setting(board, second)).toBe(25);
+      expect(await evaluateAt(board.address, 'require("Storage").getFree()')).toBeGreaterThan(12_000);
 
       await install(board, second, { erase: true });
       expect(await setting(board, second)).toBe(18);

@@ -1,5 +1,5 @@
 import { lookup } from "node:dns/promises";
-import { linkedThrough, profileWithId, VIRTUAL_PROFILE } from "../../../board/profiles/index.ts";
+import { linkedThrough, profileWithId, VIRTUAL_PROFILE, type FlashLayout } from "../../../board/profiles/index.ts";
 import { BOOT_RECORD, NETWORK_SUFFIX, type WifiSettings } from "../../../board/firmware/slots.ts";
 import { HARDWARE_BOOT_FILE } from "../../../board/emulation/bench.ts";
 import { UserError } from "../../../runtime/errors.ts";
@@ -34,6 +34,8 @@ interface Plan {
   baud?: number | undefined;
   program?: StoredProgram;
   target?: storage.Target;
+  /** With the bytes of Storage that the previous program has as bare pages. */
+  pages?: { readonly flash: FlashLayout; readonly held: number };
 }
 
 const ATTEMPTS = 3;
@@ -126,7 +128,9 @@ async function install(
   const program = plan.program ?? options;
   const image = slotImage(header, program);
 
-  const reserved = await storage.releasePages(remote, board.flash, program.reserved);
+  const held = await storage.releasePages(remote, board.flash, program.reserved);
+  const reserved = Math.max(held, program.reserved ?? 0);
+  plan.pages = { flash: board.flash, held };
   const room = reserved + (previous && link === "serial" ? RUNNING_ROOM : INSTALLING_ROOM);
   const { movesFiles } = await storage.clearSlot(remote, slot, image, room);
   // Espruino would wait to compact until the bare pages had been written over.
@@ -159,7 +163,10 @@ async function addressOf(host: string): Promise<string> {
 async function fallBack(options: FlashOptions, plan: Plan): Promise<string> {
   const { slot, previous } = plan.target!;
   if (!previous) return "It is still on the board, which can be flashed again";
-  return atConsole(options, plan, (_, remote) => storage.perform(remote, storage.erase(slot), ...RESTART)).then(
+  return atConsole(options, plan, async (_, remote) => {
+    await storage.releasePages(remote, plan.pages!.flash, plan.pages!.held);
+    await storage.perform(remote, storage.erase(slot), ...RESTART);
+  }).then(
     () => "The previous program is running again",
     () => "The board no longer answers; cycle its power and flash again",
   );

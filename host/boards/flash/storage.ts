@@ -90,14 +90,25 @@ export async function clearSlot(
 
 /**
  * Gives Storage back the bare pages that the running program has and the next will not, since Espruino expects its free
- * space to be blank. Returns the bytes that files must keep out of while either program may run.
+ * space to be blank. Returns the bytes that the running program has.
  */
 export async function releasePages(remote: Remote, flash: FlashLayout, wanted = 0): Promise<number> {
+  if (wanted) await checkStorageEnd(remote, flash);
   const field: keyof SlotHeader = "reserved";
   const held = Number(await remote.evaluate(`global.chipdevs&&chipdevs.${field}||0`));
   for (let bytes = held; bytes > wanted; bytes -= flash.pageBytes)
     await erasePage(remote, flash.storageEnd! - bytes, flash);
-  return Math.max(held, wanted);
+  return held;
+}
+
+/** In a firmware of another layout, the pages could be Espruino's own. Only an ARM board says where its Storage is. */
+async function checkStorageEnd(remote: Remote, { storageEnd }: FlashLayout): Promise<void> {
+  const end = await remote.evaluate(`process.memory().flash_code_start+${STORAGE}.getStats().totalBytes||0`);
+  if (!end || end === storageEnd) return;
+  throw new UserError(
+    "the board's Storage is not where its standard firmware has it, so the program has no safe place for what it stores; " +
+      "install the standard firmware",
+  );
 }
 
 async function erasePage(remote: Remote, page: number, { pageBytes }: FlashLayout): Promise<void> {

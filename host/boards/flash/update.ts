@@ -71,16 +71,25 @@ async function store(
     await storage.postponeResume(remote, REPLY_TIME);
     throw new UserError("the board was still trying an earlier update, and is going back from it; update it again");
   }
-  const header = { slot, generation, port: running.port, console: running.console };
+  const header = {
+    slot,
+    generation,
+    port: running.port,
+    console: running.console,
+    reserved: program.reserved || undefined,
+  };
   const image = slotImage(header, program);
 
   await storage.perform(remote, "chipdevs.halt()", storage.erase(TRIAL_FILE));
-  const reserved = await storage.releasePages(remote, board.flash, program.reserved);
+  const held = await storage.releasePages(remote, board.flash, program.reserved);
+  const reserved = Math.max(held, program.reserved ?? 0);
   if ((await storage.clearSlot(remote, slot, image, UPDATING_ROOM + reserved)).movesFiles) {
     // The code that takes the update runs from its file, and an ESP's would go on running from where that was.
     await storage.perform(remote, `setTimeout(${literal(`${STORAGE}.compact();load()`)},${REPLY_TIME})`);
     remote = await nextCall(meeting);
     await storage.perform(remote, "chipdevs.halt()");
+    // The old program has had another turn at them.
+    await storage.releasePages(remote, board.flash, program.reserved);
   }
   const settings = `${STORAGE}.read(${literal(previous! + NETWORK_SUFFIX)})`;
   await storage.perform(remote, `${STORAGE}.write(${literal(slot + NETWORK_SUFFIX)},atob(btoa(${settings})))`);
