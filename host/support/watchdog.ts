@@ -19,7 +19,7 @@ const STUCK_SECONDS = 10;
 const STUCK = `the model has run for ${STUCK_SECONDS} s without a pause`;
 const STALLED = "chipdevs:stalled";
 /** What a stack calls the code of a virtual board in Node. */
-const BOARD_SCRIPT = "evalmachine.";
+const BOARD_SCRIPT = /evalmachine\.|\(eval at .*virtual.node.interpreter/;
 /** A model may take its time to load and to wire itself. */
 const BUILDING = /\bat (loadModel|flatten) \(/;
 
@@ -60,7 +60,7 @@ function runningNow(): string | undefined {
   Error.stackTraceLimit = stackTraceLimit;
   if (BUILDING.test(here.stack!)) return undefined;
   const line = locate(here);
-  return line ? `at ${line}` : here.stack!.includes(BOARD_SCRIPT) ? "on a virtual board" : undefined;
+  return line ? `at ${line}` : BOARD_SCRIPT.test(here.stack!) ? "on a virtual board" : undefined;
 }
 
 function giveUp(place: string): never {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { normalize } from "node:path";
 import { originalPositionFor, TraceMap, type EncodedSourceMap, type SourceMapInput } from "@jridgewell/trace-mapping";
 import type { TransformFailure } from "esbuild";
-import type { Scope } from "eslint";
+import type { ScopeManager } from "eslint-scope";
 import type * as ES from "estree";
 import { BuildError } from "../build-error.ts";
 import { analyzeScopes } from "../names.ts";
@@ -21,7 +21,7 @@ export interface Import {
   readonly name: string;
 }
 
-export type Variable = Scope.Variable;
+export type Variable = ScopeManager["scopes"][number]["variables"][number];
 
 export interface Source {
   readonly id: string;
