@@ -16,8 +16,21 @@ export const Stamp = {
   dated: 0x80,
 } as const;
 
-/** The rest of the seal is so much of the cell's CRC-32, taken while those bits are 0. */
-export const CHECK_BITS = 0x3f;
+/** The rest of the seal holds the low bits of the cell's count of zeros. In a wide cell the byte before has the others. */
+export const COUNT_BITS = 6;
+export const COUNT_MASK = 0x3f;
+export const NARROW_CELL = 8;
+
+/**
+ * A write that is cut short leaves ones where it should have made zeros. That can only lower this count, and only raise
+ * the number that is stored for it, so the two never agree: a Berger code.
+ * @param cell The bits that are to hold the count are 0.
+ */
+export function zerosIn(cell: Uint8Array): number {
+  let zeros = 8 * cell.length - COUNT_BITS;
+  for (let at = 0; at < cell.length; at++) for (let ones = cell[at]!; ones; ones &= ones - 1) zeros--;
+  return zeros;
+}
 
 /** Answers a read of cells that the board no longer has. */
 export const OVERWRITTEN = "-";
@@ -36,5 +49,6 @@ export interface CellLayout {
 export function cellLayout(types: readonly Shape[]): CellLayout {
   const valueAt = STAMP_BYTES + (types.length > 1 ? 1 : 0);
   const widest = Math.max(0, ...types.map((type) => layoutOf(type).size));
-  return { valueAt, size: align(valueAt + widest + 1, FLASH_WORD) };
+  const sealed = valueAt + widest + 1;
+  return { valueAt, size: align(sealed > NARROW_CELL ? sealed + 1 : sealed, FLASH_WORD) };
 }

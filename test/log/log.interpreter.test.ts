@@ -2,6 +2,7 @@ import { appendFileSync, rmSync } from "node:fs";
 import { AnalogSensor, coupled, f64, Generator, map, record, text, u16, u8 } from "chipdevs";
 import { describe, expect, test } from "vitest";
 import { NO_KEYS } from "../../host/boards/link/handshake.ts";
+import { CellReader } from "../../host/boards/link/log/cells.ts";
 import { tellTime } from "../../host/boards/link/log/description.ts";
 import { FileLedger } from "../../host/boards/link/log/ledger.ts";
 import { Session } from "../../host/boards/link/session.ts";
@@ -11,7 +12,10 @@ import { Selection } from "../../host/observe/recording/export/selection.ts";
 import { table } from "../../host/observe/recording/export/table.ts";
 import { RecordingReader } from "../../host/observe/recording/reader.ts";
 import { Recorder } from "../../host/observe/recording/recorder.ts";
+import { parseManifest } from "../../host/contracts/manifest.ts";
 import { UserError } from "../../runtime/errors.ts";
+import { FIRST_RECORD } from "../../board/firmware/slots.ts";
+import { seededRandom } from "../support/simulated/clock.ts";
 import { replay } from "../recording/support.ts";
 import { Cellar, newFile } from "./cellar.ts";
 
@@ -60,6 +64,29 @@ test("a cut at any byte of a cell loses that cell alone", async () => {
   expect(values(cellar)).toEqual(range(0, values(cellar).at(-1) + 1).filter((index) => !lost.includes(index)));
   // The cut before the first byte leaves no trace.
   expect(cellar.of("gap").map(({ cause }) => cause)).toEqual(Array(7).fill("torn"));
+});
+
+const WIDE = coupled({ outputs: { level: f64 } }, ({ add, connect, outputs }) => {
+  connect(add("probe", AnalogSensor, { on, pin: "D2", every: 1000 }).value, outputs.level, { log: 100 });
+});
+
+test.each([
+  ["narrow", COUNTER],
+  ["wide", WIDE],
+])("a %s cell is refused, whichever of its bits a cut has left unwritten", async (_, model) => {
+  const cellar = await Cellar.build(model, byIndex);
+  await cellar.site.pass(20);
+  const [{ manifest, claims }] = cellar.site.firmware;
+  const reader = new CellReader(parseManifest(manifest).sends);
+  const random = seededRandom(1);
+  for (const number of range(0, 20)) {
+    const address = claims[0].addresses[0] + FIRST_RECORD + number * reader.size;
+    const whole = Buffer.from(cellar.flash.module.read(reader.size, address));
+    expect(reader.read(number, whole, 0).value).toBe(number);
+    const tear = () => whole.map((byte) => (random() < 0.3 ? byte | (random() * 256) : byte));
+    const torn = Array.from({ length: 1000 }, tear).filter((bytes) => !whole.equals(bytes));
+    expect(torn.filter((bytes) => reader.read(number, bytes, 0))).toEqual([]);
+  }
 });
 
 // A renewal clears 4 bytes of the heading, erases 4,096 and writes 8.

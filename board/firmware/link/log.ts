@@ -3,7 +3,8 @@
 import { LOG_CELL_BYTES, LOG_PAGE_CELLS, LOG_PAGES, LOG_SIGNATURE, LOG_VALUE_AT } from "chipdevs:settings";
 import { LogField } from "../../../runtime/protocol/fields.ts";
 import { VALUE_OFFSET } from "../../../runtime/protocol/layout.ts";
-import { CHECK_BITS, OVERWRITTEN, Stamp, STAMP_BYTES } from "../../../runtime/protocol/log.ts";
+import { COUNT_BITS, COUNT_MASK, NARROW_CELL, zerosIn } from "../../../runtime/protocol/log.ts";
+import { OVERWRITTEN, Stamp, STAMP_BYTES } from "../../../runtime/protocol/log.ts";
 import type { Ticks } from "../../../runtime/time.ts";
 import { readBytes, renew, serialOf, writeBytes } from "../pages.ts";
 import { FIRST_RECORD } from "../slots.ts";
@@ -53,7 +54,9 @@ export function store(place: number, time: Ticks, payload: string): void {
   if (LOG_VALUE_AT > STAMP_BYTES) cell[STAMP_BYTES] = place;
   cell.set(E.toUint8Array(atob(payload).substring(VALUE_OFFSET)), LOG_VALUE_AT);
   cell[LOG_CELL_BYTES - 1] = origin ? Stamp.dated : logged ? Stamp.running : Stamp.booted;
-  cell[LOG_CELL_BYTES - 1]! |= E.CRC32(cell) & CHECK_BITS;
+  const zeros = zerosIn(cell);
+  cell[LOG_CELL_BYTES - 1]! |= zeros & COUNT_MASK;
+  if (LOG_CELL_BYTES > NARROW_CELL) cell[LOG_CELL_BYTES - 2] = zeros >> COUNT_BITS;
 
   const number = first + logged;
   if (!pageOf(number)) {

@@ -1,7 +1,8 @@
 // Makes messages of the bytes in a board's log.
 import { crc32 } from "node:zlib";
 import { layoutOf, type Layout } from "../../../../runtime/protocol/layout.ts";
-import { cellLayout, CHECK_BITS, Stamp, STAMP_BYTES } from "../../../../runtime/protocol/log.ts";
+import { cellLayout, COUNT_BITS, COUNT_MASK, NARROW_CELL, zerosIn } from "../../../../runtime/protocol/log.ts";
+import { Stamp, STAMP_BYTES } from "../../../../runtime/protocol/log.ts";
 import type { OutgoingChannel } from "../../../contracts/channels.ts";
 import { decodeValue } from "../payload.ts";
 
@@ -37,13 +38,19 @@ export class CellReader {
    */
   read(number: number, bytes: Buffer, now: number): Cell | undefined {
     const seal = bytes.at(-1)!;
-    const counts = STAMPS.find((name) => Stamp[name] === (seal & ~CHECK_BITS));
-    const unsealed = Buffer.from([...bytes.subarray(0, -1), seal & ~CHECK_BITS]);
+    const counts = STAMPS.find((name) => Stamp[name] === (seal & ~COUNT_MASK));
     const [channel, layout] = this.channels[this.valueAt > STAMP_BYTES ? bytes[STAMP_BYTES]! : 0] ?? [];
-    if (!counts || !channel || ((crc32(unsealed) ^ seal) & CHECK_BITS) !== 0) return undefined;
+    if (!counts || !channel || !isWhole(bytes)) return undefined;
     const value = decodeValue(layout!, bytes.subarray(this.valueAt));
     let stamp = bytes.readUIntLE(0, STAMP_BYTES);
     if (counts === "dated") stamp += Math.round((now - stamp) / STAMP_PERIOD) * STAMP_PERIOD;
     return value === undefined ? undefined : { number, check: crc32(bytes), channel, value, counts, stamp };
   }
+}
+
+function isWhole(bytes: Buffer): boolean {
+  const seal = bytes.at(-1)!;
+  const high = bytes.length > NARROW_CELL ? bytes.at(-2)! : undefined;
+  const unsealed = Uint8Array.of(...bytes.subarray(0, -2), high === undefined ? bytes.at(-2)! : 0, seal & ~COUNT_MASK);
+  return zerosIn(unsealed) === ((high ?? 0) << COUNT_BITS) + (seal & COUNT_MASK);
 }
