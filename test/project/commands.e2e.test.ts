@@ -70,6 +70,16 @@ describe.concurrent("chipdevs dev", () => {
     context.expect(await dev.interrupt()).toMatchObject({ status: 0 });
   });
 
+  it.for(["dev", "dev --hardware"])("keeps to a board's settings, as %s", async (command, context) => {
+    const { start, edit, read, write } = await projectWithBoard(context);
+    const { model, boards } = JSON.parse(read("chipdevs.json"));
+    write("chipdevs.json", { model, boards: { shed: { ...boards.shed, restart: false } } });
+    const failing = `atomic({ start: (m) => m.holdIn("a", 3000), internal() { throw new Error("worn out"); } })`;
+    edit("model.ts", "const thermostat", `add("pump", ${failing}, { on }); const thermostat`);
+    const said = await start(...command.split(" ")).says(/fault on shed.*\n/);
+    context.expect(said).not.toContain("starts again");
+  });
+
   it("flashes the project's hardware when it is asked to", async (context) => {
     const { start, edit } = await projectWithBoard(context);
     const dev = start("dev", "--hardware");

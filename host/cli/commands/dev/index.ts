@@ -55,7 +55,7 @@ export async function develop(named: string | undefined, options: DevOptions, st
     project = await openProject(named);
     sources.add(resolve(project.model));
     const { network } = await loadProject(project, sources.add);
-    const release = await (hardware?.build(project, network) ?? buildForVirtual(virtual, network));
+    const release = await (hardware?.build(project, network) ?? buildForVirtual(virtual, project, network));
     return { ...release, file: project.model, network };
   }
 

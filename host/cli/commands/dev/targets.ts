@@ -23,11 +23,14 @@ export interface Release {
   readonly listen?: string | undefined;
 }
 
-export async function buildForVirtual(virtual: VirtualBoards, network: Network): Promise<Release> {
+export async function buildForVirtual(virtual: VirtualBoards, project: Project, network: Network): Promise<Release> {
   const nodes = boardsOf(network);
   const parts = partition(network, new Set(nodes));
   const targets = nodes.map(async (node) => {
-    const [board, program] = await Promise.all([virtual.boardOf(node), virtualProgram(parts, node)]);
+    const [board, program] = await Promise.all([
+      virtual.boardOf(node),
+      virtualProgram(parts, node, project.boards.get(node)),
+    ]);
     return { board, program };
   });
   return { targets: await Promise.all(targets) };
@@ -56,10 +59,10 @@ export class RealTargets {
     const workloads = workloadsOf(project);
     const targets = await Promise.all(
       nodes.map(async (node) => {
-        const { board: kind, script, heap, baud, dial } = project.boards.get(node) ?? {};
+        const { board: kind, script, heap, battery, restart, baud, dial } = project.boards.get(node) ?? {};
         const port = ports.get(node);
         const place = port ?? `${dial!} (${node})`;
-        const options = { baud, script, heap, port, dial, update: !port };
+        const options = { baud, script, heap, battery, restart, port, dial, update: !port };
         const known = this.boards.get(place);
         const board = known && known.baud === baud ? known.board : await boardFor(project, node, options);
         this.boards.set(place, { board, baud });
