@@ -6,6 +6,7 @@ import { portPath } from "../../runtime/network/network.ts";
 import type { Share } from "../../runtime/network/share.ts";
 import { layoutOf } from "../../runtime/protocol/layout.ts";
 import { cellLayout, MOST_LOGGED_CHANNELS, type CellLayout } from "../../runtime/protocol/log.ts";
+import { channelsOf, type OutgoingChannel } from "../contracts/channels.ts";
 
 export const LOG_OWNER = "its log";
 
@@ -18,11 +19,11 @@ export interface LogLayout {
   readonly pages: number;
   /** How many messages it holds at the least, which is when a page has just been renewed. */
   readonly capacity: number;
-  /** Changes with anything that gives the cells another meaning. */
   readonly signature: string;
 }
 
-export function logLayout({ logs }: Share, pageBytes: number): LogLayout | undefined {
+export function logLayout(share: Share, pageBytes: number): LogLayout | undefined {
+  const { logs } = share;
   const ports = [...logs.keys()];
   if (ports.length === 0) return undefined;
   const cell = cellLayout(ports.map(({ type }) => type));
@@ -31,7 +32,12 @@ export function logLayout({ logs }: Share, pageBytes: number): LogLayout | undef
   if (ports.length > MOST_LOGGED_CHANNELS)
     throw new ModelError(portPath(ports.at(-1)!), `a board can log at most ${MOST_LOGGED_CHANNELS} ports`);
   if (full > MOST_PAGES) throw new ModelError(portPath(ports[0]!), "its log is larger than any board's flash");
-  const meaning = [...logs].map(([{ type }, { receivers }]) => [receivers.map(portPath), layoutOf(type)]);
-  const signature = crc32(JSON.stringify(meaning)).toString(36);
+  const signature = logSignature(channelsOf(share).sends)!;
   return { cell, pageCells, pages: full + 1, capacity: full * pageCells, signature };
+}
+
+/** Changes with anything that gives the cells another meaning. A board with no log has none. */
+export function logSignature(sends: readonly OutgoingChannel[]): string | undefined {
+  const meaning = sends.flatMap(({ log, type }) => (log ? [[log, layoutOf(type)]] : []));
+  return meaning.length > 0 ? crc32(JSON.stringify(meaning)).toString(36) : undefined;
 }

@@ -41,6 +41,7 @@ export const flashCommand = new Command("flash")
       "Telnet",
     ]),
   )
+  .option("--logs <folder>", "where to keep a log that the new program cannot (default: logs, beside the model)")
   .option("--erase", "first delete everything in the board's Storage, including the program to fall back on")
   .addOption(scriptOption())
   .addOption(batteryOption())

@@ -3,15 +3,17 @@ import { linkedThrough, profileWithId, VIRTUAL_PROFILE, type FlashLayout } from 
 import { BOOT_RECORD, NETWORK_SUFFIX, type WifiSettings } from "../../../board/firmware/slots.ts";
 import { HARDWARE_BOOT_FILE } from "../../../board/emulation/bench.ts";
 import { UserError } from "../../../runtime/errors.ts";
-import { ConnectionError, type Connection } from "../transport/index.ts";
+import { connect, ConnectionError, type Connection } from "../transport/index.ts";
 import { isBluetooth } from "../../support/text/addresses.ts";
 import { callBoard, type Called } from "./calling.ts";
 import { leaveConsole, openConsole, restarted, type OpenConsole } from "./console.ts";
 import { awaitBoard, NETWORK_TIMEOUT, type Dialled } from "./dial-in.ts";
-import { INSTALLING_ROOM, networkImage, RUNNING_ROOM, slotImage, type StoredProgram } from "../../build/image.ts";
-import { greetingProblem, TAILORING_TIME, type FlashResult, type InstallOptions } from "./options.ts";
+import { INSTALLING_ROOM, networkImage, RUNNING_ROOM, slotImage } from "../../build/image.ts";
+import { retireLog } from "./old-log.ts";
+import { greetingProblem, TAILORING_TIME, type FlashResult, type Installed, type InstallOptions } from "./options.ts";
 import { measure, recognise, withInstallAdvice } from "./recognise.ts";
 import { STORAGE, TransferError, type Remote } from "./remote.ts";
+import { greetAfterReset, manifestIn, runningManifest } from "./running.ts";
 import * as storage from "./storage.ts";
 import { startUploader } from "./uploader.ts";
 
@@ -32,7 +34,9 @@ export interface FlashOptions extends InstallOptions {
 /** What one attempt has settled, so that the next does the same. */
 interface Plan {
   baud?: number | undefined;
-  program?: StoredProgram;
+  program?: Installed;
+  /** The manifest of the program that is replaced. */
+  running?: string;
   target?: storage.Target;
   /** With the bytes of Storage that the previous program has as bare pages. */
   pages?: { readonly flash: FlashLayout; readonly held: number };
@@ -48,9 +52,23 @@ const RESTART = [storage.erase(BOOT_RECORD), "load()"];
 
 /** Puts a program on a board through its console, and succeeds once that program has greeted the host. */
 export async function flash(options: FlashOptions): Promise<FlashResult> {
+  const { address, bluetooth, greeted } = options;
+  const plan: Plan = { baud: options.baud };
+  const result = await replaceProgram(options, plan);
+  let connection: Connection | undefined;
+  const byCable = {
+    expect: async () => greeted((connection = await connect(address, { baud: plan.baud }))),
+    close: async () => connection?.close(),
+  };
+  await greetAfterReset(plan.running!, plan.program ?? options, () =>
+    bluetooth ? callBoard(bluetooth, greeted) : byCable,
+  );
+  return result;
+}
+
+async function replaceProgram(options: FlashOptions, plan: Plan): Promise<FlashResult> {
   const { address, wifi, bluetooth, greeted } = options;
   const { greetingTimeout = (wifi ?? bluetooth) ? NETWORK_TIMEOUT : GREETING_TIMEOUT } = options;
-  const plan: Plan = { baud: options.baud };
   const meeting = wifi ? await awaitBoard(wifi, greeted) : bluetooth && callBoard(bluetooth, greeted);
   try {
     const { result, problem } = await atConsole(options, plan, async (opened, remote) => {
@@ -121,6 +139,7 @@ async function install(
     plan.program = await options.tailor(linkedThrough(profile, port), found);
   }
   await storage.postponeResume(remote);
+  plan.running ??= await runningManifest(remote);
   if (options.erase) await storage.erasePages(remote, board.flash);
   if (options.erase) await storage.eraseStorage(remote, board === VIRTUAL_PROFILE ? [HARDWARE_BOOT_FILE] : []);
   const { slot, generation, previous } = (plan.target ??= await storage.chooseTarget(remote));
@@ -128,7 +147,7 @@ async function install(
   const program = plan.program ?? options;
   const image = slotImage(header, program);
 
-  const held = await storage.releasePages(remote, board.flash, program.reserved);
+  const held = await storage.checkPages(remote, board.flash, program.reserved);
   const reserved = Math.max(held, program.reserved ?? 0);
   plan.pages = { flash: board.flash, held };
   const room = reserved + (previous && link === "serial" ? RUNNING_ROOM : INSTALLING_ROOM);
@@ -146,6 +165,8 @@ async function install(
   if (options.bluetooth) {
     await storage.writeBody(remote, slot + NETWORK_SUFFIX, networkImage(await options.bluetooth.key()));
   }
+  await retireLog(remote, board.flash, manifestIn(plan.running), program, options);
+  await storage.releasePages(remote, board.flash, program.reserved);
   await storage.writeSeal(remote, slot, image);
   if (!previous) await storage.installLoader(remote, board.atBoot);
   return { profile, board, baud, version: identity.version, bytes: image.body.length + image.seal.length };

@@ -2,6 +2,8 @@ import type { BoardProfile } from "../../../board/profiles/index.ts";
 import { messageOf } from "../../../runtime/errors.ts";
 import type { Connection } from "../transport/index.ts";
 import type { StoredProgram } from "../../build/image.ts";
+import type { PagePlan } from "../../build/flash-pages.ts";
+import type { FileLedger } from "../link/log/ledger.ts";
 import type { Progress } from "./storage.ts";
 
 /** What a board says of itself as it is flashed. */
@@ -13,12 +15,14 @@ export interface Measurements {
   readonly runsMachineCode: boolean;
 }
 
+export type Installed = StoredProgram & Partial<Pick<PagePlan, "claims">>;
+
 /** What is put on a board. It has been built and checked before any board is stopped for it. */
-export interface Program extends StoredProgram {
+export interface Program extends Installed {
   /** Any other kind of board is refused. */
   readonly profile?: BoardProfile | undefined;
   /** Gives the program to use instead, once the kind of board is known. It may throw to refuse the board. */
-  readonly tailor?: ((profile: BoardProfile, found: Measurements) => Promise<StoredProgram>) | undefined;
+  readonly tailor?: ((profile: BoardProfile, found: Measurements) => Promise<Installed>) | undefined;
   /** Resolves once the new program has greeted the host, and rejects if another does or it has a fault. */
   readonly greeted: (connection: Connection) => Promise<void>;
 }
@@ -28,6 +32,14 @@ export interface InstallOptions extends Program {
   /** Milliseconds to wait for the greeting. */
   readonly greetingTimeout?: number | undefined;
   readonly onProgress?: Progress | undefined;
+  /** Takes the messages of a log that the new program does not keep. Without it they are lost. */
+  readonly logs?: LogKeeper | undefined;
+}
+
+export interface LogKeeper {
+  readonly ledgerOf: (node: string) => FileLedger;
+  /** @param count How many messages the ledger lacked. */
+  readonly onRetired: (ledger: FileLedger, count: number) => void;
 }
 
 export interface FlashResult {

@@ -2,6 +2,7 @@
 import type { Storage } from "../../../board/platform.ts";
 import type { FlashLayout } from "../../../board/profiles/index.ts";
 import {
+  FAULT_RECORD,
   HEADER_SIZE,
   NETWORK_SUFFIX,
   PAGE_HEADING,
@@ -77,7 +78,8 @@ export async function clearSlot(
   image: Image,
   room: number,
 ): Promise<{ movesFiles: boolean }> {
-  await perform(remote, erase(slot, slot + NETWORK_SUFFIX));
+  // A program that did not come up has left its fault under the generation that this one will have.
+  await perform(remote, erase(slot, slot + NETWORK_SUFFIX, FAULT_RECORD));
   const stats = (await remote.evaluate(`${STORAGE}.getStats()`)) as ReturnType<Storage["getStats"]>;
   const free = stats.totalBytes - stats.fileBytes;
   const needed = image.body.length + room;
@@ -86,19 +88,6 @@ export async function clearSlot(
     `the board's Storage has ${free} bytes free beside its present program, and this one needs ${needed}; ` +
       `make the model smaller, or use --erase to delete everything there first`,
   );
-}
-
-/**
- * Gives Storage back the bare pages that the running program has and the next will not, since Espruino expects its free
- * space to be blank. Returns the bytes that the running program has.
- */
-export async function releasePages(remote: Remote, flash: FlashLayout, wanted = 0): Promise<number> {
-  if (wanted) await checkStorageEnd(remote, flash);
-  const field: keyof SlotHeader = "reserved";
-  const held = Number(await remote.evaluate(`global.chipdevs&&chipdevs.${field}||0`));
-  for (let bytes = held; bytes > wanted; bytes -= flash.pageBytes)
-    await erasePage(remote, flash.storageEnd! - bytes, flash);
-  return held;
 }
 
 /** In a firmware of another layout, the pages could be Espruino's own. Only an ARM board says where its Storage is. */
@@ -111,7 +100,27 @@ async function checkStorageEnd(remote: Remote, { storageEnd }: FlashLayout): Pro
   );
 }
 
-async function erasePage(remote: Remote, page: number, { pageBytes }: FlashLayout): Promise<void> {
+/** The bare pages that the running program has at the top of Storage, from the top down. */
+export async function reservedPages(remote: Remote, { pageBytes, storageEnd }: FlashLayout): Promise<number[]> {
+  const field: keyof SlotHeader = "reserved";
+  const held = Number(await remote.evaluate(`global.chipdevs&&chipdevs.${field}||0`));
+  return Array.from({ length: held / pageBytes }, (_, index) => storageEnd! - (index + 1) * pageBytes);
+}
+
+/** Refuses a board that has no safe place for the bare pages wanted. Returns the bytes that the running program has. */
+export async function checkPages(remote: Remote, flash: FlashLayout, wanted = 0): Promise<number> {
+  if (wanted) await checkStorageEnd(remote, flash);
+  return (await reservedPages(remote, flash)).length * flash.pageBytes;
+}
+
+/** Gives Storage back the bare pages that the next program will not have, since Espruino expects its free space to be blank. */
+export async function releasePages(remote: Remote, flash: FlashLayout, wanted = 0): Promise<void> {
+  const pages = await reservedPages(remote, flash);
+  for (const page of pages.slice(wanted / flash.pageBytes)) await erasePage(remote, page, flash);
+}
+
+export async function erasePage(remote: Remote, page: number, { pageBytes }: FlashLayout): Promise<void> {
+  await postponeResume(remote);
   const erasing = `for(;at<${page + pageBytes};at+=flash.getPage(at).length)flash.erasePage(at)`;
   await perform(remote, `(function(flash,at){${erasing}})(require("Flash"),${page})`);
 }

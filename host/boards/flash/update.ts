@@ -8,9 +8,11 @@ import type { Identity } from "../transport/probe.ts";
 import { callBoard, type Called } from "./calling.ts";
 import { awaitBoard, NETWORK_TIMEOUT, type Dialled, type Meeting } from "./dial-in.ts";
 import { UPDATING_ROOM, literal, slotImage, type Image } from "../../build/image.ts";
-import { greetingProblem, type FlashResult, type InstallOptions } from "./options.ts";
+import { retireLog } from "./old-log.ts";
+import { greetingProblem, type FlashResult, type Installed, type InstallOptions } from "./options.ts";
 import { measure, recognise } from "./recognise.ts";
 import { STORAGE, type Remote } from "./remote.ts";
+import { greetAfterReset, isOnBattery, manifestIn, runningManifest } from "./running.ts";
 import * as storage from "./storage.ts";
 import { remoteThrough } from "./tunnel-remote.ts";
 
@@ -26,6 +28,17 @@ interface Caller {
   readonly remote: Remote;
 }
 
+/** A program that is stored, but not sealed. */
+interface Trial {
+  readonly header: SlotHeader;
+  readonly image: Image;
+  readonly program: Installed;
+  /** The manifest of the program that it replaces. */
+  readonly replaced: string;
+  /** Whether the watchdog would reset the board before the program first feeds it. */
+  readonly resets: boolean;
+}
+
 const TRIAL_FILE = "devs.trial";
 /** Milliseconds by which a program on trial outlasts the host's wait for it. */
 const TRIAL_MARGIN = 3000;
@@ -36,15 +49,19 @@ export async function update(options: UpdateOptions): Promise<FlashResult> {
   const admit = (connection: Connection): Promise<Caller> =>
     Promise.resolve({ connection, remote: remoteThrough(connection) });
   const meeting = wifi ? await awaitBoard(wifi, admit) : callBoard(bluetooth!, admit);
-  try {
-    const { remote, result, header, image } = await store(meeting, options);
+
+  async function storeAndTry(): Promise<{ result: FlashResult; trial: Trial }> {
+    const { remote, result, trial } = await store(meeting, options);
     const returning = meeting.expect();
-    await startTrial(remote, header, image, greetingTimeout + TRIAL_MARGIN);
-    await judgeTrial(returning, header, image, options, greetingTimeout);
-    return result;
-  } finally {
-    await meeting.close();
+    await startTrial(remote, trial, greetingTimeout + TRIAL_MARGIN);
+    await judgeTrial(returning, trial, options, greetingTimeout);
+    return { result, trial };
   }
+
+  const { result, trial } = await storeAndTry().finally(meeting.close);
+  if (trial.resets && bluetooth)
+    await greetAfterReset(trial.replaced, trial.program, () => callBoard(bluetooth, options.greeted));
+  return result;
 }
 
 async function nextCall(meeting: Meeting<Caller>): Promise<Remote> {
@@ -56,7 +73,7 @@ async function nextCall(meeting: Meeting<Caller>): Promise<Remote> {
 async function store(
   meeting: Meeting<Caller>,
   options: UpdateOptions,
-): Promise<{ remote: Remote; result: FlashResult; header: SlotHeader; image: Image }> {
+): Promise<{ remote: Remote; result: FlashResult; trial: Trial }> {
   let remote = await nextCall(meeting);
   const running = (await remote.evaluate(
     "{board:process.env.BOARD,version:process.env.VERSION," +
@@ -80,28 +97,35 @@ async function store(
   };
   const image = slotImage(header, program);
 
+  const replaced = await runningManifest(remote);
   await storage.perform(remote, "chipdevs.halt()", storage.erase(TRIAL_FILE));
-  const held = await storage.releasePages(remote, board.flash, program.reserved);
+  const held = await storage.checkPages(remote, board.flash, program.reserved);
   const reserved = Math.max(held, program.reserved ?? 0);
   if ((await storage.clearSlot(remote, slot, image, UPDATING_ROOM + reserved)).movesFiles) {
     // The code that takes the update runs from its file, and an ESP's would go on running from where that was.
     await storage.perform(remote, `setTimeout(${literal(`${STORAGE}.compact();load()`)},${REPLY_TIME})`);
     remote = await nextCall(meeting);
     await storage.perform(remote, "chipdevs.halt()");
-    // The old program has had another turn at them.
-    await storage.releasePages(remote, board.flash, program.reserved);
   }
   const settings = `${STORAGE}.read(${literal(previous! + NETWORK_SUFFIX)})`;
   await storage.perform(remote, `${STORAGE}.write(${literal(slot + NETWORK_SUFFIX)},atob(btoa(${settings})))`);
   await storage.writeBody(remote, slot, image, options.onProgress);
+  await retireLog(remote, board.flash, manifestIn(replaced), program, options);
+  await storage.releasePages(remote, board.flash, program.reserved);
   const result = { profile, board, version: running.version, bytes: image.body.length + image.seal.length };
-  return { remote, result, header, image };
+  const resets = isOnBattery(program.manifest) && !isOnBattery(replaced);
+  return { remote, result, trial: { header, image, program, replaced, resets } };
 }
 
 /** The timer is set before the new program runs, so it needs nothing from that program. */
-async function startTrial(remote: Remote, header: SlotHeader, { body }: Image, milliseconds: number): Promise<void> {
+async function startTrial(
+  remote: Remote,
+  { header, image: { body }, resets }: Trial,
+  milliseconds: number,
+): Promise<void> {
   const script =
     `chipdevs=${JSON.stringify(header)};chipdevs.resume=setTimeout(load,${milliseconds});` +
+    (resets ? "chipdevs.feeding=setInterval(function(){E.kickWatchdog()},1000);" : "") +
     `eval(chipdevs.code=${STORAGE}.read(chipdevs.slot,${HEADER_SIZE},${body.length - HEADER_SIZE}))`;
   await storage.writeBody(remote, TRIAL_FILE, { body: script, seal: "" });
   // A little later, so that the reply can leave.
@@ -110,8 +134,7 @@ async function startTrial(remote: Remote, header: SlotHeader, { body }: Image, m
 
 async function judgeTrial(
   returning: Promise<Caller>,
-  { slot, generation }: SlotHeader,
-  image: Image,
+  { header: { slot, generation }, image, resets }: Trial,
   { greeted }: UpdateOptions,
   timeout: number,
 ): Promise<void> {
@@ -128,4 +151,5 @@ async function judgeTrial(
   }
   await storage.writeSeal(onTrial!, slot, image);
   await storage.perform(onTrial!, "clearTimeout(chipdevs.resume)", "delete chipdevs.resume");
+  if (resets) await storage.perform(onTrial!, "clearInterval(chipdevs.feeding)");
 }

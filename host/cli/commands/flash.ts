@@ -2,6 +2,7 @@
 import { profileNamed } from "../../../board/profiles/index.ts";
 import { UserError } from "../../../runtime/errors.ts";
 import { partition, requireBoard, type Partition } from "../../../runtime/network/partition.ts";
+import type { LogKeeper } from "../../boards/flash/options.ts";
 import { wifiPassword } from "../../boards/flash/password.ts";
 import type { Progress } from "../../boards/flash/storage.ts";
 import { ensureKey, keyFile, readKey } from "../../boards/keys.ts";
@@ -20,8 +21,10 @@ import { estimateLoad } from "../../run/rehearsal/index.ts";
 import { packageVersion } from "../../support/package-files.ts";
 import { sourceHashOf } from "../../support/source-hash.ts";
 import { BLUETOOTH_PREFIX, isBluetooth, parseBaud, parseTcp } from "../../support/text/addresses.ts";
+import { messages } from "../../support/text/messages.ts";
 import { ProgressBar } from "../../support/text/progress-bar.ts";
 import { prepareToRehearse } from "../compiling.ts";
+import { openLedger } from "./run/logs.ts";
 
 export interface FlashModelOptions extends Conduct {
   readonly port?: string;
@@ -35,6 +38,7 @@ export interface FlashModelOptions extends Conduct {
   readonly update?: boolean;
   readonly console?: string;
   readonly erase?: boolean;
+  readonly logs?: string;
   readonly script?: boolean;
   readonly heap?: number;
 }
@@ -120,11 +124,18 @@ export async function boardFor(project: Project, node: string, options: FlashMod
   const file = project.model;
   const dial = dialAddress(options);
   const onProgress = showProgress(new ProgressBar(process.stderr));
+  const logs: LogKeeper = {
+    ledgerOf: (name) => openLedger(file, name, options.logs),
+    onRetired: (ledger, count) =>
+      console.error(
+        `The new program begins a new log. The old one is in ${ledger.file}, which lacked ${messages(count)}`,
+      ),
+  };
   if (dial && options.update) {
     const key = await readKey(file, node);
     if (!key) throw new UserError(`"${node}" has no key here; flash it by cable first, with --wifi`);
     const onWaiting = (): void => console.error(`Waiting for "${node}" to dial ${options.dial!}`);
-    return diallingBoard({ wifi: { ...dial, key }, onProgress }, onWaiting);
+    return diallingBoard({ wifi: { ...dial, key }, onProgress, logs }, onWaiting);
   }
   const keys = {
     node,
@@ -134,14 +145,22 @@ export async function boardFor(project: Project, node: string, options: FlashMod
   };
   const address = await findPort(options.port, portsOfOthers(project, node));
   if (isBluetooth(address))
-    return bluetoothBoard({ address, keys, erase: options.erase, onProgress, note: console.error });
+    return bluetoothBoard({ address, keys, erase: options.erase, onProgress, logs, note: console.error });
   const name = options.bluetooth;
   const called = name === undefined || isBluetooth(name) ? name : BLUETOOTH_PREFIX + name;
   const bluetooth = called === undefined ? undefined : { address: called, key: keys.create };
   const baud = parseBaud(options.baud);
   const ssid = options.wifi!;
   const wifi = dial && { ...dial, ssid, password: await wifiPassword(ssid), key: await ensureKey(file, node) };
-  return cabledBoard(address, { baud, wifi, bluetooth, console: options.console, erase: options.erase, onProgress });
+  return cabledBoard(address, {
+    baud,
+    wifi,
+    bluetooth,
+    console: options.console,
+    erase: options.erase,
+    onProgress,
+    logs,
+  });
 }
 
 function checkRadios(options: FlashModelOptions): void {

@@ -12,9 +12,9 @@ import { formatDuration } from "../../../support/text/duration.ts";
 import { messages } from "../../../support/text/messages.ts";
 import type { Session, Status } from "../session.ts";
 import { CellReader, type Cell } from "./cells.ts";
-import { estimateDates, type Dating, type Precedent } from "./dating.ts";
 import { describeLog, type Description } from "./description.ts";
-import { isoOf, type Entry, type Ledger, type Place } from "./ledger.ts";
+import { Entries } from "./entries.ts";
+import { isoOf, type Entry, type Ledger } from "./ledger.ts";
 
 export interface LogOwner {
   readonly clock: Clock;
@@ -25,8 +25,6 @@ export interface LogOwner {
   readonly utcAt: (time: number) => number;
   readonly ledger: Ledger;
 }
-
-type Found = Cell & Pick<Entry, "overwritten" | "torn">;
 
 /** Seconds of reading between polls, and before a ledger that has failed is tried again. */
 const SLICE = 0.5;
@@ -42,12 +40,7 @@ export class BoardLog {
   /** The number of the next cell to read, once the ledger's place has been checked, and the bytes so far read of it. */
   private next: number | undefined;
   private unread = Buffer.alloc(0);
-  private missing = { overwritten: 0, torn: 0 };
-  /** Cells of earlier boots, which wait for a later one with a date, and what came before them. */
-  private undated: Found[] = [];
-  private precedent: Precedent | undefined;
-  /** What the ledger has yet to take. */
-  private ready: Entry[] = [];
+  private readonly entries = new Entries();
   private failure: { readonly cause: string; readonly at: number } | undefined;
 
   constructor(
@@ -85,7 +78,7 @@ export class BoardLog {
       flows = await this.readOn(session, end, (cell) => this.take(cell, origin, now));
       if (clock.now() >= deadline || isWanted()) break;
     }
-    if (this.next >= end) this.closeUndated(origin + Math.min(now, 0));
+    if (this.next >= end) this.entries.closeUndated(origin + Math.min(now, 0));
     this.commit();
     if (this.next < end) return flows;
 
@@ -100,7 +93,7 @@ export class BoardLog {
   private async findPlace(session: Session, end: number): Promise<number | undefined> {
     const { last } = this.owner.ledger;
     if (!last) return 0;
-    this.precedent = precedentOf(last);
+    this.entries.follow(last);
     let bytes = Buffer.alloc(0);
     while (last.number < end && bytes.length < this.reader.size) {
       const piece = await this.readPiece(session, last.number, bytes.length, last.number + 1);
@@ -109,7 +102,7 @@ export class BoardLog {
       bytes = Buffer.concat([bytes, piece]);
     }
     if (last.number < end && crc32(bytes) === last.check) return last.number + 1;
-    this.precedent = undefined;
+    this.entries.follow(undefined);
     this.tell("is a new one, so it is read from its start");
     return 0;
   }
@@ -128,7 +121,8 @@ export class BoardLog {
 
   /** Returns false if the board had live messages to send instead. */
   private async readOn(session: Session, end: number, take: (cell: Cell) => void): Promise<boolean> {
-    const { reader, missing, owner } = this;
+    const { reader, owner } = this;
+    const { missing } = this.entries;
     const { pageCells, pages } = this.board;
     let next = this.next!;
     const oldest = (Math.ceil(end / pageCells) - pages) * pageCells;
@@ -154,17 +148,14 @@ export class BoardLog {
    * @param now That model time, in milliseconds.
    */
   private take(cell: Cell, origin: number, now: number): void {
-    const found = { ...cell, ...this.missing };
-    Object.assign(this.missing, { overwritten: 0, torn: 0 });
     const isOfThisBoot = cell.number >= this.board.first;
     const isDated = cell.counts === "dated";
     if (!isOfThisBoot && !isDated) {
-      this.undated.push(found);
+      this.entries.addUndated(cell);
       return;
     }
     const utc = isDated ? cell.stamp + (isOfThisBoot ? this.driftAt(cell.stamp, origin, now) : 0) : origin + cell.stamp;
-    this.closeUndated(isOfThisBoot ? Math.min(origin, utc) : utc);
-    this.enter(found, { utc });
+    this.entries.addDated(cell, utc, isOfThisBoot ? Math.min(origin, utc) : utc);
   }
 
   /** The board's date was right when it was told, and is taken to have gone wrong at an even pace since. */
@@ -176,24 +167,13 @@ export class BoardLog {
     return isDrift ? Math.round((origin - told) * Math.min(share, 1)) : 0;
   }
 
-  /** @param end A UTC by which they had all been written. */
-  private closeUndated(end: number): void {
-    const cells = this.undated.splice(0);
-    estimateDates(cells, this.precedent, end).forEach((dating, at) => this.enter(cells[at]!, dating));
-  }
-
-  private enter({ number, check, channel, value, overwritten, torn }: Found, dating: Dating): void {
-    const entry = { number, check, ports: channel.log!, value, overwritten, torn, ...dating };
-    this.ready.push(entry);
-    this.precedent = precedentOf(entry);
-  }
-
   /** Nothing is announced until it is safe. */
   private commit(): void {
     const now = this.owner.clock.now();
-    if (this.ready.length === 0 || (this.failure && now < this.failure.at + RETRY_INTERVAL)) return;
+    const { ready } = this.entries;
+    if (ready.length === 0 || (this.failure && now < this.failure.at + RETRY_INTERVAL)) return;
     try {
-      this.owner.ledger.add(this.ready);
+      this.owner.ledger.add(ready);
       this.failure = undefined;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -201,7 +181,7 @@ export class BoardLog {
       this.failure = { cause: error.message, at: now };
       return;
     }
-    this.announce(this.ready.splice(0));
+    this.announce(ready.splice(0));
   }
 
   private announce(entries: readonly Entry[]): void {
@@ -223,11 +203,6 @@ export class BoardLog {
     const { node } = this.channels;
     this.owner.emit({ kind: "log", time, node, message: `${node}'s log ${text}` });
   }
-}
-
-function precedentOf({ number, utc, earliest, latest }: Place): Precedent | undefined {
-  const known = latest === undefined ? utc : earliest;
-  return known === undefined ? undefined : { number, earliest: known };
 }
 
 /** Of the entries from the first up to one whose time is known. */

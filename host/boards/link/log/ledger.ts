@@ -43,10 +43,20 @@ const NEWLINE = 10;
 
 /** A line of JSON for each message. The file is opened for each batch, so it may be moved away during a run. */
 export class FileLedger implements Ledger {
-  last: Place | undefined;
+  private known: Place | undefined;
 
   constructor(readonly file: string) {
-    if (existsSync(file)) this.use((descriptor) => (this.last = this.recover(descriptor)));
+    this.reread();
+  }
+
+  /** `flash` may have added to the file, while it had a service's board. */
+  get last(): Place | undefined {
+    try {
+      this.reread();
+    } catch {
+      // Adding to the file reports what is wrong with it.
+    }
+    return this.known;
   }
 
   add(entries: readonly Entry[]): void {
@@ -60,7 +70,11 @@ export class FileLedger implements Ledger {
         throw error;
       }
     });
-    this.last = entries.at(-1) ?? this.last;
+    this.known = entries.at(-1) ?? this.known;
+  }
+
+  private reread(): void {
+    if (existsSync(this.file)) this.use((descriptor) => (this.known = this.recover(descriptor) ?? this.known));
   }
 
   /** Takes off a line that a crash cut short, and reads the one before. */

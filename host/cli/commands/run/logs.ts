@@ -14,8 +14,11 @@ export function openLedgers(network: Network, modelFile: string, options: Option
     options.logs !== undefined || (hasRealBoards(options) && !options.virtual?.includes(node));
   for (const { node, logs } of partition(network).boards.values()) {
     if (logs.size === 0 || !isKept(node)) continue;
-    const file = join(options.logs ?? join(dirname(modelFile), "logs"), `${encodeURIComponent(node)}.jsonl`);
-    ledgers.set(node, new FileLedger(file));
+    ledgers.set(node, openLedger(modelFile, node, options.logs));
   }
   return ledgers;
+}
+
+export function openLedger(modelFile: string, node: string, folder = join(dirname(modelFile), "logs")): FileLedger {
+  return new FileLedger(join(folder, `${encodeURIComponent(node)}.jsonl`));
 }
