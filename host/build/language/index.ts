@@ -13,7 +13,6 @@ import { mergeAssignments } from "./output/assignments.ts";
 import { foldConstants } from "./output/constants.ts";
 import { shortenKeys } from "./output/keys.ts";
 import { minifyProgram, type Script } from "./output/minifier.ts";
-import { sinkRareFunctions } from "./output/rare.ts";
 
 export interface TranslationOptions {
   /** Top-level names that stay as they are, used or not. */
@@ -43,6 +42,5 @@ export async function translate(program: Program, options: TranslationOptions): 
   foldConstants(program, kept);
   mergeAssignments(program);
   await linkHelpers(program, names);
-  sinkRareFunctions(program, kept);
   return minifyProgram(program, kept, isFirmware, hasMachineCode);
 }

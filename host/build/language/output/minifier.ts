@@ -3,10 +3,15 @@ import type { Program } from "estree";
 import { minify_sync as terser, type CompressOptions, type MinifyOptions } from "terser";
 import type { Span } from "../../machine/ir.ts";
 import type { Mention } from "../mentions.ts";
-import { rewrite } from "../tree.ts";
+import { rewrite, type Path } from "../tree.ts";
 import { checkScript } from "./allow-list.ts";
+import { abridge } from "./brevity.ts";
+import { Census, isPackages } from "./census.ts";
 import { hoistDeclarations } from "./hoisting.ts";
+import { inlineFunctions } from "./inlining.ts";
+import { Rarity } from "./rare.ts";
 import { repair } from "./repairs.ts";
+import { globalNames, shortName } from "./short-names.ts";
 import { aliasBuiltIns, tune } from "./tuning.ts";
 
 /** A plain script, and the map from it to the sources. */
@@ -55,17 +60,6 @@ const COMPRESS: CompressOptions = {
   unused: true,
 };
 
-/** Espruino has `E`, and a Pixl.js has `g`. */
-const LETTERS = "abcdefhijklmnopqrstuvwxyzABCDFGHIJKLMNOPQRSTUVWXYZ$_";
-/** A longer name that begins with one of these is never a pin, a built-in, or `of`. */
-const INITIALS = "abcdefghijklmnpqrstvwxyz";
-
-function shortName(index: number): string {
-  if (index < LETTERS.length) return LETTERS.charAt(index);
-  const rest = index - LETTERS.length;
-  return INITIALS.charAt(rest % INITIALS.length) + shortName(Math.floor(rest / INITIALS.length));
-}
-
 /** Terser takes and gives ESTree, which its declared types leave out. */
 function run(program: Program, options: MinifyOptions): Script & { ast: Program } {
   const parse = { spidermonkey: true } as MinifyOptions["parse"];
@@ -84,10 +78,18 @@ export function minifyProgram(
     mangle: false,
     format: { spidermonkey: true, code: false } as MinifyOptions["format"],
   });
-  rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path));
-  hoistDeclarations(ast, aliasBuiltIns(ast, isFirmware, hasMachineCode));
+  const census = new Census(ast);
+  const rarity = new Rarity(ast, census, kept);
+  inlineFunctions(ast, census, rarity, kept);
+  const isRare = (path: Path): boolean => isPackages(path.node) && rarity.covers(path);
+  abridge(ast, isRare);
+  rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path, isRare));
+  // Beside machine code the package's script runs too seldom for an alias to be worth its RAM.
+  hoistDeclarations(ast, aliasBuiltIns(ast, isFirmware, hasMachineCode ? ({ node }) => isPackages(node) : isRare));
+  const props = Object.fromEntries([...globalNames(ast, kept)].map(([name, short]) => [`$${name}`, short]));
   const { code, map } = run(ast, {
     compress: false,
+    nameCache: { vars: { props } },
     mangle: { eval: true, reserved: [...kept], nth_identifier: { get: shortName } },
     format: { ascii_only: true, keep_numbers: true, inline_script: false, wrap_func_args: false },
     sourceMap: { asObject: true },

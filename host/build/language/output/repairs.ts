@@ -19,7 +19,7 @@ import {
 } from "../tree.ts";
 import { exactNumber } from "./numbers.ts";
 
-const KEYWORDS = new Set(
+export const KEYWORDS = new Set(
   `if else do while for break continue function return var let const this throw try catch finally new in instanceof
    switch case default delete typeof void debugger class extends super static of`.split(/\s+/),
 );
