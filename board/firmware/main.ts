@@ -2,7 +2,7 @@
 import { faultOf, makeSafe, start } from "chipdevs:model";
 import { CHANNELS, CONTROL_CHANNELS, DEFERS, JOINT_OUTLETS, KEEPS_LATEST, POLLED_USB } from "chipdevs:settings";
 import { BATTERY, LONGEST_FRAME, LONGEST_RECORD, QUEUE, ROUGH_CLOCK, START_DELAY, WINDOW } from "chipdevs:settings";
-import { JOURNAL_PAGES, LOGS } from "chipdevs:settings";
+import { HAS_INLETS, JOURNAL_PAGES, LOGS } from "chipdevs:settings";
 import { advance, readTrace, traceAgainst } from "chipdevs:tracing";
 import { runOnTransport, stream } from "chipdevs:transport";
 import { KIND, PollField, ReadField, RestartField } from "../../runtime/protocol/fields.ts";
@@ -42,7 +42,7 @@ const link = createResponder(
   verify,
   accept,
   answer,
-  deliver,
+  HAS_INLETS ? deliver : () => true,
   DEFERS ? sendDeferred : undefined,
 );
 sendThrough(link);
@@ -58,7 +58,7 @@ const executor = createExecutor(
   0,
   INPUT_CAPACITY,
 );
-deliverTo(executor);
+if (HAS_INLETS) deliverTo(executor);
 traceAgainst(executor.timeAt);
 
 /** The model has started, or has been given up on. */
@@ -77,7 +77,7 @@ function onFault(thrown: unknown, isStray?: boolean): void {
   "script";
   wakeUp();
   const blame = isStray ? { atom: -1, time: executor.timeAt(), code: -1 } : faultOf();
-  stopDelivering();
+  if (HAS_INLETS) stopDelivering();
   if (JOURNAL_PAGES) endStoring(false);
   stop();
   fault ||= recover(program, reportFault(blame, thrown), executor.timeAt());

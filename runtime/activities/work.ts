@@ -72,6 +72,12 @@ export function calling(start: Lasting<never, unknown>["start"]): Work {
   return { begin: call, end: release, start } as Work;
 }
 
+/** Whether a work, or one that it is made of, calls a `start`, which may give anything as the cause of a failure. */
+export function callsStart(work: unknown): boolean {
+  if (typeof work !== "object" || !work || !("begin" in work)) return false;
+  return work.begin === call || Object.values(work).some(callsStart);
+}
+
 /** What a lasting activity does. A `start` that `startOf` made is not needed for that. */
 export function workOf({ start, streaming }: Lasting<never, unknown>): Assignment {
   const { work, chip }: Assignment = (start as { assignment?: Assignment }).assignment ?? { work: calling(start) };

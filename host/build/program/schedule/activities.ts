@@ -1,7 +1,7 @@
 // The script that sets activities up, takes their drivers' outcomes and makes their outputs safe.
 import type { Expression, Statement } from "estree";
 import { TASK_OUTPUT } from "../../../../runtime/activities/task.ts";
-import { workOf } from "../../../../runtime/activities/work.ts";
+import { callsStart, workOf } from "../../../../runtime/activities/work.ts";
 import type { Lasting } from "../../../../runtime/model/activity.ts";
 import type { Port } from "../../../../runtime/network/network.ts";
 import { arrayOf, asStatements, expression, statement, statements } from "../../language/tree.ts";
@@ -29,22 +29,25 @@ export function createDrivers(module: Module, outcome: Outcome): Statement[] {
     .sort((a, b) => a.setting.firstDriver - b.setting.firstDriver);
   if (tasks.length === 0) return [];
   const lists = (["work", "chip"] as const).map((part) => {
-    const items = tasks.flatMap(({ activities, instances }) => {
+    const parts = tasks.map(({ activities, instances }) => {
       const values = activities.map((activity) => workOf(activity as Lasting<never, unknown>)[part]);
-      return instances.attempt(() => {
-        if (!areSame(values)) linker.table(values);
-        return values.map((value) => linker.link(value));
-      });
+      return instances.attempt(() => ({
+        table: areSame(values) ? undefined : linker.table(values),
+        items: values.map((value) => linker.link(value)),
+      }));
     });
-    return arrayOf(items);
+    return (parts.length === 1 && parts[0]!.table) || arrayOf(parts.flatMap(({ items }) => items));
   });
   const cases = tasks.map((task) => {
     const { scriptSide, firstDriver } = task.setting;
     const streams = "streaming" in task.activity! && task.activity.streaming === true;
     const [onResult, onFailure] = outcomePorts(task).map((port, place) => {
-      const body = [...checked(module, task, port), ...outcome(task, port, place === 0 && !streams)];
+      const isTrusted =
+        place === TASK_OUTPUT.failure &&
+        !task.activities.some((activity) => callsStart(workOf(activity as Lasting<never, unknown>).work));
+      const body = [...(isTrusted ? [] : checked(module, task, port)), ...outcome(task, port, place === 0 && !streams)];
       const name = scriptSide.declare("outcome", [GIVEN], body);
-      return expression`${name}(${scriptSide.arguments([GIVEN], expression`$task - ${firstDriver}`)})`;
+      return expression`${name}(${scriptSide.arguments([GIVEN], firstDriver ? expression`$task - ${firstDriver}` : expression`$task`)})`;
     });
     return { end: firstDriver + task.atoms.length, body: statement`$isFailure ? ${onFailure!} : ${onResult!}` };
   });
