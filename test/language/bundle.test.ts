@@ -26,16 +26,57 @@ describe("a bundle of the executor", () => {
 });
 
 const build = async (code: string) => (await bundle({ entry: "main", modules: { main: usersModule(code) } })).code;
+/** As the package's own code, or what it generates. */
+const buildOwn = async (code: string) => (await bundle({ entry: "main", modules: { main: { code } } })).code;
 
 describe("the minifier", () => {
   it("makes a rare function where it is called, unless it has other uses", async () => {
-    const code = await build(`
+    const code = await buildOwn(`
       function once(a) { "rare"; return a + 1111; }
       function twice(a) { "rare"; return a + 2222; }
       globalThis.f = (a) => once(a) + twice(a) + twice(-a);`);
     expect(code.indexOf("2222")).toBeLessThan(code.indexOf("globalThis"));
     expect(code.indexOf("1111")).toBeGreaterThan(code.indexOf("globalThis"));
     expect(runInNewContext(`${code}; f(1)`)).toBe(5556);
+  });
+
+  it("puts a short function of one caller in the place of its call", async () => {
+    const code = await buildOwn(`function half(a) { return a / 2; } globalThis.f = (b) => half(b.size) + 1;`);
+    expect(code).toMatch(/^globalThis.f=(\w)=>\1.size\/2\+1;$/);
+  });
+
+  it.for([
+    ["is changed by the function", `let n = 1; function g(a) { "rare"; n++; return a + n; }`, `g(n)`],
+    ["is changed by a later argument", `let n = 1; function g(a, b) { "rare"; return a * 10 + b; }`, `g(n, ++n)`],
+    ["is read by a closure", `let n = 1; function g(a) { "rare"; return () => a; }`, `[g(n), n++][0]()`],
+    ["is a member that changes", `const o = { n: 1 }; function g(a) { "rare"; o.n++; return a; }`, `g(o.n)`],
+    ["is not used, but has an effect", `let n = 1; function g(a) { "rare"; return n; }`, `g(n++)`],
+    ["has no parameter", `let n = 1; function g() { "rare"; return n; }`, `g(n++)`],
+    ["is assigned to", `const n = Math.abs(1); function g(a) { "rare"; a++; return a; }`, `g(n) + n`],
+  ])("keeps the meaning of an argument that %s", async ([, declarations, call]) => {
+    const source = `${declarations} globalThis.f = () => ${call};`;
+    const run = (code: string) => runInNewContext(`${code}; [f(), f()].join()`);
+    expect(run(await buildOwn(source))).toBe(run(source));
+  });
+
+  it("gives a function that is called in a loop fresh variables each time", async () => {
+    const code = await buildOwn(`
+      const seen = [];
+      function note(a) { "rare"; var kept; if (a === 0) kept = 7; seen.push(kept); }
+      globalThis.f = () => { for (let a = 0; a < 2; a++) note(a); return seen.join(); };`);
+    expect(runInNewContext(`${code}; f()`)).toBe("7,");
+  });
+
+  it("writes a choice with braces only where it may be passed over often", async () => {
+    const code = await buildOwn(`if (getTime()) print(1); globalThis.f = () => { if (getTime()) print(2); };`);
+    expect(code).toContain("&&print(1)");
+    expect(code).toContain("{print(2)}");
+  });
+
+  it("gives the shortest names to the variables that are mentioned most", async () => {
+    const names = Array.from({ length: 100 }, (_, index) => `v${index}`);
+    const code = await build(`var ${names.map((name) => `${name} = getTime()`).join()}; print(${names.join()}, v99);`);
+    expect(code).toMatch(/,a,a\);$/);
   });
 
   it("keeps variables in their order, and ahead of functions", async () => {

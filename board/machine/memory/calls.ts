@@ -5,7 +5,7 @@ import { abandon, callForDouble, callForWord, callWithDouble, itemsAddress } fro
 import { contentsOf, handlesAddress, passedAddress, peekByte, peekWord, pokeByte, pokeWord } from "../intrinsics.ts";
 import { rethrow, variableOf } from "../intrinsics.ts";
 import { WORD } from "./bytes.ts";
-import { claimText, releaseText, scratchTop, startOf, textLength, textOfName } from "./text.ts";
+import { claimText, releaseText, scratchStart, scratchTop, startOf, textLength, textOfName } from "./text.ts";
 
 /** Places in the table, which is the same from 2v25 on. */
 const LOCK_AGAIN = 0;
@@ -50,6 +50,8 @@ const lockAgain = (variable: number): number => interpreter(variable, LOCK_AGAIN
 /** Takes the table, and an array of the handles. */
 export function setUp(address: number, list: number): void {
   table = address;
+  scratchFloor = scratchStart();
+  releaseText(scratchFloor);
   for (let place = 0; memberFrom(list, newInteger(place)); place++)
     pokeWord(handlesAddress() + place * WORD, lockAgain(latestMember));
 }
@@ -92,7 +94,7 @@ export const textFrom = (variable: number): string => readText(lockAgain(variabl
 
 /** The interpreter cannot be asked for a string's characters, but it can be asked to put them in an array. It unlocks the string. */
 function readText(variable: number, length: number): string {
-  const start = scratchTop;
+  const start = scratchTop - scratchStart();
   const text = claimText(length);
   pass(variable);
   pass(newInteger(start));

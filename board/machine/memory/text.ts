@@ -1,5 +1,5 @@
-// Text, for the link and the tracer. One is a word: its length, and where it starts relative to the scratch buffer.
-// New text is made at the top of that buffer, so adding to the latest copies only what is added.
+// Text, for the link and the tracer. One is a word: its length, and where it starts relative to an origin.
+// New text is made at the top of the scratch buffer, so adding to the latest copies only what is added.
 import { itemsAddress, namesAddress, peekByte, peekWord, pokeByte, pokeWord } from "../intrinsics.ts";
 import { textOfWord, wordOfText } from "../intrinsics.ts";
 import { moveBytes, WORD } from "./bytes.ts";
@@ -10,13 +10,17 @@ const LONGEST = (1 << LENGTH_BITS) - 1;
 /** Each build gives it the size that it needs. */
 export const scratch = new Uint8Array(0);
 export let scratchTop = 0;
+/** Data of no size lies at the start of the block, whose address is always in a register. */
+const ORIGIN = new Uint8Array(0);
+
+export const scratchStart = (): number => itemsAddress(scratch) - itemsAddress(ORIGIN);
 
 export const textLength = (text: string | undefined): number => wordOfText(text) & LONGEST;
 const offsetOf = (text: string | undefined): number => wordOfText(text) >> LENGTH_BITS;
 const textAt = (offset: number, length: number): string => textOfWord((offset << LENGTH_BITS) + length);
 
 export function startOf(text: string | undefined): number {
-  return itemsAddress(scratch) + offsetOf(text);
+  return itemsAddress(ORIGIN) + offsetOf(text);
 }
 
 function refuseLength(): never {
@@ -26,7 +30,7 @@ function refuseLength(): never {
 /** Takes the next characters of the buffer, which must have one more for the zero that ends a text in C. */
 export function claimText(length: number): string {
   const text = textAt(scratchTop, length);
-  if (scratchTop + length >= scratch.length) refuseLength();
+  if (itemsAddress(ORIGIN) + scratchTop + length >= itemsAddress(scratch) + scratch.length) refuseLength();
   scratchTop += length;
   return text;
 }
@@ -88,7 +92,7 @@ export function idOfName(text: string): number {
 
 /** A variable holds its length, and then its characters. */
 export function storedText(variable: number): string {
-  return textAt(variable + WORD - itemsAddress(scratch), peekWord(variable));
+  return textAt(variable + WORD - itemsAddress(ORIGIN), peekWord(variable));
 }
 
 export function extendText(variable: number, text: string, longest: number): void {

@@ -32,7 +32,8 @@ function shortenFunction(node: ES.Function, path: Path, isRare: PathTest): void 
   const isMethod = parent!.node.type === "Property" && (parent!.node.method || parent!.node.kind !== "init");
   const isCalled = key === "callee" && parent!.node.type === "CallExpression";
   // Any other may be a constructor.
-  if (node.type !== "FunctionExpression" || node.id || isMethod || !(isCalled || /^(arguments|value)$/.test(key))) return;
+  if (node.type !== "FunctionExpression" || node.id || isMethod || !(isCalled || /^(arguments|value)$/.test(key)))
+    return;
   if (usesCall(node)) return;
   const result = body.length === 1 && body[0]!.type === "ReturnStatement" && body[0].argument;
   if (result || (node.params.length === 1 && !isCalled))

@@ -19,7 +19,7 @@ export class Rarity {
       this.declared.add(node);
     });
     const functions = [...census.functions(kept)];
-    for (let before = -1; before < this.inferred.size; ) {
+    for (let before = -1; before < this.inferred.size;) {
       before = this.inferred.size;
       for (const { node, calls } of functions) if (calls.every((call) => this.covers(call))) this.inferred.add(node);
     }

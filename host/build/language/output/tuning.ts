@@ -72,7 +72,8 @@ export function aliasBuiltIns(program: ES.Program, isFirmware: boolean, isRare: 
   walk(program, (node, path) => {
     const name = builtInName(node);
     if (!name || isWritten(path)) return;
-    if ((FREQUENT.test(name) && ownerOf(path).parent) || (isFirmware && IN_FIRMWARE.test(name))) mentions.of(name).push(path);
+    if ((FREQUENT.test(name) && ownerOf(path).parent) || (isFirmware && IN_FIRMWARE.test(name)))
+      mentions.of(name).push(path);
   });
   const aliases = new Map<string, ES.Statement>();
   const replacements = new Map<ES.Node, string>();

@@ -67,12 +67,11 @@ export function compileToThumb(program: Program): MachineCode {
 }
 
 function setAnchors(): string {
-  const lines = ANCHORS.slice(1).map(({ register, address }) =>
-    address.data === CONSTANTS
-      ? `adr r4, constants \n mov r${register}, r4`
-      : `ldr r4, =${address.value} \n adds r4, r7 \n mov r${register}, r4`,
-  );
-  return lines.join("\n");
+  const lines = ANCHORS.slice(1).map(({ register, address }, index) => {
+    const step = address.value - ANCHORS[index]!.address.value;
+    return `${"adds r4, #128 \n".repeat(step / 128)} mov r${register}, r4`;
+  });
+  return ["movs r4, r7", ...lines].join("\n");
 }
 
 function constants({ inConstants }: Places, library: Library): Section[] {

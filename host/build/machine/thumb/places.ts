@@ -18,7 +18,7 @@ export const ANCHORS: readonly Anchor[] = [
   { register: R7, address: addressNode(BLOCK, 0) },
   { register: 8, address: addressNode(BLOCK, 128) },
   { register: 9, address: addressNode(BLOCK, 256) },
-  { register: 10, address: addressNode(CONSTANTS, 0) },
+  { register: 10, address: addressNode(BLOCK, 512) },
 ];
 
 export const alignedSize = (size: number): number => (size + 3) & ~3;
@@ -39,7 +39,8 @@ export class Places {
     for (const [data] of uses) {
       for (const { to } of data.pointers ?? []) uses.set(to.of, uses.get(to.of) ?? 0);
     }
-    const worth = (data: Data): number => uses.get(data)! / (data.size + 1);
+    // Data of no size is thus at the very start, which board/machine/memory/text.ts makes use of.
+    const worth = (data: Data): number => (data.size > 0 ? uses.get(data)! / (data.size + 1) : Infinity);
     const isBlank = (data: Data): number => (data.pointers?.length || data.initial?.some(Boolean) ? 0 : 1);
     const order = [...uses.keys()].sort((a, b) => worth(b) - worth(a) || isBlank(a) - isBlank(b) || a.size - b.size);
     for (const data of order) {

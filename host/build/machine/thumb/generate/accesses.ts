@@ -61,9 +61,9 @@ function reach(machine: Machine, access: Node, next: Node | undefined): Reach {
     );
     if (anchor) return { base: machine.obtain(anchor.address), offset: base.value - anchor.address.value };
     if (isShared || base.data !== ANCHORS[0]!.address.data) return { base: machine.obtain(base, preferred), offset: 0 };
-    const last = ANCHORS.findLast(({ address }) => address.data === base.data)!.address.value;
-    if (!isByte(base.value) && isByte(base.value - last - 64)) {
-      return { base: machine.obtain(addressNode(base.data, base.value & ~31)), offset: base.value & 31 };
+    const rounded = base.value & ~31;
+    if (!isByte(base.value) && ANCHORS.some(({ address }) => isByte(rounded - address.value))) {
+      return { base: machine.obtain(addressNode(base.data, rounded)), offset: base.value & 31 };
     }
     return { base: thumb.R7, index: machine.obtain(wordNode(base.value), home) };
   }

@@ -2,12 +2,15 @@
 
 import { forRegister, isBarrier, Item, jump, keyOf, labelItem, plain, usualSize } from "../code.ts";
 import * as thumb from "../instructions.ts";
+import { simplifyChoice } from "./choices.ts";
 import { Run } from "./write.ts";
 
 const ROUNDS = 4;
 
 export function arrange(all: Run[]): Item[] {
   let runs = shortcut(all);
+  runs.forEach(simplifyChoice);
+  runs = shortcut(runs);
   for (let round = 0; round < ROUNDS && mergeTails(runs); round++) runs = shortcut(runs);
   return itemsOf(ordered(runs));
 }

@@ -1,9 +1,9 @@
 // Writes instructions, and knows what is in each register as it does, so that nothing is loaded that is there already.
 
-import { forRegister, type Item, plain } from "../code.ts";
+import { forRegister, type Item, type Label, plain } from "../code.ts";
 import { type Exit, isConstant, isWord, type Node, UNSET, wordNode } from "../graph.ts";
 import * as thumb from "../instructions.ts";
-import { ANCHORS } from "../places.ts";
+import { ANCHORS, CONSTANTS } from "../places.ts";
 import { ALL_REGISTERS, REGISTER_COUNT, SAVED_REGISTERS } from "./convention.ts";
 import type { Life, Location, Slot } from "./life.ts";
 
@@ -33,7 +33,11 @@ export class Machine {
   /** The set of registers that have been changed anywhere. */
   written = 0;
 
-  constructor(private readonly lives: ReadonlyMap<Node, Life>) {}
+  /** @param constants Where the constant data begins. */
+  constructor(
+    private readonly lives: ReadonlyMap<Node, Life>,
+    private readonly constants: Label,
+  ) {}
 
   add(step: Step): void {
     step.owner = this.owner;
@@ -112,7 +116,8 @@ export class Machine {
     else if (holder !== undefined) this.emit(thumb.move(register, holder));
     else if (!isConstant(value)) this.access("ldr", register, this.homeOf(value) as Slot);
     else if (!this.deriveConstant(register, value)) {
-      if (value.data) this.loadAddress(register, value);
+      if (value.data === CONSTANTS) this.add(forRegister("address", register, value.value, this.constants));
+      else if (value.data) this.loadAddress(register, value);
       else this.add(forRegister("literal", register, value.value));
     }
     this.set(register, value);
@@ -143,10 +148,8 @@ export class Machine {
     this.emit(thumb.withByte(value < 0 ? "subs" : "adds", register, Math.abs(value)));
   }
 
-  private loadAddress(register: number, { data, value }: Node): void {
-    const anchors = ANCHORS.filter(({ address }) => address.data === data);
-    const near = anchors.findLast(({ address }) => isByte(value - address.value));
-    const anchor = near ?? anchors[0]!;
+  private loadAddress(register: number, { value }: Node): void {
+    const anchor = ANCHORS.findLast(({ address }) => isByte(value - address.value)) ?? ANCHORS[0]!;
     const offset = value - anchor.address.value;
     if (offset === 0) {
       this.emit(thumb.move(register, anchor.register));

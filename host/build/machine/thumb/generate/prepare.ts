@@ -47,6 +47,12 @@ export function prepare(procedure: Procedure, places: Places, use: DataUse): voi
   removeDeadCode(procedure);
 }
 
+/** The key of a table's first entry. It takes an instruction to subtract, which a few unused entries are not worth. */
+export function tableStart(keys: readonly (readonly number[])[]): number {
+  const least = Math.min(...keys.flat(), 0xff);
+  return least > 2 ? least : 0;
+}
+
 /** A switch becomes comparisons, unless a table is smaller. */
 function lowerSwitch(block: Block): void {
   const { args, edges, keys, owner } = block.exit;
@@ -55,7 +61,7 @@ function lowerSwitch(block: Block): void {
     .sort((a, b) => a.keys.length - b.keys.length);
   const last = cases.pop()!.edge;
   const tests = cases.flatMap(({ edge, keys }) => keys.map((key) => ({ edge, key })));
-  if (4 * tests.length > 10 + Math.max(...keys!.flat())) return;
+  if (4 * tests.length > 10 + Math.max(...keys!.flat()) - tableStart(keys!)) return;
   let at = block;
   for (const { edge, key } of tests) {
     const next = new Block();

@@ -20,6 +20,7 @@ import { type Lifetimes, MOMENTS, RUNS, WRITES } from "./lifetimes.ts";
 import { Machine, type Step } from "./machine.ts";
 import { moveAll } from "./moves.ts";
 import { conditionOf, setsFlags, writeComparison, writeOperation } from "./operations.ts";
+import { tableStart } from "./prepare.ts";
 
 /** Instructions that run in a row, and where control goes after them. */
 export class Run<Content = Item> {
@@ -50,7 +51,7 @@ export class Writer {
     private readonly frame: Frame,
     private readonly signatures: Signatures,
   ) {
-    this.machine = new Machine(lifetimes.lives);
+    this.machine = new Machine(lifetimes.lives, signatures.library.label("constants"));
     this.firstRuns = procedure.blocks.map(() => new Run<Step>());
     for (const block of procedure.blocks) this.writeBlock(block);
   }
@@ -226,11 +227,13 @@ export class Writer {
         const key = machine.obtain(exit.args[0]!);
         const register = this.occupied[moment + WRITES]! & (1 << key) || key === thumb.R7 ? machine.scratch() : key;
         if (register !== key) machine.emit(thumb.move(register, key));
+        const least = tableStart(exit.keys!);
+        if (least > 0) machine.addByte(register, -least);
         machine.set(register, undefined);
         machine.compared = undefined;
         const runs = exit.edges.map((edge) => this.writeEdge(edge));
         const table: (Run<Step> | undefined)[] = [];
-        exit.keys!.forEach((keys, index) => keys.forEach((each) => (table[each] = runs[index]!)));
+        exit.keys!.forEach((keys, index) => keys.forEach((each) => (table[each - least] = runs[index]!)));
         this.end(
           run,
           "table",
