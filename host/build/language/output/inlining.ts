@@ -57,7 +57,7 @@ export function inlineFunctions(program: ES.Program, census: Census, rarity: Rar
   });
 }
 
-type CallInPlace = ES.SimpleCallExpression & { callee: AnyFunction; arguments: ES.Expression[] };
+type CallInPlace = ES.SimpleCallExpression & { callee: AnyFunction };
 
 function isCalledInPlace(node: ES.Node): node is CallInPlace {
   if (node.type !== "CallExpression" || !isFunction(node.callee)) return false;
@@ -149,6 +149,6 @@ function asBlock(call: ES.Expression, path: Path): ES.Statement | undefined {
   const hasVariables = callee.params.length > 0 || contains(callee, ({ type }) => type.endsWith("Declaration"));
   // They would last as long as the program does, or as a closure, or from one round of a loop to the next.
   if (hasVariables && (!owner.parent || makesClosure(owner.node) || isInLoop(path))) return undefined;
-  const given = callee.params.map((param, index) => declaration("var", param, call.arguments[index]));
+  const given = callee.params.map((param, index) => declaration("var", param, call.arguments[index] as ES.Expression));
   return block(...given, ...statementsOf(callee));
 }
