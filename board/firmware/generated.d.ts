@@ -72,6 +72,8 @@ declare module "chipdevs:settings" {
   export const LOG_PAGE_CELLS: number;
   export const LOG_CELL_BYTES: number;
   export const LOG_VALUE_AT: number;
+  /** Whether the board may have a telnet server, which none that runs machine code has. */
+  export const HAS_TELNET: boolean;
   /** Whether a host can send it any message. */
   export const HAS_INLETS: boolean;
   /** Whether any messages that leave in one step, or that come in one frame, have to stay together. */

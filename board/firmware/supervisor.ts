@@ -1,4 +1,5 @@
 // Keeps a board safe and reachable, whatever becomes of the program on it.
+import { HAS_TELNET } from "chipdevs:settings";
 import { CRASH_LOOP, INTERRUPTED, OUT_OF_MEMORY } from "./faults.ts";
 import { USB_POLL, WATCHDOG_SECONDS, type Require, type Uart } from "../platform.ts";
 import { BOOT_RECORD, CRASH_LIMIT, ESCAPE, RESUME_DELAY } from "./slots.ts";
@@ -147,6 +148,7 @@ function closeConsoles(): void {
   } catch {
     // No Bluetooth.
   }
+  if (!HAS_TELNET) return;
   try {
     if (chipdevs.console !== "Telnet") require("TelnetServer").setOptions({ mode: "off" });
   } catch {

@@ -130,6 +130,7 @@ export function settingsModule(
     KEEPS_LATEST: sendings.some(keepsLast),
     DEFERS: sendings.includes("latest"),
     JOINT_OUTLETS: jointOutlets.size > 0,
+    HAS_TELNET: settings.form !== "machine",
     HAS_INLETS: entrances.length > 0,
     JOINT_INLETS: entrances.some(({ isJoint }) => isJoint),
     CONTROL_CHANNELS: channelsWith(({ isControl }) => isControl),

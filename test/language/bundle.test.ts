@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "vitest";
 import { bundle } from "../../host/build/bundle.ts";
@@ -25,7 +26,7 @@ describe("a bundle of the executor", () => {
   });
 });
 
-const build = async (code: string) => (await bundle({ entry: "main", modules: { main: usersModule(code) } })).code;
+const build = async (code: string) => (await bundle({ entry: "main", modules: { main: usersModule(code, resolve("user.ts")) } })).code;
 /** As the package's own code, or what it generates. */
 const buildOwn = async (code: string) => (await bundle({ entry: "main", modules: { main: { code } } })).code;
 
@@ -41,8 +42,8 @@ describe("the minifier", () => {
   });
 
   it("puts a short function of one caller in the place of its call", async () => {
-    const code = await buildOwn(`function half(a) { return a / 2; } globalThis.f = (b) => half(b.size) + 1;`);
-    expect(code).toMatch(/^globalThis.f=(\w)=>\1.size\/2\+1;$/);
+    const code = await buildOwn(`function half(a) { return a / 2; } globalThis.f = (b) => half(b) + 1;`);
+    expect(code).toMatch(/^globalThis.f=(\w)=>\1\/2\+1;$/);
   });
 
   it.for([
@@ -51,6 +52,7 @@ describe("the minifier", () => {
     ["is read by a closure", `let n = 1; function g(a) { "rare"; return () => a; }`, `[g(n), n++][0]()`],
     ["is a member that changes", `const o = { n: 1 }; function g(a) { "rare"; o.n++; return a; }`, `g(o.n)`],
     ["is not used, but has an effect", `let n = 1; function g(a) { "rare"; return n; }`, `g(n++)`],
+    ["has a getter", `let n = 0; const o = { get x() { return ++n; } }; const g = (a) => 1;`, `g(o.x) + n`],
     ["has no parameter", `let n = 1; function g() { "rare"; return n; }`, `g(n++)`],
     ["is assigned to", `const n = Math.abs(1); function g(a) { "rare"; a++; return a; }`, `g(n) + n`],
   ])("keeps the meaning of an argument that %s", async ([, declarations, call]) => {
@@ -123,7 +125,7 @@ describe("a user's code", () => {
   });
 
   it("gains only the helpers that it uses", async () => {
-    expect((await build(`print(Math.trunc(getTime()))`)).match(/function/g)).toHaveLength(1);
+    expect((await build(`print(Math.trunc(getTime()))`)).match(/function|=>/g)).toHaveLength(1);
   });
 
   it("may hold what a board lacks, if it never uses it", async () => {
@@ -176,7 +178,7 @@ describe("the package's own code", () => {
     const code = await shorten(`let late;
       function check() { late = getTime() - 1; if (late > 3) print(late); }
       check(); check();`);
-    expect(code).toMatch(/if\(\(\w+=\w+\(\)-1\)>3\)/);
+    expect(code).toMatch(/\(\w+=\w+\(\)-1\)>3/);
   });
 
   it.each([

@@ -2,6 +2,7 @@ import { runInNewContext } from "node:vm";
 import { GenMapping, addMapping, toEncodedMap } from "@jridgewell/gen-mapping";
 import { bundle } from "../../host/build/bundle.ts";
 
+/** The minifier takes code with no absolute path for generated, so these programs go through all of its passes. */
 export const USER_FILE = "user.ts";
 
 /** Hides a value from the minifier, and from the compiler's own analysis. */
@@ -21,11 +22,11 @@ export const SHOW = `function show(value) {
 }`;
 
 /** A module as the model compiler gives it, in which every line is the user's. */
-export function usersModule(code: string) {
+export function usersModule(code: string, source = USER_FILE) {
   const map = new GenMapping();
   code.split("\n").forEach((_, index) => {
     const start = { line: index + 1, column: 0 };
-    addMapping(map, { generated: start, original: start, source: USER_FILE });
+    addMapping(map, { generated: start, original: start, source });
   });
   return { code, map: toEncodedMap(map) };
 }

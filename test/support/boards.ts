@@ -25,7 +25,7 @@ const scripts = {};
 /** A program for Espruino, in which "chipdevs:cipher" is the module of this name. */
 export function scriptWith(cipher: string, path: string) {
   const code = `export * from ${JSON.stringify(packageFile(`board/firmware/ciphers/${cipher}.ts`))};`;
-  const options = { entry: packageFile(path), modules: { "chipdevs:cipher": { code } } };
+  const options = { entry: packageFile(path), modules: { "chipdevs:cipher": { code }, "chipdevs:settings": { code: "export const HAS_TELNET = true;" } } };
   const machine = cipher === "compiled" ? { scratchBytes: 64 } : undefined;
   return (scripts[cipher + path] ??= bundle({ ...options, machine }));
 }

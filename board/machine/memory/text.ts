@@ -46,7 +46,7 @@ export function copyText(text: string): string {
 }
 
 /** Frees all from `mark` on, but for one text. */
-export function keepText(mark: number, text: string): string {
+export function keepText(text: string, mark: number): string {
   // It is an earlier text that has only been added to.
   if (offsetOf(text) < mark && offsetOf(text) + textLength(text) === scratchTop) return text;
   scratchTop = mark;

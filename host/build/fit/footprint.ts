@@ -34,8 +34,8 @@ const RUNTIME_BLOCKS = 100;
 const OPEN_CALLS = 6;
 /** An activity that takes time has a job, a timer and an outcome on its way. */
 const BLOCKS_PER_JOB = 30;
-/** Bytes of the loader without what a profile adds to it, of the boot record, and of each file's own header. */
-const OTHER_FILES = 736;
+/** Bytes of the loader without what a profile adds to it, and of the headers of its file and of the older slot. */
+const OTHER_FILES = 640;
 /** Bytes of the running slot's settings, and of the count of boots. */
 const RADIO_FILES = 400;
 /** Below this share of free blocks Espruino collects on every idle pass. */

@@ -10,6 +10,8 @@ export function isPackages({ loc }: ES.Node): boolean {
   return !!loc?.source && (!isAbsolute(loc.source) || isOwnFile(loc.source));
 }
 
+export const isInOwnFile = ({ loc }: ES.Node): boolean => isOwnFile(loc?.source ?? "");
+
 export const isInLoop = (path: Path): boolean => ancestors(path).some(({ node }) => isLoop(node));
 
 export class Census {

@@ -23,7 +23,7 @@ import {
   type AnyFunction,
   type Path,
 } from "../tree.ts";
-import { Census, isInLoop, isPackages } from "./census.ts";
+import { Census, isInLoop, isInOwnFile, isPackages } from "./census.ts";
 import type { Rarity } from "./rare.ts";
 
 const HEAVIEST_FREQUENT = 40;
@@ -78,8 +78,11 @@ function makesClosure(root: ES.Node): boolean {
   return found;
 }
 
-const hasEffect = (node: ES.Node): boolean =>
-  isCall(node) || /^(Assignment|Update)/.test(node.type) || (node as ES.UnaryExpression).operator === "delete";
+function hasEffect(node: ES.Node): boolean {
+  // A user's object may have getters.
+  if (node.type === "MemberExpression") return !isInOwnFile(node);
+  return isCall(node) || /^(Assignment|Update)/.test(node.type) || (node as ES.UnaryExpression).operator === "delete";
+}
 
 /** The parameters whose arguments can be read in their place. */
 function replaceable(callee: AnyFunction, call: ES.CallExpression, census: Census): Map<string, ES.Node> {

@@ -8,7 +8,7 @@ import { identifier, isFunction, isString, keyOf, walk } from "../tree.ts";
 const PRIVATE_KEYS = new Set(
   `makeSafe receive fault timeAt retime post health inlet
    work chip task argument deadline report over plan run isFailure begin streaming steps step job
-   retry first further causes tries pause duration within began isPaused`.split(/\s+/),
+   retry first further causes tries pause duration within began isPaused turns isServing`.split(/\s+/),
 );
 
 const LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -22,10 +22,10 @@ export function shortenKeys(program: ES.Program, kinds: Kinds): void {
   const barred = new Set<string>();
 
   /** The model's compiler writes out objects of the package's drivers just as it does the user's data. */
-  const isWork = ({ properties }: ES.ObjectExpression): boolean =>
+  const isDrivers = ({ properties }: ES.ObjectExpression): boolean =>
     (properties as ES.Property[]).some(
       (member) =>
-        /^(?:begin|report)$/.test(keyOf(member) ?? "") &&
+        keyOf(member) === "isServing" || /^(?:begin|report)$/.test(keyOf(member) ?? "") &&
         kinds.all(member.value, (made) => isFunction(made) && isOwn(made)),
     );
 
@@ -37,7 +37,7 @@ export function shortenKeys(program: ES.Program, kinds: Kinds): void {
     taken.add(key);
     if (!PRIVATE_KEYS.has(key)) return;
     mentions.push([key, node]);
-    const isData = node.type === "Property" && isGenerated(node) && !isWork(parent!.node as ES.ObjectExpression);
+    const isData = node.type === "Property" && isGenerated(node) && !isDrivers(parent!.node as ES.ObjectExpression);
     if (isData || isUsers(node)) barred.add(key);
   });
 

@@ -6,7 +6,7 @@ import type { Mention } from "../mentions.ts";
 import { rewrite, type Path } from "../tree.ts";
 import { checkScript } from "./allow-list.ts";
 import { abridge } from "./brevity.ts";
-import { Census, isPackages } from "./census.ts";
+import { Census, isInOwnFile, isPackages } from "./census.ts";
 import { hoistDeclarations } from "./hoisting.ts";
 import { inlineFunctions } from "./inlining.ts";
 import { Rarity } from "./rare.ts";
@@ -81,10 +81,10 @@ export function minifyProgram(
   const census = new Census(ast);
   const rarity = new Rarity(ast, census, kept);
   inlineFunctions(ast, census, rarity, kept);
-  const isRare = (path: Path): boolean => isPackages(path.node) && rarity.covers(path);
+  // Beside machine code, none of the package's own script runs often.
+  const isRare = (path: Path): boolean => (hasMachineCode && isInOwnFile(path.node)) || (isPackages(path.node) && rarity.covers(path));
   abridge(ast, isRare);
   rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path, isRare));
-  // Beside machine code the package's script runs too seldom for an alias to be worth its RAM.
   hoistDeclarations(ast, aliasBuiltIns(ast, isFirmware, hasMachineCode ? ({ node }) => isPackages(node) : isRare));
   const props = Object.fromEntries([...globalNames(ast, kept)].map(([name, short]) => [`$${name}`, short]));
   const { code, map } = run(ast, {

@@ -17,7 +17,7 @@ export function endFunction(code: Lowering, mark: Value, result: Value): Value {
   if (!code.makesText || code.isOnMemory) return result;
   const { type } = result;
   if (type.body?.kind === "text")
-    return type.knowns.length > 0 ? result : { ...code.library("keepText", mark, result), type };
+    return type.knowns.length > 0 ? result : { ...code.library("keepText", result, mark), type };
   if (type.body?.kind !== "record") releaseText(code, mark);
   return result;
 }

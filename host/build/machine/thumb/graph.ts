@@ -139,6 +139,8 @@ export class Procedure {
   returns = true;
   throws = true;
   writes = true;
+  /** Of the data at constant addresses, all that a call which returns may have stored to, if that is known. */
+  changes: ReadonlySet<Data> | undefined;
   /** A call can be left out if its results are not used. */
   isPure = false;
 

@@ -5,6 +5,7 @@ import { callsStart, workOf } from "../../../../runtime/activities/work.ts";
 import type { Lasting } from "../../../../runtime/model/activity.ts";
 import type { Port } from "../../../../runtime/network/network.ts";
 import { arrayOf, asStatements, expression, statement, statements } from "../../language/tree.ts";
+import { hasOnlyOwnCode } from "../reflect/authorship.ts";
 import { areSame } from "../shapes.ts";
 import { invoke } from "../specialise/rewrite.ts";
 import { code, Effects, INSTANCE } from "../specialise/values.ts";
@@ -42,10 +43,7 @@ export function createDrivers(module: Module, outcome: Outcome): Statement[] {
     const { scriptSide, firstDriver } = task.setting;
     const streams = "streaming" in task.activity! && task.activity.streaming === true;
     const [onResult, onFailure] = outcomePorts(task).map((port, place) => {
-      const isTrusted =
-        place === TASK_OUTPUT.failure &&
-        !task.activities.some((activity) => callsStart(workOf(activity as Lasting<never, unknown>).work));
-      const body = [...(isTrusted ? [] : checked(module, task, port)), ...outcome(task, port, place === 0 && !streams)];
+      const body = [...checked(module, task, port), ...outcome(task, port, place === 0 && !streams)];
       const name = scriptSide.declare("outcome", [GIVEN], body);
       return expression`${name}(${scriptSide.arguments([GIVEN], firstDriver ? expression`$task - ${firstDriver}` : expression`$task`)})`;
     });
@@ -60,12 +58,16 @@ export function createDrivers(module: Module, outcome: Outcome): Statement[] {
   return statements`${linker.shared("drivers")} = $createDrivers(${lists}, $executor, ${onOutcome})`;
 }
 
-/** The link brings only values of a port's type, but a driver may report anything. */
-function checked(module: Module, task: Kind, { type }: Port): Statement[] {
+/** The link brings only values of a port's type, but a user's driver may report anything. */
+function checked(module: Module, task: Kind, port: Port): Statement[] {
   const { linker } = module;
+  const { type } = port;
+  const assignments = task.activities.map((activity) => workOf(activity as Lasting<never, unknown>));
+  if (port === task.atom.outputs[TASK_OUTPUT.failure] && !assignments.some(({ work }) => callsStart(work))) return [];
+  const given = type.kind === "float" && hasOnlyOwnCode(assignments) ? expression`+${GIVEN}` : GIVEN;
   const effects = new Effects(task.isShared ? undefined : [blame(module, task)]);
   const isIgnored = type.kind === "bool" && !task.activity?.result;
-  const value = isIgnored ? expression`!!${GIVEN}` : linker.nodeOf(narrowed(type, code(GIVEN), linker, effects));
+  const value = isIgnored ? expression`!!${GIVEN}` : linker.nodeOf(narrowed(type, code(given), linker, effects));
   return asStatements([...(effects.mayThrow ? [blame(module, task)] : []), expression`${GIVEN} = ${value}`]);
 }
 

@@ -44,18 +44,33 @@ export function sinkLoads(procedure: Procedure, use: DataUse): void {
       if (waiting.length > 0) {
         if (node.operation === "store") waiting.filter((load) => mayOverlap(load, node, use)).forEach(place);
         else if (node.operation === "callOut" || node.callee) {
-          if (node.callee?.writes !== false || block.exit.kind === "guard") [...waiting].forEach(place);
+          waiting.filter((load) => block.exit.kind === "guard" || mayChange(node, load, use)).forEach(place);
         }
         node.args.forEach(place);
       }
       nodes.push(node);
     }
 
-    const onward = (load: Node): Block | undefined =>
-      block.exit.edges.find(({ to }) => to.incoming.length === 1 && dominates(to, latest.get(load)!))?.to;
+    const next = directlyAfter(block);
+    const onward = (load: Node): Block | undefined => next.find((to) => dominates(to, latest.get(load)!));
     block.exit.args.forEach(place);
     waiting.filter((load) => !latest.has(load) || !onward(load)).forEach(place);
     for (const load of waiting) arriving.set(onward(load)!, [...(arriving.get(onward(load)!) ?? []), load]);
     block.nodes = nodes;
   }
+}
+
+function mayChange({ callee }: Node, load: Node, use: DataUse): boolean {
+  if (callee?.writes === false) return false;
+  const { data } = load.args[0]!;
+  return !data || !use.isPrivate(data) || !callee?.changes || callee.changes.has(data);
+}
+
+/** The blocks that can be reached only from this one, with nothing done on the way. */
+function directlyAfter(block: Block): Block[] {
+  const successors = ({ exit }: Block): Block[] => exit.edges.map(({ to }) => to);
+  const own = successors(block).filter(({ incoming }) => incoming.length === 1);
+  const ways = [block, ...own.filter(({ nodes }) => nodes.length === 0)];
+  const joins = ways.flatMap(successors).filter((to) => to !== block && to.incoming.every(({ from }) => ways.includes(from)));
+  return [...joins.filter((to) => !own.includes(to)), ...own];
 }

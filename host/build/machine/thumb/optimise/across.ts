@@ -43,6 +43,21 @@ export function findDataUse(procedures: readonly Procedure[], shared: readonly D
   };
 }
 
+/** Procedures come callees first. */
+export function findChanges(procedures: readonly Procedure[]): void {
+  for (const procedure of procedures) {
+    const changes = new Set<Data>();
+    let isKnown = procedure.blocks.every(({ exit }) => exit.kind !== "guard");
+    forEachNode(procedure, ({ operation, args, callee }) => {
+      if (operation === "store" && args[0]!.data) changes.add(args[0]!.data);
+      // Script may call back.
+      if (operation === "callOut" || (callee?.returns && !callee.changes)) isKnown = false;
+      if (callee?.returns) callee.changes?.forEach((data) => changes.add(data));
+    });
+    procedure.changes = isKnown ? changes : undefined;
+  }
+}
+
 /** Whether a procedure loads what never changes, or stores what is never loaded. */
 export function hasNeedlessAccess({ blocks }: Procedure, use: DataUse): boolean {
   const isNeedless = (node: Node): boolean => {

@@ -13,7 +13,7 @@ import {
   withResults,
   wordNode,
 } from "../graph.ts";
-import { callSites, findDataUse, hasNeedlessAccess, mergeEqualProcedures, trimSignature } from "./across.ts";
+import { callSites, findChanges, findDataUse, hasNeedlessAccess, mergeEqualProcedures, trimSignature } from "./across.ts";
 import { removeDeadCode, removeRedundantParameters } from "./dead.ts";
 import { mergeBlocks, threadJumps } from "./flow.ts";
 import { inlineCalls } from "./inline.ts";
@@ -57,6 +57,7 @@ export function optimise(program: Program): Optimised {
     for (const procedure of reached()) if (grown.has(procedure)) simplify(procedure, use);
     if (!trimmed && grown.size === 0) break;
   }
+  findChanges(reached());
   return { roots, procedures: reached(), use };
 }
 
