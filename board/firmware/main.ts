@@ -154,7 +154,15 @@ function textNamed(name: string): string {
   if (name === MANIFEST) return chipdevs.manifest();
   if (name === FAULT) return btoa(fault || keptFault());
   if (KEEPS_LATEST && name === LATEST) return listLatest();
-  return [faultLength, keptLength, executor.health.join(), lateCount, silences, staleTotal, HAS_INLETS ? staleCounts.join() : ""].join();
+  return [
+    faultLength,
+    keptLength,
+    executor.health.join(),
+    lateCount,
+    silences,
+    staleTotal,
+    HAS_INLETS ? staleCounts.join() : "",
+  ].join();
 }
 
 const program: Program = {

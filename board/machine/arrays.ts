@@ -1,6 +1,6 @@
 // Arrays' items and methods. Each kind of array gets its own copy, and here an index is never checked unless it says so.
 import { asLength, headerOf, isBelow, itemSize, pokeWord } from "./intrinsics.ts";
-import { replaceItems, replaceTexts } from "./memory/lists.ts";
+import { putTextIn, replaceItems, replaceTexts } from "./memory/lists.ts";
 
 type Visitor<Item, Result> = (item: Item, index: number, array: readonly Item[]) => Result;
 
@@ -23,6 +23,8 @@ export function setItem<Item>(array: (Item | undefined)[], index: number, value:
   if (index < 0) throw new Error("an array's index must be a whole number, and not negative");
   putItem(array, index, value);
 }
+
+export const putText = (array: string[], index: number, text: string): void => putTextIn(headerOf(array), index, text);
 
 /** A hole is undefined. */
 export function putItem<Item>(array: (Item | undefined)[], index: number, value: Item): void {

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { INTERRUPTED, OUT_OF_MEMORY } from "../../board/firmware/faults.ts";
 import { bundle } from "../../host/build/bundle.ts";
+import { SUPERVISOR_SETTINGS } from "../support/boards.ts";
 import { packageFile } from "../../host/support/package-files.ts";
 import { runOnEspruinoArm } from "../support/espruino-arm.ts";
 
@@ -24,7 +25,7 @@ const PROGRAM = `import { port, supervise } from ${JSON.stringify(packageFile("b
   });`;
 
 it("a fixed heap that really runs out leaves the outputs safe, and is reported", { tags: "espruino-arm" }, async () => {
-  const { code } = await bundle({ entry: "main", modules: { main: { code: PROGRAM } } });
+  const { code } = await bundle({ entry: "main", modules: { ...SUPERVISOR_SETTINGS, main: { code: PROGRAM } } });
   expect(await runOnEspruinoArm(SURROUNDINGS + code, 100_000)).toContain(`${OUT_OF_MEMORY},false`);
 });
 
@@ -44,7 +45,7 @@ it(
   "a stack that overflows in the port's handler leaves the board safe and listening",
   { tags: "espruino-arm" },
   async () => {
-    const { code } = await bundle({ entry: "main", modules: { main: { code: OVERFLOWING } } });
+    const { code } = await bundle({ entry: "main", modules: { ...SUPERVISOR_SETTINGS, main: { code: OVERFLOWING } } });
     const printed = await runOnEspruinoArm(`${SURROUNDINGS}chipdevs.port = "LoopbackA";${code}`, 100_000);
     expect(printed).toMatch(
       new RegExp(`safe,Error: Too much recursion.* \\(stray\\),safe,${INTERRUPTED} \\(stray\\),H`),

@@ -26,7 +26,8 @@ describe("a bundle of the executor", () => {
   });
 });
 
-const build = async (code: string) => (await bundle({ entry: "main", modules: { main: usersModule(code, resolve("user.ts")) } })).code;
+const build = async (code: string) =>
+  (await bundle({ entry: "main", modules: { main: usersModule(code, resolve("user.ts")) } })).code;
 /** As the package's own code, or what it generates. */
 const buildOwn = async (code: string) => (await bundle({ entry: "main", modules: { main: { code } } })).code;
 

@@ -22,10 +22,12 @@ export const DEVICES = {
 
 const scripts = {};
 
+export const SUPERVISOR_SETTINGS = { "chipdevs:settings": { code: "export const HAS_TELNET = true;" } };
+
 /** A program for Espruino, in which "chipdevs:cipher" is the module of this name. */
 export function scriptWith(cipher: string, path: string) {
   const code = `export * from ${JSON.stringify(packageFile(`board/firmware/ciphers/${cipher}.ts`))};`;
-  const options = { entry: packageFile(path), modules: { "chipdevs:cipher": { code }, "chipdevs:settings": { code: "export const HAS_TELNET = true;" } } };
+  const options = { entry: packageFile(path), modules: { "chipdevs:cipher": { code }, ...SUPERVISOR_SETTINGS } };
   const machine = cipher === "compiled" ? { scratchBytes: 64 } : undefined;
   return (scripts[cipher + path] ??= bundle({ ...options, machine }));
 }

@@ -72,6 +72,12 @@ export function setTextIn(header: number, index: number, text: string): void {
   storeText(replaceTexts(header, index, 1, wordsFor(textLength(text))), text, textLength(text));
 }
 
+/** Any items that are missing before it are empty. */
+export function putTextIn(header: number, index: number, text: string): void {
+  while (countTexts(header) <= index) replaceTexts(header, countTexts(header), 0, 1);
+  setTextIn(header, index, text);
+}
+
 /** The variable of a text whose room is taken on request holds its address. Until then it is itself an empty text. */
 export const requestedText = (variable: number): number => peekWord(variable) || variable;
 

@@ -25,8 +25,9 @@ export function shortenKeys(program: ES.Program, kinds: Kinds): void {
   const isDrivers = ({ properties }: ES.ObjectExpression): boolean =>
     (properties as ES.Property[]).some(
       (member) =>
-        keyOf(member) === "isServing" || /^(?:begin|report)$/.test(keyOf(member) ?? "") &&
-        kinds.all(member.value, (made) => isFunction(made) && isOwn(made)),
+        keyOf(member) === "isServing" ||
+        (/^(?:begin|report)$/.test(keyOf(member) ?? "") &&
+          kinds.all(member.value, (made) => isFunction(made) && isOwn(made))),
     );
 
   walk(program, (node, { parent }) => {

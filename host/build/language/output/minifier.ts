@@ -82,7 +82,8 @@ export function minifyProgram(
   const rarity = new Rarity(ast, census, kept);
   inlineFunctions(ast, census, rarity, kept);
   // Beside machine code, none of the package's own script runs often.
-  const isRare = (path: Path): boolean => (hasMachineCode && isInOwnFile(path.node)) || (isPackages(path.node) && rarity.covers(path));
+  const isRare = (path: Path): boolean =>
+    (hasMachineCode && isInOwnFile(path.node)) || (isPackages(path.node) && rarity.covers(path));
   abridge(ast, isRare);
   rewrite(ast, (node, path) => repair(node, path) ?? tune(node, path, isRare));
   hoistDeclarations(ast, aliasBuiltIns(ast, isFirmware, hasMachineCode ? ({ node }) => isPackages(node) : isRare));

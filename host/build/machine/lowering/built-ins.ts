@@ -4,7 +4,7 @@ import type { Conversion } from "../ir.ts";
 import { lookUp } from "../../language/built-ins.ts";
 import { isUsers } from "../../language/modules.ts";
 import { INT32, integers, isNullish, isNumeric, NUMBER, rangeOf, typeOf, Untypable } from "../typing/types.ts";
-import { append, toBoolean, toInt32, toNumber, toOperand } from "./coercions.ts";
+import { append, isOptionalText, toBoolean, toInt32, toNumber, toOperand } from "./coercions.ts";
 import { byKind, dispatch } from "./kinds.ts";
 import type { LibraryName, Lowering } from "./lowering.ts";
 import { doubleOf, shapeOf, wordOf } from "./memory.ts";
@@ -194,7 +194,7 @@ export function callMethod(
         append(
           code,
           append(code, text, constant(index ? "," : "")),
-          item.type.knowns.some(isNullish) ? shown(item) : item,
+          item.type.knowns.some(isNullish) && !isOptionalText(item) ? shown(item) : item,
         ),
       constant(""),
     );

@@ -91,6 +91,10 @@ export function toInt32(code: Lowering, value: Value): Value {
 export const isTextual = ({ type }: Value): boolean =>
   type.body?.kind === "text" || type.knowns.some((known) => typeof known === "string");
 
+/** The word for undefined reads as an empty text, which is how `join` shows it. Our own code adds it to no other. */
+export const isOptionalText = ({ type }: Value): boolean =>
+  type.body?.kind === "text" && type.knowns.length === 1 && type.knowns[0] === undefined;
+
 /** The text with a value added to its end. Of numbers it writes only whole ones, so it is not for users' code. */
 export function append(code: Lowering, text: Value, value: Value): Value {
   const [before, known] = [primitiveOf(text), primitiveOf(value)];
@@ -102,6 +106,7 @@ export function append(code: Lowering, text: Value, value: Value): Value {
   if (known?.value === "") return text;
   if (before?.value === "" && value.type.body?.kind === "text" && value.type.knowns.length === 0) return value;
   const start = code.convert(text, TEXT);
+  if (code.isTrusted && isOptionalText(value)) return code.library("appendText", start, { ...value, type: TEXT });
   const ofBody = (present: Value): Value => {
     const { kind } = present.type.body!;
     if (kind === "integer" || kind === "double") return code.library("appendNumber", start, present);

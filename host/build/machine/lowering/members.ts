@@ -3,8 +3,9 @@ import type * as ES from "estree";
 import { isGenerated } from "../../language/linking/origins.ts";
 import { INSTANCE } from "../../program/specialise/values.ts";
 import { word } from "../ir.ts";
-import { constantOf, isNullish, isNumeric, NAMES, rangeOf, Untypable } from "../typing/types.ts";
+import { constantOf, isNullish, isNumeric, NAMES, rangeOf, TEXT, Untypable } from "../typing/types.ts";
 import { toInt32, toNumber, toOperand } from "./coercions.ts";
+import { holdsTexts } from "../layout.ts";
 import { byKind, dispatch, withoutKnowns } from "./kinds.ts";
 import type { Lowering } from "./lowering.ts";
 import { fieldSlot, lengthOf, load, loadItem, shapeOf, store, storeItem, wordOf } from "./memory.ts";
@@ -78,7 +79,7 @@ function item(code: Lowering, owner: Value, key: Value): Value {
   }
   if (!hasItems(owner)) throw new Untypable("it computes the name of a member");
   if (isInRange(code, owner, key)) return loadItem(code, owner, toInt32(code, key));
-  return code.library("itemAt", owner, wholeIndex(code, key));
+  return code.library("itemAt", owner, itemIndex(code, key));
 }
 
 /** The package's own code reads past the end only of a plain array that grows. */
@@ -94,6 +95,11 @@ function isInRange(code: Lowering, array: Value, index: Value): boolean {
 function findsInstance(node: ES.Node): boolean {
   const index = node.type === "MemberExpression" && isGenerated(node) ? node.property : undefined;
   return index?.type === "Identifier" && index.name.startsWith(INSTANCE.name);
+}
+
+/** The package's own code gives an array only whole indexes. */
+function itemIndex(code: Lowering, key: Value): Value {
+  return code.isTrusted && key.type.knowns.length === 0 ? toInt32(code, key) : wholeIndex(code, key);
 }
 
 /** The index as an integer, which is negative if it names no item. */
@@ -142,11 +148,13 @@ function writeItem(code: Lowering, array: Value, key: Value, value: Value): void
   // An array that starts empty can only be filled by growing.
   const mustGrow = !code.isInLibrary && !shape.isTyped && rangeOf(shape.length)!.min === 0;
   if (!mustGrow && isInRange(code, array, key)) storeItem(code, array, toInt32(code, key), stored);
+  else if (code.isTrusted && holdsTexts(shape))
+    code.library("putText", array, itemIndex(code, key), code.convert(stored, TEXT));
   else
     code.library(
       shape.isTyped ? "setTypedItem" : code.isTrusted ? "putItem" : "setItem",
       array,
-      wholeIndex(code, key),
+      itemIndex(code, key),
       stored,
     );
 }

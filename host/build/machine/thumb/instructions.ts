@@ -148,9 +148,12 @@ export const isReturn = (code: number): boolean => (code & 0xff00) === 0xbd00 ||
 
 export const isCallByRegister = (code: number): boolean => (code & 0xff87) === 0x4780;
 
+/** `ldr` or `str` at an offset from sp. */
+export const isSlotAccess = (code: number): boolean => (code & 0xf000) === 0x9000;
+
 /** Whether an instruction reads sp or reaches memory by it, other than to push or pop. */
 export const usesStack = (code: number): boolean =>
-  (code & 0xf000) === 0x9000 || (code & 0xf800) === 0xa800 || (code & 0xfc78) === (0x4400 | (SP << 3));
+  isSlotAccess(code) || (code & 0xf800) === 0xa800 || (code & 0xfc78) === (0x4400 | (SP << 3));
 
 export const movesLink = (code: number): boolean => code === move(LR, 0) || code === move(0, LR);
 

@@ -71,6 +71,8 @@ function directlyAfter(block: Block): Block[] {
   const successors = ({ exit }: Block): Block[] => exit.edges.map(({ to }) => to);
   const own = successors(block).filter(({ incoming }) => incoming.length === 1);
   const ways = [block, ...own.filter(({ nodes }) => nodes.length === 0)];
-  const joins = ways.flatMap(successors).filter((to) => to !== block && to.incoming.every(({ from }) => ways.includes(from)));
+  const joins = ways
+    .flatMap(successors)
+    .filter((to) => to !== block && to.incoming.every(({ from }) => ways.includes(from)));
   return [...joins.filter((to) => !own.includes(to)), ...own];
 }

@@ -129,7 +129,15 @@ function formOf(sequence: readonly Item[]): Form | undefined {
   const firstCall = sequence.findIndex(isCall);
   if (firstCall < 0) return "leaf";
   if (firstCall === sequence.length - 1 && last.kind === "call") return "prelude";
-  return sequence.some(usesStack) ? undefined : "framed";
+  return sequence.every((item) => !usesStack(item) || belowFrame(item)) ? "framed" : undefined;
+}
+
+/** A load or store by sp, as it is in a routine that has pushed the smallest frame, if it still reaches. */
+function belowFrame({ kind, value }: Item): Item | undefined {
+  const words = thumb.countRegisters(thumb.SMALLEST_FRAME);
+  return kind === "plain" && thumb.isSlotAccess(value) && (value & 0xff) + words <= 0xff
+    ? plain(value + words)
+    : undefined;
 }
 
 function replace(copies: readonly Item[][], form: Form, replacements: Map<Item, Item[]>): Section | undefined {
@@ -153,7 +161,7 @@ function replace(copies: readonly Item[][], form: Form, replacements: Map<Item, 
     prelude: () => [...kept.slice(0, -1), new Item("tailCall", 0, kept.at(-1)!.target)],
     framed: () => [
       plain(thumb.push(thumb.SMALLEST_FRAME)),
-      ...kept,
+      ...kept.map((item) => belowFrame(item) ?? item),
       plain(thumb.pop(thumb.SMALLEST_FRAME | (1 << thumb.PC))),
     ],
   }[form]();

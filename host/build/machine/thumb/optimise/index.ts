@@ -13,7 +13,14 @@ import {
   withResults,
   wordNode,
 } from "../graph.ts";
-import { callSites, findChanges, findDataUse, hasNeedlessAccess, mergeEqualProcedures, trimSignature } from "./across.ts";
+import {
+  callSites,
+  findChanges,
+  findDataUse,
+  hasNeedlessAccess,
+  mergeEqualProcedures,
+  trimSignature,
+} from "./across.ts";
 import { removeDeadCode, removeRedundantParameters } from "./dead.ts";
 import { mergeBlocks, threadJumps } from "./flow.ts";
 import { inlineCalls } from "./inline.ts";
