@@ -6,7 +6,7 @@ declare const require: Require;
 declare function setTimeout(code: string, milliseconds: number): void;
 
 /** More than a program writes between one boot and the next. */
-const ROOM = 256 + FAULT_ROOM;
+const ROOM = 192 + FAULT_ROOM;
 
 const storage = require("Storage");
 const stats = storage.getStats();

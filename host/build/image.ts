@@ -37,9 +37,9 @@ export interface Image {
 }
 
 /** What must stay free beside a new slot: its own header, its seal, and the records that a program writes as it boots. */
-export const RUNNING_ROOM = 384 + FAULT_ROOM;
+export const RUNNING_ROOM = 320 + FAULT_ROOM;
 /** The same, with room for a radio's settings and the script of a trial. */
-export const UPDATING_ROOM = RUNNING_ROOM + 640;
+export const UPDATING_ROOM = RUNNING_ROOM + 704;
 /** The same, with room to install the loader too. */
 export const INSTALLING_ROOM = 2048;
 

@@ -22,7 +22,7 @@ export function crossingsIn(program: ES.Program, entries: readonly MachineEntry[
 
   walk(program, (node, path) => {
     if (isSite(path)) sites.push(path);
-    if (node.type === "ArrayExpression" && path.key === "arguments") lists.push(node);
+    if (node.type === "ArrayExpression") lists.push(node);
     // As `entryAt(stub, offset)`.
     if (node.type !== "VariableDeclarator" || node.init?.type !== "CallExpression") return;
     const [stub, offset] = node.init.arguments.map((given) => given.type === "Literal" && given.value);

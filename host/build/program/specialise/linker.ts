@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type * as ES from "estree";
 import {
   arrayOf,
@@ -10,7 +11,7 @@ import {
   statements,
 } from "../../language/tree.ts";
 import { reflect, reflectAlike, type AnyFunction, type Reflection } from "../reflect/reflection.ts";
-import { areSame, filled, shapesOf } from "../shapes.ts";
+import { areSame, filled, shapesOf, type Shape } from "../shapes.ts";
 import { Declarations } from "./declarations.ts";
 import { arrayNode, membersOf, objectNode, type Links } from "./objects.ts";
 import { INSTANCE, Unsupported, type Value } from "./values.ts";
@@ -160,11 +161,26 @@ export class Linker extends Declarations {
       const shape = shapes.find(({ holes }) => holes.has(instance))!;
       return filled(shape, (_, hole) => this.link(shape.holes.get(instance)![hole]));
     };
-    const items =
-      shapes.length > 1 ? objects.flatMap((_, at) => alone(at)) : filled(shapes[0]!, (values) => this.element(values));
+    const items = shapes.length > 1 ? objects.flatMap((_, at) => alone(at)) : [this.eachOf(shapes[0]!)];
     for (const object of objects) this.unfinished.delete(object);
     if (shapes.length > 1) this.run(statements`var ${name} = ${arrayOf(items)}`);
     else this.tabulate(name, objects.length, items[0]!);
+  }
+
+  /** An expression for each instance's object. Members that are always equal, as a chip's claim and pin are, share a list. */
+  private eachOf(shape: Shape<ES.Expression>): ES.Expression {
+    const columns: (readonly unknown[])[] = [];
+    filled(shape, (values) => (columns.push(values), primitive(undefined)));
+    const isRepeated = (values: readonly unknown[]): boolean =>
+      !areSame(values) &&
+      values.every(isPrimitive) &&
+      columns.filter((other) => isDeepStrictEqual(other, values)).length > 1;
+    const repeated = columns.find(isRepeated);
+    const shared = repeated && this.variable("member", undefined);
+    const [item] = filled(shape, (values) =>
+      shared && isDeepStrictEqual(values, repeated) ? { ...shared } : this.element(values),
+    );
+    return shared ? expression`${shared} = ${this.element(repeated)}, ${item!}` : item!;
   }
 
   private linkFunction(fn: AnyFunction): ES.Identifier {

@@ -20,7 +20,7 @@ import {
 } from "../graph.ts";
 import type { HelperName } from "../library/index.ts";
 import { removeDeadCode } from "../optimise/dead.ts";
-import { doubleAt, halvesOf } from "../optimise/fold.ts";
+import { doubleAt, halvesOf, isPowerOfTwo } from "../optimise/fold.ts";
 import type { DataUse } from "../optimise/memory.ts";
 import { ANCHORS, type Places } from "../places.ts";
 import { isGuarded } from "./convention.ts";
@@ -108,7 +108,8 @@ function chooseBase(access: Node): void {
   const anchor = ANCHORS.find(
     ({ address }) => address.data === array.data && offsetFits(access, offset - address.value),
   );
-  if (anchor) {
+  // An index can be added to r7 by the access itself.
+  if (anchor && offset !== 0) {
     base.args = [index, anchor.address];
     access.value = offset - anchor.address.value;
   } else if (array.data || access.value === 0) {
@@ -127,9 +128,17 @@ function shortenOperand(node: Node): void {
   node.args = [node.args[0]!, node.args[1]!, subtracted === undefined ? node.args[3]! : halvesOf(-subtracted)[1]!];
 }
 
+/** To find whether any of a word's low bits are set, it is enough to shift the others out. */
+function shiftOutRest(tested: Node): void {
+  const mask = tested.operation === "&" && tested.uses === 1 ? tested.args[1]! : undefined;
+  if (!mask || !isWord(mask) || mask.value <= 0 || !isPowerOfTwo(mask.value + 1)) return;
+  Object.assign(tested, { operation: "<<", args: [tested.args[0]!, wordNode(Math.clz32(mask.value))] });
+}
+
 function chooseComparison(exit: Exit): void {
   const [low, high, otherLow, otherHigh] = exit.args as [Node, Node, Node, Node];
   if (exit.domain !== "double") {
+    if (high === wordNode(0) && (exit.outcomes === EQUAL || exit.outcomes === (LESS | GREATER))) shiftOutRest(low);
     // Against 0, a comparison can often be left out. Against -1 or 256 it takes one more instruction.
     if (exit.domain === "unsigned" || !isWord(high)) return;
     const splitsAbove = exit.outcomes === GREATER || exit.outcomes === (LESS | EQUAL);
