@@ -80,8 +80,10 @@ export function keyOf({ kind, value, register, target }: Item): number | undefin
   if (kind === "plain") return value;
   if (kind === "call") return 0x10000 + 2 * target!.id;
   if (kind === "tailCall") return 0x10001 + 2 * target!.id;
-  return kind === "literal" ? -1 - (8 * (value >>> 0) + register) : undefined;
+  const loaded = 2 * (8 * (value >>> 0) + register);
+  // In compiled code, every address is one in the constants.
+  return kind === "literal" ? -1 - loaded : kind === "address" ? -2 - loaded : undefined;
 }
 
 /** Its size in bytes, if what it refers to is near. */
-export const usualSize = ({ kind }: Item): number => (kind === "call" ? 4 : 2);
+export const usualSize = ({ kind }: Item): number => (kind === "call" || kind === "address" ? 4 : 2);
