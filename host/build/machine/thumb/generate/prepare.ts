@@ -29,6 +29,8 @@ import { sinkLoads } from "./sink.ts";
 export function prepare(procedure: Procedure, places: Places, use: DataUse): void {
   for (const block of procedure.blocks) if (block.exit.kind === "switch") lowerSwitch(block);
   survey(procedure);
+  // This counts uses afresh, of which the comparisons have added some.
+  removeDeadCode(procedure);
   keepCatcher(procedure);
   sinkLoads(procedure, use);
   for (const block of procedure.blocks) {
