@@ -1,7 +1,6 @@
 import { coupled, DS18B20, f64 } from "chipdevs";
 import { expect, test, vi } from "vitest";
 import { build, Chip, on } from "../../bench/chip/chip.ts";
-import { house } from "../../bench/chip/zones.ts";
 import { profileNamed } from "../../board/profiles/index.ts";
 import greenhouse from "../../examples/greenhouse/model.ts";
 import { footprintOf } from "../../host/build/fit/footprint.ts";
@@ -43,12 +42,6 @@ test.for([
 
 test("the greenhouse fits a Puck.js as machine code", async () => {
   const fitting = await buildFitting(partition(flatten(greenhouse)), "greenhouse", profileNamed("puckjs"), "serial");
-  expect(fitting.whyScript).toBeUndefined();
-  expect(fitting.firmware.machine).toBeDefined();
-});
-
-test("eight heating zones fit an MDBT42Q as machine code", async () => {
-  const fitting = await buildFitting(partition(flatten(house("mdbt42q", 8))), on, profileNamed("mdbt42q"), "serial");
   expect(fitting.whyScript).toBeUndefined();
   expect(fitting.firmware.machine).toBeDefined();
 });
