@@ -21,7 +21,7 @@ export interface Import {
   readonly name: string;
 }
 
-export type Variable = ScopeManager["scopes"][number]["variables"][number];
+export type Variable = NonNullable<ReturnType<ScopeManager["scopes"][number]["set"]["get"]>>;
 
 export interface Source {
   readonly id: string;
