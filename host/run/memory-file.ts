@@ -81,7 +81,11 @@ function read(file: string): Values {
   let problem = "it is not a file of persistent values";
   try {
     const { format, values } = JSON.parse(readFileSync(file, "utf8")) as { format: unknown; values: Values | null };
-    if (format === FORMAT && values && typeof values === "object") return values;
+    if (format === FORMAT && values && typeof values === "object") {
+      const wrong = Object.keys(values).find((key) => !key.endsWith(`: ${typeof numberOrAsIs(values[key])}`));
+      if (wrong === undefined) return values;
+      problem = `"${wrong}" cannot be ${JSON.stringify(values[wrong])}`;
+    }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT") return {};

@@ -52,6 +52,11 @@ describe("the host's persistent values", () => {
     await expect(start(saved(text))).rejects.toThrow("it is not a file of persistent values");
   });
 
+  it.each(["3", null, true])("are not silently lost with a number that has been edited to %j", async (value) => {
+    const text = JSON.stringify({ format: "chipdevs memory 1", values: { "unit.state(count): number": value } });
+    await expect(start(saved(text))).rejects.toThrow(`"unit.state(count): number" cannot be ${JSON.stringify(value)}`);
+  });
+
   it("say once that they cannot be stored, and the run goes on", async () => {
     const file = newFile("json");
     mkdirSync(`${file}.draft`);
