@@ -1,5 +1,5 @@
 // A board with nobody near it: what it does after a fault, and how seldom it wakes on a battery.
-import { atomic, bool, coupled, f64, Relay } from "chipdevs";
+import { atomic, bool, coupled, f64, Relay, schedule, tunable } from "chipdevs";
 import { describe, expect, test } from "vitest";
 import { profileNamed } from "../../board/profiles/index.ts";
 import { Site } from "../support/simulated/site.ts";
@@ -105,6 +105,33 @@ describe("on a battery", () => {
     const { site, wakesIn } = await onBattery(logger, form);
     await site.pass(10);
     expect(await wakesIn(3600)).toBe(6 + 120);
+  });
+
+  test.for(["script", "machine"])("in %s a log and the time of day add no wake-up, and a store one", async (form) => {
+    const Counter = atomic({
+      params: { step: tunable(1, { min: 0, max: 9, persist: true }) },
+      outputs: { out: f64 },
+      state: { count: 0 },
+      persist: { fields: ["count"], every: 1_800_000 },
+      start: (m) => m.holdIn("waiting", 600_000),
+      output: (m) => m.outputs.out.send(m.state.count),
+      internal(m) {
+        m.state.count += m.params.step;
+        m.holdIn("waiting", 600_000);
+      },
+    });
+    const Daylight = schedule(bool, { zone: "UTC", at: { "00:00": true }, unknown: false });
+    const model = coupled({ outputs: { out: f64, day: bool } }, ({ add, connect, outputs }) => {
+      connect(add("counter", Counter, { on: "board" }).out, outputs.out, { log: 100 });
+      connect(add("daylight", Daylight, { on: "board" }).out, outputs.day);
+    });
+    const { site, wakesIn } = await onBattery(model, form);
+    await site.startHost({ date: Date.UTC(2031, 2, 1, 12) });
+    await site.pass(5);
+    expect(site.values("day").at(-1)).toBe(true);
+    site.wire.silence(true);
+    await site.pass(40);
+    expect(await wakesIn(3600)).toBe(6 + 120 + 2);
   });
 
   test("its UART is on only while an adapter holds RX high", async () => {
