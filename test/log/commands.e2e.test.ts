@@ -21,10 +21,12 @@ function chipdevs(changes: Record<string, string>, ...command: string[]) {
   };
 }
 
-test("the logger keeps a week on a Puck.js with Bluetooth", () => {
-  const { status, stdout, stderr } = chipdevs({}, "build", "--bluetooth");
+test("the logger keeps a week on a Puck.js with Bluetooth, on its battery", () => {
+  const { status, stdout, stderr } = chipdevs({}, "build");
   expect([status, stderr]).toEqual([0, ""]);
   expect(stdout).toMatch(/Log +1,014 messages of 8 bytes in 3 pages; at 144 a day that is 7 days/);
+  expect(stdout).toMatch(/Link .*at 6600 baud/);
+  expect(stdout).toMatch(/Awake +about 126 times an hour/);
 });
 
 test("a log that does not fit is refused", () => {
