@@ -141,7 +141,7 @@ function answerSeldom(fields: readonly string[]): string {
   "rare";
   if (fields[KIND] === RESTART) {
     // The answer has to leave first, and a request arrives with much of the stack in use.
-    setTimeout(() => restart(program, +fields[RestartField.hold]!), 0);
+    setTimeout(() => restart(program, { hold: +fields[RestartField.hold]! }), 0);
     return "";
   }
   const from = +fields[ReadField.from]!;

@@ -1,6 +1,7 @@
 // After a fault a board keeps its report, and starts again, later each time, until it gives up.
-import { RESTARTS } from "chipdevs:settings";
+import { LOGS, RESTARTS } from "chipdevs:settings";
 import type { Require } from "../platform.ts";
+import { datedClock } from "./link/log.ts";
 import { FAULT_RECORD, FAULT_ROOM } from "./slots.ts";
 import { faultsInARow, restart, type Program } from "./supervisor.ts";
 
@@ -17,7 +18,8 @@ export function recover(program: Program, report: string, time: number): string 
   "rare";
   const earlier = time > AN_HOUR ? 0 : faultsInARow;
   const delay = RESTARTS && earlier < MOST_RESTARTS ? FIRST_DELAY << (2 * earlier) : 0;
-  if (delay) setTimeout(() => restart(program, 0, earlier + 1), delay * 1000);
+  const handover = LOGS ? { hold: 0, faults: earlier + 1, clock: datedClock(time) } : { hold: 0, faults: earlier + 1 };
+  if (delay) setTimeout(() => restart(program, handover), delay * 1000);
   const text = `${delay} ${report}`;
   const storage = require("Storage");
   // A write that has no room would compact Storage, under this very code.

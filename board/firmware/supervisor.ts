@@ -27,12 +27,19 @@ export interface Program {
   readonly fault: (thrown: unknown, isStray?: boolean) => void;
 }
 
+/** What a restart hands on to the next boot. */
+export interface Handover {
+  /** Seconds for which the model waits for a host to start it. */
+  readonly hold: number;
+  readonly faults?: number;
+  /** A reading of the board's clock, and the UTC of its zero in milliseconds, if a log knew that. */
+  readonly clock?: readonly [number, number];
+}
+
 /** One that `restart` has written has a hold, and no time. */
-interface BootRecord {
+interface BootRecord extends Partial<Handover> {
   readonly at: number;
   readonly crashes: number;
-  readonly hold?: number;
-  readonly faults?: number;
 }
 
 const ESCAPE_START = "\x10";
@@ -129,11 +136,11 @@ export function halt(program: Program): void {
   chipdevs.resume = setTimeout(load, RESUME_DELAY);
 }
 
-/** Reboots by way of safe outputs. `hold` is the seconds for which the model then waits for a host to start it. */
-export function restart(program: Program, hold: number, faults?: number): void {
+/** Reboots by way of safe outputs. */
+export function restart(program: Program, handover: Handover): void {
   "rare";
   halt(program);
-  require("Storage").write(BOOT_RECORD, { hold, faults });
+  require("Storage").write(BOOT_RECORD, handover);
   load();
 }
 

@@ -1,5 +1,5 @@
 import { appendFileSync, rmSync } from "node:fs";
-import { AnalogSensor, coupled, f64, Generator, map, record, text, u16, u8 } from "chipdevs";
+import { AnalogSensor, atomic, coupled, f64, Generator, map, record, text, u16, u8 } from "chipdevs";
 import { describe, expect, test } from "vitest";
 import { NO_KEYS } from "../../host/boards/link/handshake.ts";
 import { CellReader } from "../../host/boards/link/log/cells.ts";
@@ -24,13 +24,22 @@ const PAGE_CELLS = 507;
 const byIndex = (index) => index;
 const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
 
+const Failing = atomic({
+  params: { after: 0 },
+  start: (m) => m.holdIn("running", m.params.after),
+  internal() {
+    throw new Error("worn out");
+  },
+});
+
 /** It logs a reading each second, and sends a live message each `beat`. */
-const counter = ({ log = PAGE_CELLS, beat = 1e9 } = {}) =>
+const counter = ({ log = PAGE_CELLS, beat = 1e9, failsAfter = 0 } = {}) =>
   coupled({ outputs: { count: u16, beat: f64 } }, ({ add, connect, outputs }) => {
     const whole = add("whole", map(f64, u16, Math.round), { on });
     connect(add("probe", AnalogSensor, { on, pin: "D2", every: 1000 }).value, whole.in);
     connect(whole.out, outputs.count, { log });
     connect(add("clock", Generator, { on, every: beat }).out, outputs.beat);
+    if (failsAfter) add("pump", Failing, { on, after: failsAfter });
   });
 const COUNTER = counter();
 
@@ -120,6 +129,29 @@ describe("times", () => {
     await cellar.visit(2);
     expect(cellar.entries.filter(({ latest }) => latest)).toEqual([]);
     expect(worstError(cellar)).toBeLessThan(20);
+  });
+
+  test.each(["script", "machine"])("are kept through restarts after faults, in %s", async (form) => {
+    const cellar = await Cellar.build(counter({ failsAfter: 20_500 }), byIndex, {
+      firmware: { form },
+      board: { keepsClock: true },
+    });
+    await cellar.visit(2);
+    await cellar.site.pass(100);
+    await cellar.cutPower(1000);
+    await cellar.visit(4);
+    expect(cellar.entries.length).toBeGreaterThan(50);
+    expect(cellar.entries.filter(({ latest }) => latest)).toEqual([]);
+    expect(worstError(cellar)).toBeLessThan(20);
+  });
+
+  test("are estimates if the clock went back in a restart, as it does at a power cut", async () => {
+    const cellar = await Cellar.build(counter({ failsAfter: 20_500 }), byIndex);
+    await cellar.visit(2);
+    await cellar.site.pass(35);
+    await cellar.cutPower(1000);
+    await cellar.visit(4);
+    expect(cellar.entries[22]).toHaveProperty("latest");
   });
 
   test("are known from the flash on, although no run has come", async () => {

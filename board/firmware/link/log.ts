@@ -1,13 +1,18 @@
 // Messages that wait in flash, in a ring of pages. The board only appends, and renews its oldest page when it must.
 // Each host remembers how far it has read, so taking a message costs no write, and no host can take one from another.
 import { LOG_CELL_BYTES, LOG_PAGE_CELLS, LOG_PAGES, LOG_SIGNATURE, LOG_VALUE_AT } from "chipdevs:settings";
+import { LOGS, ROUGH_CLOCK } from "chipdevs:settings";
 import { LogField } from "../../../runtime/protocol/fields.ts";
 import { VALUE_OFFSET } from "../../../runtime/protocol/layout.ts";
 import { COUNT_BITS, COUNT_MASK, NARROW_CELL, zerosIn } from "../../../runtime/protocol/log.ts";
 import { OVERWRITTEN, Stamp, STAMP_BYTES } from "../../../runtime/protocol/log.ts";
 import type { Ticks } from "../../../runtime/time.ts";
+import type { Require } from "../../platform.ts";
 import { readBytes, renew, serialOf, writeBytes } from "../pages.ts";
-import { FIRST_RECORD } from "../slots.ts";
+import { BOOT_RECORD, FIRST_RECORD } from "../slots.ts";
+import type { Handover } from "../supervisor.ts";
+
+declare const require: Require;
 
 /** How many cells this boot has written. */
 export let logged = 0;
@@ -18,6 +23,22 @@ let serials: number[];
 /** The UTC of model time 0, and the model time at which a host said so. Both are in milliseconds. */
 let origin = 0;
 let toldAt = 0;
+/** The UTC at which the board's clock was 0, from the boot before. It is read before the supervisor replaces it. */
+const clockZero = LOGS && !ROUGH_CLOCK ? inheritClock() : 0;
+
+/** The clock runs on through a restart, and goes back at a power cut. */
+function inheritClock(): number {
+  "rare";
+  const last = require("Storage").readJSON(BOOT_RECORD, true) as Handover | undefined;
+  return last && last.clock && getTime() > last.clock[0] ? last.clock[1] : 0;
+}
+
+/** For the boot after a fault, which would otherwise have no time until a host came. */
+export function datedClock(time: Ticks): [number, number] {
+  "rare";
+  const now = getTime();
+  return [now, origin ? origin + time / 1000 - now * 1000 : clockZero];
+}
 
 function serialFor(cell: number): number {
   return Math.floor(cell / LOG_PAGE_CELLS) + 1;
@@ -49,6 +70,7 @@ export function openLog(): void {
 export function store(place: number, time: Ticks, payload: string): void {
   "script";
   const cell = new Uint8Array(LOG_CELL_BYTES);
+  if (!origin && clockZero) origin = Math.round(clockZero + getTime() * 1000 - time / 1000);
   let stamp = time / 1000 + origin;
   for (let at = 0; at < STAMP_BYTES; at++, stamp /= 256) cell[at] = stamp % 256;
   if (LOG_VALUE_AT > STAMP_BYTES) cell[STAMP_BYTES] = place;

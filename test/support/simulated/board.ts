@@ -26,7 +26,7 @@ export class SimulatedBoard {
   private rate = 1;
   private reading = { at: 0, seconds: 0 };
 
-  /** With a `key` it is a Wi-Fi board. `hashes` are those that its interpreter has. */
+  /** With a `key` it is a Wi-Fi board. `hashes` are those that its interpreter has. `keepsClock` is through `load`. */
   constructor(
     private clock,
     private firmware,
@@ -61,12 +61,12 @@ export class SimulatedBoard {
   }
 
   /** Starts again with its clock at 0. The program starts at once, unless a restart has asked it to wait. */
-  boot(firmware = this.firmware) {
+  boot(firmware = this.firmware, seconds = 0) {
     const { clock, storage } = this;
     const { body, seal } = slotImage({ ...HEADER, ...this.options.header }, firmware);
     this.interpreter?.stop();
     this.firmware = firmware;
-    this.reading = { at: clock.now(), seconds: 0 };
+    this.reading = { at: clock.now(), seconds };
     storage.write(HEADER.slot, body + seal);
     if (storage.readJSON(BOOT_RECORD)?.at !== undefined) storage.erase(BOOT_RECORD);
     this.interpreter = createInterpreter({
@@ -77,7 +77,7 @@ export class SimulatedBoard {
         clearTimer: clock.clearTimer,
       },
       transmit: (text) => this.options.key || this.transmit(text),
-      load: () => clock.setTimer(() => this.boot(), 1),
+      load: () => clock.setTimer(() => this.boot(undefined, this.options.keepsClock ? this.getTime() : 0), 1),
     });
     // As on an ESP, its random numbers are the same at every boot.
     Object.assign(this.interpreter.globals.E, { enableWatchdog() {}, kickWatchdog() {}, hwRand: () => 4 });
