@@ -37,8 +37,9 @@ const cases = models.flatMap(({ name, model, network }) =>
     .filter(({ node }) => node !== HOST)
     .map((task) => {
       const feeds = ({ commands }) => commands.some(({ sender }) => sender.owner === task.parent);
-      const pins = network.outputs.filter(feeds).flatMap(({ device }) => device.tasks);
-      return { name, model, task, sensor: pathOf(task), pins: pins.map(pathOf) };
+      const devices = network.outputs.filter(feeds).map(({ device }) => device);
+      const rest = Math.max(0, ...devices.map(({ params }) => params.minOff ?? 0));
+      return { name, model, task, sensor: pathOf(task), pins: devices.flatMap(({ tasks }) => tasks).map(pathOf), rest };
     }),
 );
 
@@ -107,15 +108,17 @@ async function onFirmware(model, cues, watched, until) {
 }
 
 /** An outage that begins once the sensor's outputs have come on by themselves. The times are in milliseconds. */
-function outageOf({ model, task, pins }) {
+function outageOf({ model, task, pins, rest }) {
   const every = Math.max(task.parent.params.every ?? 0, 500);
   const undisturbed = inSimulation(model, [], [], pins.length > 0 ? 60 * every : 0);
-  const comesOn = pins.map((pin) => undisturbed.of(pin).find(([, value]) => value)?.[0]);
-  expect(comesOn, `${pins} must come on, or going safe shows nothing`).not.toContain(undefined);
+  // A fridge heats or cools, and never both.
+  const running = pins.filter((pin) => undisturbed.of(pin).some(([, value]) => value));
+  expect(running.length > 0, `one of ${pins} must come on, or going safe shows nothing`).toBe(pins.length > 0);
+  const comesOn = running.map((pin) => undisturbed.of(pin).find(([, value]) => value)[0]);
   const breaks = Math.max(0, ...comesOn) + every / 4;
   const noticed = breaks + Math.max(2 * every, 2000);
   const returns = noticed + Math.max(2 * every, 7000);
-  return { undisturbed, breaks, noticed, returns, until: returns + Math.max(4 * every, 7000) };
+  return { undisturbed, running, breaks, noticed, returns, until: returns + Math.max(4 * every, 7000, rest) };
 }
 
 test("the models are found", () => {
@@ -145,7 +148,7 @@ describe.for([
   test.for(cases)("$name is safe while $sensor is dead, and recovers", async (subject) => {
     const { model, task, sensor, pins } = subject;
     const { device } = task.activity.wiring;
-    const { undisturbed, breaks, noticed, returns, until } = outageOf(subject);
+    const { undisturbed, running, breaks, noticed, returns, until } = outageOf(subject);
     const ports = CANNOT_TELL.includes(device) ? [] : task.parent.outputs.map(portPath);
     const cues = [
       [breaks, sensor, "disconnected"],
@@ -161,8 +164,10 @@ describe.for([
     }
 
     for (const pin of pins) {
-      expect(log.shareOn(pin, breaks - 1, breaks), `${pin} beforehand`).toBe(1);
       expect(log.shareOn(pin, noticed, returns), `${pin} during the outage`).toBeLessThanOrEqual(PROBING[device] ?? 0);
+    }
+    for (const pin of running) {
+      expect(log.shareOn(pin, breaks - 1, breaks), `${pin} beforehand`).toBe(1);
       expect(log.shareOn(pin, returns, until), `${pin} afterwards`).toBeGreaterThan(2 * (PROBING[device] ?? 0));
       // A root output that shows the pin while all is well must do so throughout.
       const showsPin = ({ name }) => `${undisturbed.changes(name)}` === `${undisturbed.changes(pin)}`;
