@@ -21,6 +21,7 @@ const PRINTS = {
   // On a busy computer, a board may miss the listing's deadline.
   "many-nodes/fleet.ts": /^\[( 'north' )?\] Map\(\d\) \{/,
   "many-nodes/lock-step.ts": /^0 celsius 19\n[^]*setpoint: 24/m,
+  "simulation/fork.ts": /^18 \{ setpoint: 18, .*\n24 \{ setpoint: 24, /,
   "simulation/simulate.ts": /^0 celsius 19\n[^]*setpoint: 18/m,
 };
 const BROKER = "mqtt://127.0.0.1:1883";

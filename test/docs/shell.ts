@@ -40,7 +40,11 @@ export function obstacleTo({ page, args }) {
   const has = (...options) => args.some((word) => options.includes(word));
   const ports = valuesOf(args, "--port");
   if (args.some((word) => /^--[^=]+=/.test(word))) return "hides a value from these rules";
-  if (has("--wifi", "--update", "--dial", "--console") || (has("--listen") && name !== "serve"))
+  if (
+    has("--wifi", "--update", "--dial", "--console", "--bluetooth") ||
+    ports.some((port) => port.startsWith("ble:")) ||
+    (has("--listen") && name !== "serve")
+  )
     return "needs a board with a radio";
   if (name === "ports" || has("--hardware") || (["flash", "monitor", "doctor"].includes(name) && !ports.length))
     return "looks for a board that is plugged in";

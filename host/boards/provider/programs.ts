@@ -23,6 +23,8 @@ export interface FitSettings extends Conduct {
   readonly script: boolean;
   /** Blocks of RAM, until the board has been measured. */
   readonly heap: number | undefined;
+  /** For an estimate that simulates the model itself, after which a build needs a fresh copy of it. */
+  readonly partsToBuild?: (() => Promise<Partition>) | undefined;
   /** Gives the load of a build, or why that is not known. */
   readonly estimate: (firmware: Firmware, profile: BoardProfile, baud: number | undefined) => Promise<Load | string>;
 }
@@ -43,11 +45,11 @@ export async function virtualProgram(
 }
 
 export async function fittedProgram(parts: Partition, node: string, settings: FitSettings): Promise<RealTimeProgram> {
-  const { profile, link, baud, script, heap, battery, restart } = settings;
+  const { profile, link, baud, script, heap, battery, restart, partsToBuild = () => Promise.resolve(parts) } = settings;
 
   async function build(target: BoardProfile): Promise<Firmware & Pick<Fitting, "whyScript">> {
     const form = script ? "script" : defaultForm(target);
-    const { firmware, whyScript } = await buildFitting(parts, node, target, link, form, settings);
+    const { firmware, whyScript } = await buildFitting(await partsToBuild(), node, target, link, form, settings);
     return { ...firmware, whyScript };
   }
 
@@ -67,7 +69,15 @@ export async function fittedProgram(parts: Partition, node: string, settings: Fi
     if (!isExpected) replace(await build(target));
     if (!isExpected || !profile) await checkLoad(target);
     if (program.machine && !runsMachineCode) {
-      replace(await buildShare(parts, node, { profile: target, transport: link, form: "script", battery, restart }));
+      replace(
+        await buildShare(await partsToBuild(), node, {
+          profile: target,
+          transport: link,
+          form: "script",
+          battery,
+          restart,
+        }),
+      );
     }
     return program;
   }

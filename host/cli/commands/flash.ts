@@ -57,7 +57,12 @@ export async function flashModel(named: string | undefined, given: FlashModelOpt
     );
   }
   const options = { ...project.boards.get(node), ...given };
-  const built = await programFor(parts, node, options, workloadsOf(project));
+  // The file is evaluated again only if the board that is found needs another build after the simulation.
+  let measuring: ReturnType<Workloads> | undefined;
+  const workloads: Workloads = () => (measuring ??= Promise.resolve(measureWorkloads(parts)));
+  const partsToBuild = async (): Promise<Partition> =>
+    measuring ? partition((await loadProject(project)).network) : parts;
+  const built = await programFor(parts, node, options, workloads, partsToBuild);
   const target = await boardFor(project, node, options);
   const ways = { port: target.endpoint?.address, dial: options.dial };
   const loan = await borrowBoard(project.model, {
@@ -94,6 +99,7 @@ export function programFor(
   node: string,
   options: FlashModelOptions,
   workloads: Workloads,
+  partsToBuild?: FitSettings["partsToBuild"],
 ): Promise<RealTimeProgram> {
   checkRadios(options);
   const link = linkOf(options);
@@ -116,6 +122,7 @@ export function programFor(
     battery: options.battery,
     restart: options.restart,
     estimate,
+    partsToBuild,
   });
 }
 

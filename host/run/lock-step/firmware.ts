@@ -27,7 +27,10 @@ export async function buildLockStep(share: LockStepShare, roughTrigonometry: boo
   [...network.inlets, ...network.outlets].forEach(checkSize);
   const script = await bundleInBackground({
     entry: packageFile("board/firmware/lock-step/main.ts"),
-    modules: { "chipdevs:stepped": steppedModule(share) },
+    modules: {
+      "chipdevs:stepped": steppedModule(share),
+      "chipdevs:settings": { code: "export const HAS_TELNET = true;" },
+    },
     roughTrigonometry,
   });
   // Two nodes may have the same code, and must still not be taken for each other.
