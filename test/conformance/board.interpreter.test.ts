@@ -17,8 +17,11 @@ for (const { processor, tags } of PROCESSORS) {
     return trace;
   }
 
+  // A whole firmware takes minutes over them all, which ALL_CASES=1 asks for.
+  const chosen = processor === "core" || process.env.ALL_CASES ? cases : cases.filter((_, index) => index % 16 === 4);
+
   describe(`as machine code, on the ${processor}`, { tags }, () => {
-    test.for(cases)("%s gives the agreed results", async ([, testCase]) => {
+    test.for(chosen)("%s gives the agreed results", async ([, testCase]) => {
       expect(await runCaseOnBoard(testCase, run)).toEqual(testCase.expected);
     });
   });

@@ -14,7 +14,7 @@ test("a digital input leaves a button's resistor as it is, unless it is given a 
 test("a Jolt.js's terminals, for which its firmware gives volts, read on the same scale as any pin", async () => {
   const run = await rigOf({ supply: [AnalogSensor, { pin: "H0", high: 21.915 }], dial: [AnalogSensor, { pin: "D2" }] });
   const log = await run(
-    `analogRead = (pin) => (pin === "H0" ? 12 : 0.5); ${profileNamed("joltjs").atBoot}; start(); until(1);`,
+    `global.peek32 = () => 0; analogRead = (pin) => (pin === "H0" ? 12 : 0.5); ${profileNamed("joltjs").atBoot}; start(); until(1);`,
   );
   expect([log.supply_value, log.dial_value].map(valuesOf)).toEqual([[expect.closeTo(12, 6)], [0.5]]);
 });

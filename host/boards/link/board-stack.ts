@@ -77,9 +77,10 @@ function placesOf(code: string, stored: readonly number[], frame: Frame, weigh: 
 /** The innermost frame is where an error is made, at a name that its message quotes, or in a built-in function. */
 function threw(message: string): Evidence {
   return (node, at) => {
-    if (node.type === "Identifier") {
-      const quoted = message.includes(`'${node.name}'`) || message.includes(`"${node.name}"`);
-      return quoted && Math.abs(at - node.start) <= 1 ? STRONG : 0;
+    const word = node.type === "MemberExpression" ? node.property : node;
+    if (word.type === "Identifier") {
+      const quoted = message.includes(`'${word.name}'`) || message.includes(`"${word.name}"`);
+      return quoted && Math.abs(at - word.start) <= 1 ? STRONG : 0;
     }
     if (node.end - 1 !== at) return 0;
     if (node.type !== "NewExpression" && node.type !== "CallExpression") return 0;
