@@ -1,5 +1,5 @@
 // Arrays' items and methods. Each kind of array gets its own copy, and here an index is never checked unless it says so.
-import { asLength, headerOf, isBelow, itemSize, pokeWord } from "./intrinsics.ts";
+import { asLength, headerOf, isBelow, isListOfTexts, itemSize, pokeWord } from "./intrinsics.ts";
 import { putTextIn, replaceItems, replaceTexts } from "./memory/lists.ts";
 
 type Visitor<Item, Result> = (item: Item, index: number, array: readonly Item[]) => Result;
@@ -119,8 +119,8 @@ export function clear(array: unknown[]): void {
 }
 
 function replace(array: unknown[], place: number, removed: number, added: number): void {
-  if (itemSize(array)) replaceItems(headerOf(array), itemSize(array), place, removed, added);
-  else replaceTexts(headerOf(array), place, removed, added);
+  if (isListOfTexts(array)) replaceTexts(headerOf(array), place, removed, added);
+  else replaceItems(headerOf(array), itemSize(array), place, removed, added);
 }
 
 export function push<Item>(array: Item[], item: Item): number {

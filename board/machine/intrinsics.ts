@@ -25,6 +25,8 @@ export const handlesAddress = (): number => compiled();
 export const passedAddress = (): number => compiled();
 
 export const itemsAddress = (array: ArrayLike<unknown>): number => compiled();
+export const isListOfTexts = (array: ArrayLike<unknown>): boolean => compiled();
+/** It is 0 if every item is the same known value. */
 export const itemSize = (array: ArrayLike<unknown>): number => compiled();
 /** Makes the array one that grows, and gives the address of its header. */
 export const headerOf = (array: readonly unknown[]): number => compiled();

@@ -36,6 +36,21 @@ test("an index out of range reads undefined, and writes nothing", async () => {
   });
 });
 
+test("a list whose items are all one value grows without touching its neighbours", async () => {
+  const create = () =>
+    ticking({
+      state: () => ({ marks: [], times: [], last: 7 }),
+      output: ({ outputs, state }) => outputs.out.send(state.marks.length + (state.times[0] ?? state.last)),
+      internal(m) {
+        m.state.times.push(m.now);
+        if (m.state.marks.push(true) > 6) m.state.marks.shift();
+        m.holdIn("ticking", 100);
+      },
+    });
+  const trace = runOnKernel(create(), { until: 1000 });
+  expect(await runAsMachineCode(create(), { until: 1000 }, "core")).toEqual({ trace, scripted: [] });
+});
+
 test("script that reads a typed array's buffer is shown none of the block", async () => {
   const create = () => {
     const samples = new Uint8Array(4);

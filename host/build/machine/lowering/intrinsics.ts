@@ -3,6 +3,7 @@ import type * as Bits from "../../../../board/machine/bits.ts";
 import type * as Intrinsics from "../../../../board/machine/intrinsics.ts";
 import { foreign, toScript } from "../boundary/crossing.ts";
 import { addressOf, variable, type Element, type Width } from "../ir.ts";
+import { holdsTexts } from "../layout.ts";
 import { LONGEST_LIST } from "../typing/shape.ts";
 import type { StaticFunction } from "../typing/statics.ts";
 import { INT32, integers, NUMBER, TEXT, type Type } from "../typing/types.ts";
@@ -52,6 +53,7 @@ const INTRINSICS: Readonly<Record<keyof typeof Intrinsics | keyof typeof Bits, I
   passedAddress: (code) => held(INT32, addressOf(code.unit.boundary.passedData)),
   contentsOf: (_, variable) => foreign(variable),
   itemsAddress: (code, array) => held(INT32, itemsOf(code, array)),
+  isListOfTexts: (_, array) => constant(holdsTexts(shapeOf(array))),
   itemSize: (code, array) => constant(code.unit.layout.strideOf(shapeOf(array))),
   asLength: (code, count) => held(integers(0, LONGEST_LIST), wordOf(code, count)),
   headerOf(code, array) {
