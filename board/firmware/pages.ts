@@ -37,5 +37,5 @@ export function renew(page: number, owner: string, serial: number): void {
 }
 
 function heading(owner: string, serial: number): string {
-  return E.toString(new Uint32Array([serial, E.CRC32(owner + serial)]).buffer);
+  return E.toString(new Uint32Array([serial, E.CRC32(`${owner}${serial}`)]).buffer);
 }

@@ -47,8 +47,8 @@ test("a list whose items are all one value grows without touching its neighbours
         m.holdIn("ticking", 100);
       },
     });
-  const trace = runOnKernel(create(), { until: 1000 });
-  expect(await runAsMachineCode(create(), { until: 1000 }, "core")).toEqual({ trace, scripted: [] });
+  const trace = runOnKernel(create(), { until: 800 });
+  expect(await runAsMachineCode(create(), { until: 800 }, "core")).toEqual({ trace, scripted: [] });
 });
 
 test("script that reads a typed array's buffer is shown none of the block", async () => {

@@ -75,11 +75,16 @@ test("a change that comes by two ways gives one result, of two new values", () =
   expect(values).toEqual([0, 0, 0.01, 0.03, 0.02, 0.06]);
 });
 
+const WITH_LEVELS = [Tripled, diagram(PORTS, lag(Nested, 1))];
+const scenario = { until: 100 };
+
 test("a board keeps levels as the kernel does", { tags: "espruino-linux" }, async () => {
-  for (const model of [Tripled, diagram(PORTS, lag(Nested, 1))]) {
-    const scenario = { until: 100, inputs: [] };
+  for (const model of WITH_LEVELS) expect(await runOnBoard(model, scenario)).toEqual(runOnKernel(model, scenario));
+});
+
+test("and so does machine code", async () => {
+  for (const model of WITH_LEVELS) {
     const trace = runOnKernel(model, scenario);
-    expect(await runOnBoard(model, scenario)).toEqual(trace);
     expect(await runAsMachineCode(model, scenario, "core")).toEqual({ trace, scripted: [] });
   }
 });

@@ -11,10 +11,9 @@ export function rejoinScript(program: ES.Program): void {
     if (isApart && !runs(node.body, ({ type }) => type === "ReturnStatement")) functions.set(node.id.name, node);
   });
   const uses = new Map([...functions.keys()].map((name) => [name, [] as Path[]]));
-  walk(
-    program,
-    (node, path) => void (node.type === "Identifier" && path.key !== "id" && uses.get(node.name)?.push(path)),
-  );
+  walk(program, (node, path) => {
+    if (node.type === "Identifier" && path.key !== "id") uses.get(node.name)?.push(path);
+  });
 
   const replacements = new Map<ES.Node, ES.Statement[]>();
   for (const [name, node] of functions) {

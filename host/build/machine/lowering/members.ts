@@ -82,11 +82,11 @@ function item(code: Lowering, owner: Value, key: Value): Value {
   return code.library("itemAt", owner, itemIndex(code, key));
 }
 
-/** The package's own code reads past the end only of a plain array that grows. */
+/** The package's own code reads past the end only of a plain array that grows, or that has yet to be seen to. */
 function isInRange(code: Lowering, array: Value, index: Value): boolean {
   const shape = shapeOf(array);
   if (code.isInLibrary || findsInstance(code.node)) return true;
-  if (code.isTrusted && (shape.isTyped || !shape.has("grows"))) return true;
+  if (code.isTrusted && (shape.isTyped || rangeOf(shape.length)!.min > 0)) return true;
   const range = rangeOf(index.type);
   return range !== undefined && range.min >= 0 && range.max < rangeOf(shape.length)!.min;
 }
