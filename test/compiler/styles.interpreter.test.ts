@@ -394,15 +394,18 @@ test.for(Object.entries(STYLES))("a handler with %s means the same once compiled
   expect(runGenerated(ticking(parts), { until: 4 })).toEqual(simulated);
 });
 
-test.for(Object.entries(STYLES))("a handler with %s means the same where two components share it", async ([, parts]) => {
-  const pair = () => {
-    const Ticking = ticking(parts);
-    return coupled({ outputs: { out: f64 } }, ({ add, connect, outputs }) => {
-      for (const name of ["a", "b"]) connect(add(name, Ticking).out, outputs.out);
-    });
-  };
-  const simulated = runOnKernel(pair(), { until: 4 });
-  expect(runGenerated(pair(), { until: 4 })).toEqual(simulated);
-  expect(runGenerated(pair(), { until: 4 }, { scripted: new Set() })).toEqual(simulated);
-  expect(await runOnCore(pair(), { until: 4 })).toEqual(simulated);
-});
+test.for(Object.entries(STYLES))(
+  "a handler with %s means the same where two components share it",
+  async ([, parts]) => {
+    const pair = () => {
+      const Ticking = ticking(parts);
+      return coupled({ outputs: { out: f64 } }, ({ add, connect, outputs }) => {
+        for (const name of ["a", "b"]) connect(add(name, Ticking).out, outputs.out);
+      });
+    };
+    const simulated = runOnKernel(pair(), { until: 4 });
+    expect(runGenerated(pair(), { until: 4 })).toEqual(simulated);
+    expect(runGenerated(pair(), { until: 4 }, { scripted: new Set() })).toEqual(simulated);
+    expect(await runOnCore(pair(), { until: 4 })).toEqual(simulated);
+  },
+);

@@ -7,7 +7,9 @@ afterEach(() => vi.useRealTimers());
 
 it.for(TARGETS)("a schedule is right as the clocks go forward, on a %s", async (on) => {
   const Steps = schedule(f64, { zone: "Europe/London", at: { "00:00": 1, "01:30": 2, "02:00:01": 3 }, unknown: 0 });
-  const model = coupled({ outputs: { out: f64 } }, (b) => b.connect(b.add("it", Steps, { on: "unit" }).out, b.outputs.out));
+  const model = coupled({ outputs: { out: f64 } }, (b) =>
+    b.connect(b.add("it", Steps, { on: "unit" }).out, b.outputs.out),
+  );
   const { out } = await testModel(model, { on, date: "2027-03-28T00:59:56Z", until: 8000 });
   expect(out.map(([, value]) => value)).toEqual(on === "simulation" ? [1, 2, 3] : [0, 1, 2, 3]);
   const [[jump], [after]] = out.slice(-2);

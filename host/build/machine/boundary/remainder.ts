@@ -67,14 +67,15 @@ export class Remainder {
       if (object.view) return this.readsBuffers && shape.owners.size > 0;
       const isChanged = (key: string): boolean => this.changedKeys.has(key) || this.changedKeys.has(ITEM);
       if (shape.has("written") || this.changed.has(object)) return true;
-      return (!isEngines(object.node) && [...shape.cells.keys()].some(isChanged));
+      return !isEngines(object.node) && [...shape.cells.keys()].some(isChanged);
     });
   }
 
   private read(root: ES.Node): void {
     walk(root, (node, path) => {
       if (node.type === "VariableDeclaration" && node.kind === "const" && node !== root)
-        for (const { id, init } of node.declarations) if (id.type === "Identifier" && isNew(init)) this.locals.add(id.name);
+        for (const { id, init } of node.declarations)
+          if (id.type === "Identifier" && isNew(init)) this.locals.add(id.name);
       if (node.type === "MemberExpression") this.noteChange(node, path);
       if (node.type !== "Identifier") return;
       const declared = this.unit.module.variables.get(node.name);
