@@ -16,8 +16,9 @@ const READERS = {
   dial: parseTcp,
   listen: parseTcp,
   until: parseDuration,
-  port: (port) => (isSerial(port) ? expect(port).toMatch(/^(\/dev\/tty\w+|COM\d+|usb:\w+)$/) : parseTcp(port)),
+  port: (port) => (isSerial(port) ? expect(port).toMatch(/^(\/dev\/tty\w+|COM\d+|usb:\w+|ble:.+)$/) : parseTcp(port)),
   wifi: (network) => expect(network).not.toMatch(/^--/),
+  bluetooth: (name) => expect(name).not.toMatch(/^--/),
 };
 
 const of = (name) => commands.filter(({ program }) => program === name);
